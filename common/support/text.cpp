@@ -92,6 +92,12 @@ std::string lowercase(std::string_view text) {
   return lower;
 }
 
+std::string capitalized(std::string text) {
+  if (text.empty() || text.starts_with("cuda")) return text;
+  text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+  return text;
+}
+
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
   if (from.empty()) return text;
   for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {

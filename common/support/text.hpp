@@ -12,6 +12,8 @@ namespace course::support {
 bool contains(std::string_view text, std::string_view part);
 std::string trim(std::string_view text);
 std::string lowercase(std::string_view text);
+/// With its first letter in upper case, unless it starts with the name of a CUDA function.
+std::string capitalized(std::string text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 std::vector<std::string> split(std::string_view text, char separator);
 std::vector<std::string> lines_of(std::string_view text);
