@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
-# install_test.sh CPACK: the archive, which holds what `cmake --install` installs, works wherever it
-# is unpacked, with none of the checkout's environment.
-set -euo pipefail
+# install_test.sh CPACK CMAKE: the archive holds what `cmake --install` installs, and works wherever
+# it is unpacked, with none of the checkout's environment.
+# shellcheck source=tests/setup/expect.sh
+. "$(dirname "$0")/../setup/expect.sh"
+set -e
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 prefix="$scratch/outils à moi"
@@ -9,17 +11,10 @@ mkdir "$prefix" && cd "$scratch"
 
 "$1" --config "$COURSE_BUILD/CPackConfig.cmake" -B "$scratch"
 tar -xf kernel-to-cubin-*.tar.gz -C "$prefix" --strip-components=1
+"$2" --install "$COURSE_BUILD" --prefix "$scratch/installé ici" >/dev/null
+expect diff -r "$prefix" "$scratch/installé ici"
 
-# expect STATUS TEXT ARGUMENT...
-expect() {
-  local status=0 output
-  output=$(env -i PATH=/usr/bin:/bin HOME="$scratch" "$prefix/bin/course" "${@:3}" 2>&1) || status=$?
-  if [[ $status != "$1" || $output != *"$2"* ]]; then
-    printf 'FAIL  course %s: expected status %s and "%s", not %s and:\n%s\n' "${*:3}" "$1" "$2" "$status" "$output"
-    exit 1
-  fi
-  echo "ok    course ${*:3}"
-}
+course() { run env -i PATH=/usr/bin:/bin HOME="$scratch" "$prefix/bin/course" "$@"; }
 
 cat >fill.cu <<'CUDA'
 #include "course/cuda_check.hpp"
@@ -33,24 +28,28 @@ int main() {
 CUDA
 nvcc -cubin -arch=sm_80 -I"$prefix/include" fill.cu
 
-expect 1 "fill.cu:2: out-of-bounds" run fill.cu --device sim
-expect 0 sm_80 inspect fill.cubin --json
-expect 0 STG explain fill.cu
-expect 2 "needs a checkout" lesson 01
+course run fill.cu --device sim
+expect_status 1
+expect_in "$err" "fill.cu:2: out-of-bounds"
+course inspect fill.cubin --json
+expect_status 0
+expect_in "$out" sm_80
+course explain fill.cu
+expect_status 0
+expect_in "$out" STG
+course lesson 01
+expect_status 2
+expect_in "$err" "needs a checkout"
 
-# The libraries come from the archive. A folder that LDFLAGS named is searched first while it lasts.
+search_path() { readelf -d "$1" | sed -nE 's/.*\(R(UN)?PATH\).*\[(.*)\]/\2/p'; }
+
 for file in bin/course lib/libcourse-cudart.so; do
-  while read -r name _ found; do
-    if [[ ! -e $prefix/lib/course/$name || ($found != "$prefix"/* && ${LDFLAGS:-} != *rpath*) ]]; then
-      echo "FAIL  $file needs $found"
-      exit 1
-    fi
+  # No folder of the machine that built it is searched, whatever the compiler or LDFLAGS added.
+  expect_not_in "$(search_path "$prefix/$file")" :
+  expect_in "$(search_path "$prefix/$file")" "\$ORIGIN/"
+  while read -r _ _ found; do
+    expect_in "$found" "$prefix/"
   done < <(env -i ldd "$prefix/$file" | grep -E 'lib(fmt|zstd|lz4)')
+  # An empty entry is the working directory, wherever a learner happens to be.
+  expect_not_in ":$(search_path "$COURSE_BUILD/$file"):" ::
 done
-
-# An empty entry in a search path is the working directory, wherever a learner happens to be.
-paths=$(readelf -d {"$COURSE_BUILD","$prefix"}/{bin/course,lib/libcourse-cudart.so} | grep PATH)
-if grep -E '\[:|::|:\]' <<<"$paths"; then
-  echo "FAIL  the search path above has an empty entry"
-  exit 1
-fi
