@@ -29,10 +29,12 @@ check_machine() {
     row FIX tools "Missing: ${missing[*]}." "Install make, util-linux and coreutils."
   have git || row note git "Not installed. Only 'make update' needs it."
 
-  free=$(df --output=avail -m "$COURSE_ROOT" | tail -n 1)
+  free=$(free_megabytes "$COURSE_ROOT")
   if [[ ! -w $COURSE_ROOT || (-e $COURSE_ROOT/build && ! -w $COURSE_ROOT/build) ]]; then
     row FIX checkout "You cannot write in it. Was make run with sudo?" \
       "Clone it again, or: sudo chown -R \$USER ."
+  elif [[ -n $(why_not_this_path) ]]; then
+    row FIX checkout "$COURSE_ROOT: $(why_not_this_path)." "Rename or move it."
   elif ((free < 500)); then
     row FIX checkout "Its disk has only $((free)) MB free." "Free 500 MB for the build."
   else
@@ -75,7 +77,7 @@ check_gpu() {
 # What set-up needs that this machine may lack.
 check_installer() {
   local free
-  free=$(df --output=avail -m "$cache" | tail -n 1)
+  free=$(free_megabytes "$cache")
   ((free >= 2500)) || row FIX disk "$cache has $((free)) MB free, and set-up needs 2500." \
     "Free some, or set COURSE_CACHE to a folder on another disk."
   find_package_manager >/dev/null || have curl ||

@@ -6,8 +6,8 @@ say "$note"
 use_toolchain
 build_targets all
 status=0
-ctest --test-dir "$COURSE_BUILD" --parallel "$(build_jobs)" --label-exclude exercises \
-  --output-on-failure --no-tests=error "$@" || status=1
+ends_with_us ctest --test-dir "$COURSE_BUILD" --parallel "$(build_jobs)" \
+  --label-exclude exercises --output-on-failure --no-tests=error "$@" || status=1
 # A CI log should end with ctest's summary.
 [[ -n ${CI:-} ]] || say "" "$note"
 exit "$status"

@@ -3,10 +3,17 @@
 
 build_jobs() { echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"; }
 
+# Says what CMake, ninja, the linker or nvcc would trip over in the checkout's path, if anything.
+why_not_this_path() {
+  local unfit=$'[][\'"`$#,:;\\*?|<>^[:cntrl:]]'
+  [[ $COURSE_ROOT =~ $unfit ]] || return 0
+  echo "the compilers cannot build in a path that has ${BASH_REMATCH[0]} in it"
+}
+
 # build_failed WHAT LOG
 build_failed() {
-  if grep -qiE 'no space left|quota exceeded' "$2" ||
-    (($(df --output=avail -k "$COURSE_BUILD" | tail -n 1) < 1024)); then
+  ! was_killed || exit
+  if says_disk_is_full <"$2" || (($(free_megabytes "$COURSE_BUILD") <= 1)); then
     fail "$1 failed: the disk is full." "Free some space and run the same command again."
   fi
   grep -vE '^(\[[0-9]+/[0-9]+\]|-- )' "$2" | cut -c 1-400 | head -n 60 >&2 || true
@@ -52,13 +59,17 @@ configure_and_build() {
   local log=$COURSE_BUILD/build.log
   configure_build
   (($#)) || return 0
-  NINJA_STATUS='[%f/%t] ' ninja -C "$COURSE_BUILD" -j "$(build_jobs)" "$@" </dev/null 2>&1 |
+  export NINJA_STATUS='[%f/%t] '
+  ends_with_us ninja -C "$COURSE_BUILD" -j "$(build_jobs)" "$@" </dev/null 2>&1 |
     tee "$log" | show_build_progress || build_failed "building the course's own tools" "$log"
 }
 
 # build_targets [TARGET...]: with no target, only configures. Whatever else builds in this folder
 # must hold build.lock too.
 build_targets() {
+  local flaw
+  flaw=$(why_not_this_path)
+  [[ -z $flaw ]] || fail "$flaw." "Rename or move $COURSE_ROOT. Spaces and accents are fine."
   mkdir -p "$COURSE_BUILD" 2>/dev/null ||
     fail "cannot create $COURSE_BUILD." "The checkout must be yours to write, on a disk with room."
   with_lock "$COURSE_BUILD/build.lock" configure_and_build "$@"
@@ -68,8 +79,8 @@ build_targets() {
 build_for_lesson() {
   local id=$1 checks
   [[ ${#id} != 1 ]] || id=0$id
-  checks=("$COURSE_ROOT/tests/lessons/$id"-*/lesson.toml)
-  if [[ $id =~ ^[0-9]+$ && -f ${checks[0]} && -f ${checks[0]%/*}/checks.cpp ]]; then
+  checks=("$COURSE_ROOT/tests/lessons/$id"-*/*checks.cpp)
+  if [[ $id =~ ^[0-9]+$ && -f ${checks[0]} && -f ${checks[0]%/*}/lesson.toml ]]; then
     build_targets course-tools "checks-$id"
     export COURSE_NO_BUILD=1
   else

@@ -24,9 +24,29 @@ version_at_least() { printf '%s\n' "$2" "$1" | sort --check=quiet --version-sort
 # write_atomically FILE TEXT: a reader sees the old text or the new, never a part.
 write_atomically() {
   if ! printf '%s\n' "$2" >"$1.$$" || ! mv -f "$1.$$" "$1"; then
+    rm -f "$1.$$"
     fail "cannot write $1." "Is the disk full?"
   fi
 }
+
+# says_disk_is_full: whether the log on stdin does.
+says_disk_is_full() { grep -qiE 'no space left|quota exceeded'; }
+
+# free_megabytes FOLDER
+free_megabytes() { df --output=avail -m "$1" | tail -n 1; }
+
+# In a subshell: whether the script that started it has been killed.
+was_killed() { ! kill -0 $$ 2>/dev/null; }
+
+# ends_with_us COMMAND...: a signal to this script alone, even SIGKILL, ends COMMAND too.
+ends_with_us() (
+  local command=$BASHPID
+  while kill -0 "$command"; do
+    ! was_killed || { kill "$command" && break; }
+    sleep 0.2
+  done </dev/null &>/dev/null 9>&- &
+  exec "$@"
+)
 
 # with_lock FILE COMMAND...: runs COMMAND in a subshell that holds FILE. The kernel drops the lock
 # when the last process that holds it ends, so a killed command leaves no stale one.
@@ -36,6 +56,8 @@ with_lock() {
   have flock || fail "flock is missing." "Install your distribution's util-linux package."
   touch "$file" 2>/dev/null || fail "cannot write $file." "Is the disk full, or the folder not yours?"
   (
+    # ninja catches Ctrl-C and exits, after which bash would carry on and report a failed build.
+    trap 'trap - INT && kill -INT $BASHPID' INT
     if ! flock --wait 2 9; then
       say "Waiting for another course command to finish its set-up or build..."
       flock 9

@@ -28,7 +28,7 @@ find_package_manager() {
 explain_install_failure() {
   local words
   words=$(tail -n 40 "$1")
-  if grep -qiE 'no space left|quota exceeded' <<<"$words"; then
+  if says_disk_is_full <<<"$words"; then
     echo "the disk is full. Free some space, or set COURSE_CACHE to a folder on another disk."
   elif grep -qiE 'certificate|ssl (connect )?error|sslerror' <<<"$words"; then
     echo "a certificate was refused. Behind a company proxy, set CONDA_SSL_VERIFY to its CA file."
@@ -55,8 +55,10 @@ install_environment() {
   fi
   # Half an environment cannot be trusted, but the packages that were downloaded are kept.
   rm -rf "$prefix"
-  if ! "$manager" create --yes --prefix "$prefix" --override-channels --channel conda-forge \
-    "${specs[@]}" </dev/null 2>&1 | tee "$prefix.log" | show_install_progress; then
+  if ! ends_with_us "$manager" create --yes --prefix "$prefix" --override-channels \
+    --channel conda-forge "${specs[@]}" </dev/null 2>&1 |
+    tee "$prefix.log" | show_install_progress; then
+    ! was_killed || exit
     tail -n 15 "$prefix.log" >&2
     fail "set-up failed: $(explain_install_failure "$prefix.log")" \
       "The whole log is $prefix.log. 'make doctor' checks this machine."

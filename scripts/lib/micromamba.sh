@@ -7,8 +7,8 @@ micromamba_releases=https://github.com/mamba-org/micromamba-releases/releases/do
 # download_verified URL SHA256 FILE: FILE appears only when it is whole and has that checksum.
 download_verified() {
   local url=$1 expected=$2 file=$3 actual status=0
-  local curl=(curl --fail --location --progress-bar --connect-timeout 20 --speed-limit 1
-    --speed-time 60 --output "$file.part")
+  local curl=(ends_with_us curl --fail --location --progress-bar --connect-timeout 20
+    --speed-limit 1 --speed-time 60 --output "$file.part")
   have curl || fail "curl is missing, so $url cannot be downloaded." "Install curl and try again."
 
   if [[ -s $file.part ]]; then

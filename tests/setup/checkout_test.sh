@@ -50,15 +50,59 @@ test_a_checkout_moved_to_a_path_with_spaces_and_accents_builds_again() {
   expect_in "$out" "[progress] in $machine/cours à moi changed"
 }
 
-test_a_killed_build_is_finished_by_the_next_command() {
+test_a_path_that_the_compilers_cannot_take_is_refused_and_doctor_says_so() {
+  local sign
   add_package_manager
-  echo "echo \$\$ >'$machine/step'; mv '$machine/step' '$machine/started'; exec sleep 600" >during-build
+  for sign in "'" '#' , '[' '$' "\\"; do
+    mv "$PWD" "$machine/a${sign}b" && cd "$machine/a${sign}b" || return
+    run scripts/course lesson 01
+    expect_status 2
+    expect_in "$err" "a path that has $sign in it"
+  done
+  run scripts/course doctor
+  expect_status 2
+  expect_in "$out" "Rename or move it"
+}
+
+test_a_build_that_was_killed_with_ninja_is_finished_by_the_next_command() {
+  add_package_manager
+  hang >during-build
   setsid scripts/course progress &>/dev/null &
-  wait_for_file "$machine/started"
-  kill -KILL -- "-$!" && wait 2>/dev/null
+  eventually test -e "$machine/started"
+  { kill -KILL -- "-$!" && wait; } 2>/dev/null
   kill -KILL "$(<"$machine/started")"
   : >during-build
   run scripts/course progress
+  expect_status 0
+}
+
+test_Ctrl_C_or_a_kill_during_a_build_leaves_no_process_and_blames_nothing() {
+  local signal whom
+  add_package_manager
+  hang >during-build
+  # Ctrl-C goes to the whole group, and a background job would ignore it.
+  while read -r signal whom; do
+    env --default-signal=INT setsid scripts/course progress &>"$machine/printed" &
+    eventually test -e "$machine/started"
+    kill "-$signal" -- "$whom$!" && wait 2>/dev/null
+    eventually hanger_has_ended
+    expect flock --wait 60 build/*/build.lock bash -c :
+    expect_not_in "$(<"$machine/printed")" failed
+    rm "$machine/started"
+  done <<<$'INT -\nTERM\nKILL'
+  : >during-build
+  run scripts/course progress
+  expect_status 0
+}
+
+test_a_full_disk_is_named_and_the_next_command_finishes_the_build() {
+  add_package_manager
+  echo 'echo object >/dev/full' >during-build
+  run scripts/course lesson 01
+  expect_status 2
+  expect_in "$err" "the disk is full"
+  : >during-build
+  run scripts/course lesson 01
   expect_status 0
 }
 

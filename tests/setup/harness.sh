@@ -2,7 +2,8 @@
 # Runs each test_* function on a made-up machine: an empty home, a small checkout with the real
 # scripts, and a PATH with the basic tools and whatever stand-ins the test adds. Nothing is fetched.
 
-set -uo pipefail
+# shellcheck source=tests/setup/expect.sh
+. "$(dirname "${BASH_SOURCE[0]}")/expect.sh"
 source_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 real_cmake=${REAL_CMAKE:-$(type -P cmake)}
 real_ninja=$(type -P ninja)
@@ -59,32 +60,21 @@ make_machine() {
   cd "$machine/course" || exit
 }
 
-# run COMMAND...: keeps its exit code in $status, and what it printed in $out and $err.
-run() {
-  status=0
-  out=$("$@" 2>"$machine/stderr") || status=$?
-  err=$(<"$machine/stderr")
-}
-
-check_failed() {
-  printf '    line %s: %s\n--- stdout\n%s\n--- stderr\n%s\n' "${BASH_LINENO[1]}" "$1" "${out:-}" "${err:-}"
-  exit 1
-}
-expect_status() { [[ $status == "$1" ]] || check_failed "exit code $status, not $1"; }
-expect_equal() { [[ $1 == "$2" ]] || check_failed "'$1' is not '$2'"; }
-# Ignores how the text was wrapped.
-expect_in() { [[ $(tr -s ' \n' ' ' <<<"$1") == *"$2"* ]] || check_failed "'$2' is not in '$1'"; }
-expect_not_in() { [[ $1 != *"$2"* ]] || check_failed "'$2' is in '$1'"; }
-expect() { "$@" || check_failed "not true: $*"; }
-
-wait_for_file() {
+# eventually COMMAND...: it succeeds within two minutes.
+eventually() {
   local tries
   for ((tries = 0; tries < 1200; tries++)); do
-    [[ ! -e $1 ]] || return 0
+    ! "$@" || return 0
     sleep 0.1
   done
-  check_failed "$1 never appeared"
+  check_failed "never true: $*"
 }
+
+# A line of script that writes its process id to $machine/started, and then hangs.
+hang() { echo "echo \$\$ >'$machine/id'; mv '$machine/id' '$machine/started'; exec sleep 600"; }
+
+# Whether what ran that line has ended. Nothing may be there to collect its status.
+hanger_has_ended() { ! grep -qsE '^State:\s+[^Z[:space:]]' "/proc/$(<"$machine/started")/status"; }
 
 run_tests() {
   local name sentence failures=0

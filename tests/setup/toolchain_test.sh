@@ -130,12 +130,13 @@ test_a_cache_path_that_the_compiler_cannot_use_is_refused() {
   expect_in "$err" "The compilers cannot run from"
 }
 
-test_a_killed_set_up_is_finished_by_the_next_command() {
+test_a_killed_set_up_leaves_no_process_and_is_finished_by_the_next_command() {
   add_package_manager
-  echo "touch '$machine/started'; sleep 600" >"$machine/during-install"
-  setsid scripts/course exec nvcc &>/dev/null &
-  wait_for_file "$machine/started"
-  kill -KILL -- "-$!" && wait 2>/dev/null
+  hang >"$machine/during-install"
+  scripts/course exec nvcc &>/dev/null &
+  eventually test -e "$machine/started"
+  kill -KILL "$!" && wait 2>/dev/null
+  eventually hanger_has_ended
   rm "$machine/during-install"
   run scripts/course exec nvcc
   expect_equal "$out" 1.2.3
