@@ -116,13 +116,11 @@ Fatbin read_entries(std::string_view entries, const std::shared_ptr<const void>&
   return fatbin;
 }
 
-/// A container in the program's own memory, where only its header says how long it is.
 Fatbin read_loaded_container(const char* start) {
   if (start == nullptr || !is_container({start, sizeof(ContainerHeader)})) {
     throw Error("the program registered device code that is not a fatbin");
   }
-  const auto header = read_at<ContainerHeader>({start, sizeof(ContainerHeader)}, 0);
-  return read_entries({start + header.header_size, header.entries_size}, nullptr);
+  return read_containers({container_at(start)}).front().fatbin;
 }
 
 }  // namespace
@@ -130,6 +128,11 @@ Fatbin read_loaded_container(const char* start) {
 bool is_container(std::string_view bytes) {
   return bytes.size() >= sizeof(std::uint32_t) &&
          read_at<std::uint32_t>(bytes, 0) == ContainerHeader::expected_magic;
+}
+
+std::string_view container_at(const char* start) {
+  const auto header = read_at<ContainerHeader>({start, sizeof(ContainerHeader)}, 0);
+  return {start, std::max(sizeof header, header.header_size + header.entries_size)};
 }
 
 std::vector<PlacedFatbin> read_containers(const SharedBytes& bytes) {

@@ -24,6 +24,9 @@ struct Wrapper {
 
 bool is_container(std::string_view bytes);
 
+/// A container in the program's own memory, where only its header says how long it is.
+std::string_view container_at(const char* start);
+
 /// One container, and where it started among the bytes that were read.
 struct PlacedFatbin {
   std::uint64_t offset = 0;

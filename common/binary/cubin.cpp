@@ -17,9 +17,7 @@ enum class InfoCode : std::uint8_t {
   max_threads = 0x05,
   frame_size = 0x11,
   min_stack_size = 0x12,
-  parameter = 0x17,
   register_count = 0x2F,
-  large_parameter = 0x45,
 };
 
 struct InfoRecord {
@@ -53,19 +51,13 @@ FunctionFacts read_function_facts(const Elf& elf) {
   return facts;
 }
 
-void read_launch_facts(std::string_view section, KernelResources& kernel) {
-  std::map<std::uint16_t, Parameter> by_position;
+std::optional<int> read_launch_bounds(std::string_view section) {
   for (const auto& [code, value] : read_info(section)) {
-    if (code == InfoCode::max_threads) {
-      const auto block = read_at<std::array<std::uint32_t, 3>>(value, 0);
-      kernel.max_threads_per_block = static_cast<int>(block[0] * block[1] * block[2]);
-    } else if (code == InfoCode::parameter || code == InfoCode::large_parameter) {
-      const auto packed = read_at<std::uint32_t>(value, 8);
-      const auto size = code == InfoCode::parameter ? packed >> 18U : packed & 0xFFFFU;
-      by_position[read_at<std::uint16_t>(value, 4)] = {read_at<std::uint16_t>(value, 6), size};
-    }
+    if (code != InfoCode::max_threads) continue;
+    const auto block = read_at<std::array<std::uint32_t, 3>>(value, 0);
+    return static_cast<int>(block[0] * block[1] * block[2]);
   }
-  for (const auto& entry : by_position) kernel.parameters.push_back(entry.second);
+  return std::nullopt;
 }
 
 std::size_t static_shared_bytes(const Elf& elf, const std::string& symbol,
@@ -97,8 +89,7 @@ std::vector<KernelResources> read_kernels(const Elf& elf, Architecture architect
         std::max(stack == unknown_stack ? 0 : stack, facts[{index, InfoCode::frame_size}]);
     kernel.shared_bytes = static_shared_bytes(elf, kernel.symbol, architecture);
     kernel.constant_bytes = elf.size_of(".nv.constant3");
-    kernel.code_bytes = elf.size_of(".text." + kernel.symbol);
-    read_launch_facts(elf.contents(".nv.info." + kernel.symbol), kernel);
+    kernel.max_threads_per_block = read_launch_bounds(elf.contents(".nv.info." + kernel.symbol));
   }
   std::ranges::sort(kernels, {}, &KernelResources::symbol);
   return kernels;

@@ -2,7 +2,7 @@
 /// What a cubin says about itself and its kernels.
 #pragma once
 
-#include "binary/fatbin.hpp"
+#include "binary/architecture.hpp"
 
 #include <cstddef>
 #include <optional>
@@ -12,12 +12,6 @@
 
 namespace course::binary {
 
-/// Where one argument lies among a kernel's parameter bytes.
-struct Parameter {
-  std::size_t offset = 0;
-  std::size_t size = 0;
-};
-
 /// What ptxas gave one kernel.
 struct KernelResources {
   std::string symbol;              ///< The mangled name
@@ -25,9 +19,7 @@ struct KernelResources {
   std::size_t shared_bytes = 0;    ///< Static `__shared__` per block, less what the driver reserves
   std::size_t local_bytes = 0;     ///< Stack per thread: local arrays, spills and calls
   std::size_t constant_bytes = 0;  ///< The module's `__constant__` variables
-  std::size_t code_bytes = 0;
   std::optional<int> max_threads_per_block;  ///< From `__launch_bounds__`
-  std::vector<Parameter> parameters;
 };
 
 struct Cubin {

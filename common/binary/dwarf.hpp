@@ -1,5 +1,5 @@
 /// \file
-/// Runs DWARF line-number programs, with NVIDIA's extension for inlined calls.
+/// Runs DWARF line-number programs (versions 2 to 5), with NVIDIA's extension for inlined calls.
 #pragma once
 
 #include "binary/elf.hpp"

@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <map>
 #include <set>
 
@@ -161,6 +162,16 @@ Binary read_binary(const std::filesystem::path& file) {
 Binary parse_binary(std::string bytes) {
   const auto owner = std::make_shared<const std::string>(std::move(bytes));
   return read_any_format({*owner, owner});
+}
+
+std::string_view image_at(const char* start) {
+  // Neither magic number has a zero byte, so this stays inside even the shortest text.
+  const std::string_view magic(start, strnlen(start, SELFMAG));
+  if (is_container(magic)) return container_at(start);
+  if (!Elf::is_elf(magic)) return start;
+  const auto elf = read_at<Elf64_Ehdr>({start, sizeof(Elf64_Ehdr)}, 0);
+  return {start, std::max(elf.e_shoff + std::size_t{elf.e_shnum} * elf.e_shentsize,
+                          elf.e_phoff + std::size_t{elf.e_phnum} * elf.e_phentsize)};
 }
 
 std::vector<Module> modules_of(const Binary& binary) {

@@ -80,6 +80,9 @@ struct Module {
 /// Reads the argument of `__cudaRegisterFatBinary`. The images point into the program's memory.
 Module read_module(const void* wrapper);
 
+/// The bytes of a fatbin, cubin or PTX text in the program's memory, given only where they start.
+std::string_view image_at(const char* start);
+
 /// A file's modules as the runtime would see them. Those without a kernel are kept too.
 std::vector<Module> modules_of(const Binary& binary);
 

@@ -40,7 +40,6 @@ struct Gpu {
   std::array<int, 3> max_grid_size{2147483647, 65535, 65535};
   int registers_per_sm = 65536;
   int registers_per_block = 65536;
-  int max_registers_per_thread = 255;
   std::size_t shared_bytes_per_block = 49152;
   std::size_t constant_bytes = 65536;
   std::size_t max_local_bytes_per_thread = 524288;

@@ -1,7 +1,7 @@
 #include "binary/listing.hpp"
 
-#include "binary/disassembler.hpp"
 #include "binary/names.hpp"
+#include "binary/nvidia_tools.hpp"
 #include "binary/text.hpp"
 
 #include <fmt/format.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "binary/fatbin.hpp"
-#include "binary/line_table.hpp"
+#include "binary/source_line.hpp"
 
 #include <cstddef>
 #include <cstdint>

@@ -49,12 +49,8 @@ class InitializerReader {
   }
 
  private:
-  [[nodiscard]] bool at_symbol() const {
-    return lexer_.at(Token::Kind::name) && !lexer_.at("WARP_SZ");
-  }
-
   void read_element(std::size_t offset) {
-    if (at_symbol()) {
+    if (at_name(lexer_)) {
       read_address({.offset = offset, .bytes = size_of(type_)});
       store(offset, 0);
       return;
@@ -65,7 +61,7 @@ class InitializerReader {
       return;
     }
     const unsigned shift = std::countr_zero(value.bits) % 64;
-    if (at_symbol()) {
+    if (at_name(lexer_)) {
       read_address({.offset = offset, .bytes = 1, .shift = shift});
       store(offset, 0);
     } else {

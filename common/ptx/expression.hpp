@@ -17,6 +17,11 @@ struct Constant {
   [[nodiscard]] double real() const;
 };
 
+/// Whether the next token is a name, and not the one constant that is written like one.
+inline bool at_name(const Lexer& lexer) {
+  return lexer.at(Token::Kind::name) && !lexer.at("WARP_SZ");
+}
+
 /// Reads an expression with C's operators, and works it out.
 Constant parse_constant(Lexer& lexer);
 std::int64_t parse_integer(Lexer& lexer);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "ptx/parser.hpp"
+#include "ptx/error.hpp"
 
 namespace course::ptx {
 namespace {

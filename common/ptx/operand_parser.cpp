@@ -7,8 +7,6 @@
 namespace course::ptx {
 namespace {
 
-bool at_name(const Lexer& lexer) { return lexer.at(Token::Kind::name) && !lexer.at("WARP_SZ"); }
-
 /// The element of a vector register that `.x` or `.r` and their like name.
 std::size_t component_index(std::string_view suffix) {
   constexpr std::string_view letters = "xyzwrgba";

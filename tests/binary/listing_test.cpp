@@ -8,6 +8,7 @@
 #include "binary/cubin.hpp"
 #include "binary/executable_ptx.hpp"
 #include "binary/glossary.hpp"
+#include "binary/host_lines.hpp"
 #include "binary/listing.hpp"
 #include "binary/text.hpp"
 #include "support/text.hpp"
@@ -53,18 +54,13 @@ TEST_CASE("registers and stack are those that cuobjdump reports") {
   }
 }
 
-TEST_CASE("shared memory, launch bounds and parameters are those of the source") {
+TEST_CASE("shared memory, constants and launch bounds are those of the source") {
   const auto cubin = binary::parse_cubin(varied_image(GENERATE("sm_75", "sm_120")).contents());
   const auto* reverse = cubin.find("reverse");
   REQUIRE(reverse != nullptr);
   CHECK(reverse->shared_bytes == 64 * sizeof(float));
   CHECK(reverse->constant_bytes == 16 * sizeof(float));
   CHECK(reverse->max_threads_per_block == 128);
-  std::string layout;
-  for (const auto& [offset, size] : cubin.find("indexed")->parameters) {
-    layout += fmt::format("{}+{} ", offset, size);
-  }
-  CHECK(layout == "0+8 8+1 16+8 24+4 ");
 }
 
 TEST_CASE("a SASS listing has the instructions that cuobjdump shows, and each has a gloss") {
@@ -116,7 +112,7 @@ TEST_CASE("a host address gives the line that addr2line gives") {
              "host"});
   const std::string symbols = output_of({"nm", "host"});
   const std::string start = symbols.substr(symbols.find(" T _Z5twicei") - 16, 16);
-  const binary::HostLines lines(work_folder() / "host");
+  const auto lines = binary::read_host_lines(work_folder() / "host");
   for (std::uint64_t offset = 0; offset < 24; ++offset) {
     const std::uint64_t address = std::stoull(start, nullptr, 16) + offset;
     const auto theirs = output_of({"addr2line", "-e", "host", fmt::format("{:x}", address)});

@@ -39,7 +39,7 @@ std::string code_list(const std::vector<std::string>& names) {
 std::string sections(const std::map<std::string, std::vector<std::string>>& lists) {
   std::string text;
   for (const auto& [title, names] : lists) {
-    text += "\n### " + (char(std::toupper(title[0])) + title.substr(1)) + "\n\n" + code_list(names);
+    text += "\n### " + support::capitalized(title) + "\n\n" + code_list(names);
   }
   return text;
 }

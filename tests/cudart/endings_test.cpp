@@ -23,6 +23,10 @@ TEST_CASE("the time limit says where an endless kernel's threads are") {
 }
 
 TEST_CASE("SIGTERM says where an endless host loop is") {
+  if (support::contains(support::environment_variable("COURSE_SANITIZER_RUNTIME").value_or(""),
+                        "tsan")) {
+    SKIP("TSan holds a signal back until the program makes a call, and this loop makes none");
+  }
   const Simulation run = simulate({scenarios_program, "endless_host_loop"}, {}, 1.5);
   CHECK_THAT(run.err, ContainsSubstring(place_of("scenarios/endings.cuh", "while (sink")));
 }
@@ -32,6 +36,11 @@ TEST_CASE("the time limit stops an endless loop of launches") {
       simulate({scenarios_program, "endless_launches"}, {{env::time_limit, "0.5"}});
   CHECK(run.code == 1);
   CHECK_THAT(run.report.stopped, ContainsSubstring("time limit"));
+}
+
+TEST_CASE("work that must come after a deadlocked kernel is not offered as its cause") {
+  const Simulation run = simulate({scenarios_program, "deadlock_with_later_work_in_its_stream"});
+  CHECK_THAT(run.err, ContainsSubstring("deadlock") && !ContainsSubstring("queued beside"));
 }
 
 TEST_CASE("a crash that CUDA has no part in stays a crash, and is located") {

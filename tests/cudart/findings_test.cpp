@@ -16,6 +16,7 @@ using Catch::Matchers::ContainsSubstring;
 struct Scenario {
   std::string name, kind, words;
   std::vector<std::string> places;
+  bool needs_glibc_malloc = false;
 };
 
 /// Reads the scenarios that `macro` opens. See scenarios/scenario.cuh.
@@ -32,6 +33,7 @@ std::vector<Scenario> scenarios_of(const std::string& macro) {
         scenario.words = quoted[3];
       }
       for (; lines.at(i) != "}"; ++i) {
+        scenario.needs_glibc_malloc |= lines[i].ends_with("// needs glibc's malloc");
         if (!lines[i].ends_with("// here")) continue;
         scenario.places.push_back(file.path().filename().string() + ":" + std::to_string(i + 1));
       }
@@ -46,6 +48,10 @@ std::vector<Scenario> scenarios_of(const std::string& macro) {
 TEST_CASE("each mistake gets one finding, with its kind, its lines and its reason") {
   for (const Scenario& scenario : scenarios_of("MISTAKE")) {
     DYNAMIC_SECTION(scenario.name) {
+      if (scenario.needs_glibc_malloc &&
+          support::environment_variable("COURSE_SANITIZER_RUNTIME")) {
+        SKIP("it is found from the layout of glibc's malloc, which a sanitizer replaces");
+      }
       const Simulation run = simulate({scenarios_program, scenario.name});
       INFO(run.err);
       CHECK(run.code == 1);

@@ -2,6 +2,7 @@
 #include "cudart/api/arguments.hpp"
 #include "cudart/core/runtime.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 #include <fmt/format.h>
 
@@ -249,7 +250,7 @@ cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char* path, unsigned
     try {
       support::write_file(&pointee(path), text + "}\n");
     } catch (const std::runtime_error& error) {
-      fail(cudaErrorOperatingSystem, capitalized(error.what()));
+      fail(cudaErrorOperatingSystem, support::capitalized(error.what()));
     }
   });
 }

@@ -1,6 +1,7 @@
 // Allocating and freeing device, pinned, registered and managed memory.
 #include "cudart/api/arguments.hpp"
 #include "cudart/core/runtime.hpp"
+#include "support/text.hpp"
 
 #include <fmt/format.h>
 
@@ -100,7 +101,8 @@ Buffer& course::cudart::buffer_to_free(void* pointer, bool (*can_free)(const sim
   if (allocation->freed || (buffer != nullptr && buffer->free_queued_at)) {
     const sim::Location freed =
         allocation->freed ? allocation->freed_at() : buffer->free_queued_at->location();
-    fail(Cause::lifetime, fmt::format("{} was already freed{}.", capitalized(name), at(freed)),
+    fail(Cause::lifetime,
+         fmt::format("{} was already freed{}.", support::capitalized(name), at(freed)),
          "Free each buffer once. Copying an object that owns one makes two owners.", freed);
   }
   if (const std::size_t offset = address_of(pointer) - allocation->address; offset != 0) {

@@ -1,6 +1,6 @@
 /// \file
-/// Finds host code that touches memory which is not its own to touch: device memory, freed memory,
-/// or pinned and managed bytes that work uses which the host has not waited for.
+/// Finds host code that touches pinned or managed bytes before it has waited for the work that
+/// uses them.
 #pragma once
 
 #include "cudart/core/operation.hpp"
@@ -20,9 +20,5 @@ void collect_host_touches();
 
 /// Reports a conflict between an operation that has run and what the host touched meanwhile.
 void check_host_touches(Operation& operation);
-
-/// Reports why the host crashed at this address and ends the run, or returns if CUDA has no part
-/// in it. `in_runtime` says that the crash came inside a runtime call.
-void explain_host_fault(sim::Address address, const CallSite& site, bool in_runtime);
 
 }  // namespace course::cudart

@@ -1,6 +1,7 @@
 #include "cudart/checks/stream_conflicts.hpp"
 
 #include "cudart/core/runtime.hpp"
+#include "support/text.hpp"
 
 #include <fmt/format.h>
 
@@ -70,7 +71,7 @@ void check_concurrent(const Operation& one, const Operation& other) {
        fmt::format("Both use byte {} of {}. {}{} is in {} and {}{} is in {}, so either may run "
                    "first, or both at once.",
                    conflict->address() - buffer.address, describe(buffer),
-                   capitalized(describe(first.task)), at(first_call), place_of(first.lane),
+                   support::capitalized(describe(first.task)), at(first_call), place_of(first.lane),
                    describe(second.task), at(second_call),
                    first.lane != second.lane    ? place_of(second.lane)
                    : second.lane == Lane::graph ? "another branch or graph"

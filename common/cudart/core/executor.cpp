@@ -5,7 +5,6 @@
 #include "cudart/core/signals.hpp"
 #include "cudart/core/transfer.hpp"
 #include "support/text.hpp"
-#include "views/profile.hpp"
 
 #include <fmt/format.h>
 
@@ -72,9 +71,23 @@ void explain_host_stand_ins(const KernelTask& task, sim::Finding& finding) {
   }
 }
 
-void keep_costlier(std::optional<sim::RequestSample>& kept,
-                   const std::optional<sim::RequestSample>& other) {
-  if (other && (!kept || other->cost > kept->cost)) kept = other;
+std::string describe_with_line(const Operation& operation) {
+  return describe(operation.task) + at(operation.site.location());
+}
+
+/// One kernel runs at a time, so a loop cannot see a flag that another stream's work would set.
+void explain_work_queued_beside(const Operation& spinning, sim::Finding& finding) {
+  if (!finding.message.ends_with("this loop never ends")) return;
+  const auto others = runtime().queue.concurrent_with(spinning);
+  const auto queued = std::ranges::find_if_not(others, &Operation::done);
+  if (queued == others.end()) return;
+  finding.detail += fmt::format(
+      " {} is queued beside this kernel and has not run: the simulator runs one at a time.",
+      support::capitalized(describe_with_line(**queued)));
+  finding.cure =
+      "If the loop waits for that work, order the two with an event or put them in one stream. A "
+      "GPU may run both at once, but CUDA does not promise to. " +
+      finding.cure;
 }
 
 void finish_operation(Operation& operation) {
@@ -151,28 +164,33 @@ void Executor::take_result(Operation& operation, const KernelTask& task,
   operation.footprint = Footprint(result);
   operation.output = std::move(result.output);
   if (result.profile && state.settings.print_profile) {
-    add_profile(task.kernel.code->name, *result.profile);
+    state.profile_totals.add(task.kernel.code->name, *result.profile);
   }
   if (result.profile && operation.traced) {
     operation.traced->launch->profile = std::move(*result.profile);
   }
-  const bool has_findings = !result.findings.empty();
   for (sim::Finding& finding : result.findings) {
     if (finding.kind == sim::FindingKind::invalid_pointer) explain_host_stand_ins(task, finding);
+    if (result.fault == sim::Fault::deadlock) explain_work_queued_beside(operation, finding);
     if (finding.kind == sim::FindingKind::uninitialized || holds_findings()) {
       held_.push_back(std::move(finding));
     } else {
       state.report.add(std::move(finding));
     }
   }
-  const std::string last_words = support::trim(result.error_output);
-  if (result.fault == sim::Fault::none && !stop) {
-    if (!last_words.empty()) state.report.note(last_words);
-    return;
+  if (result.fault != sim::Fault::none || stop) {
+    print_output(operation);
+    end_failed_kernel(operation, result);
+  } else if (const std::string remark = support::trim(result.error_output); !remark.empty()) {
+    state.report.note(remark);
   }
+}
 
-  print_output(operation);
-  const std::string launched = describe(operation.task) + at(operation.site.location());
+/// Ends the run, or leaves the fault that every later call gives.
+void Executor::end_failed_kernel(const Operation& operation, const sim::LaunchResult& result) {
+  Runtime& state = runtime();
+  const std::string last_words = support::trim(result.error_output);
+  const std::string launched = describe_with_line(operation);
   if (stop || result.fault == sim::Fault::deadlock) publish_findings();
   if (stop) {
     const bool lists_threads = support::contains(last_words, "\n");
@@ -180,16 +198,16 @@ void Executor::take_result(Operation& operation, const KernelTask& task,
                                     lists_threads ? "\n" + last_words : ""));
   }
   if (result.fault == sim::Fault::stopped) {
-    state.report.end_stopped(fmt::format("{} is too large.\n{}", capitalized(launched), last_words),
-                             0);
+    state.report.end_stopped(
+        fmt::format("{} is too large.\n{}", support::capitalized(launched), last_words), 0);
   }
   if (result.fault == sim::Fault::deadlock) state.report.end_at_finding();
   if (result.fault == sim::Fault::assertion) Report::print(last_words + "\n");
   fault = {{error_of(result.fault),
-            support::trim(capitalized(launched) + " failed. " + last_words),
+            support::trim(support::capitalized(launched) + " failed. " + last_words),
             "A failed kernel spoils every later call, so look at the kernel and not at this call.",
             {operation.site.location()}},
-           has_findings};
+           !result.findings.empty()};
 }
 
 void Executor::print_output(Operation& operation) {
@@ -208,28 +226,6 @@ void Executor::report_unseen_fault() {
                                     cudaGetErrorName(fault->failure.code)),
                         fault->failure.related, fault->failure.why,
                         "Call cudaDeviceSynchronize after the launch, and check its result."});
-}
-
-void Executor::add_profile(const std::string& kernel, const sim::Profile& profile) {
-  auto entry = std::ranges::find(profiles_, kernel, &KernelProfile::kernel);
-  if (entry == profiles_.end()) entry = profiles_.insert(entry, {kernel});
-  ++entry->launches;
-  entry->profile.total += profile.total;
-  std::vector<sim::LineProfile>& lines = entry->profile.lines;
-  for (const sim::LineProfile& line : profile.lines) {
-    auto sum = std::ranges::lower_bound(lines, line.location, {}, &sim::LineProfile::location);
-    if (sum == lines.end() || sum->location != line.location)
-      sum = lines.insert(sum, {line.location});
-    sum->counters += line.counters;
-    keep_costlier(sum->worst_global, line.worst_global);
-    keep_costlier(sum->worst_shared, line.worst_shared);
-  }
-}
-
-void Executor::print_profiles() const {
-  for (const auto& [kernel, launches, profile] : profiles_) {
-    Report::print("\n" + views::describe_profile(kernel, launches, profile) + "\n");
-  }
 }
 
 }  // namespace course::cudart

@@ -7,7 +7,6 @@
 #include "sim/launch.hpp"
 
 #include <atomic>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -35,8 +34,6 @@ class Executor {
   /// Reports a kernel's failure that no call has returned and no finding has named.
   void report_unseen_fault();
 
-  void print_profiles() const;
-
   std::optional<KernelFault> fault;
   bool profiling = false;
   std::size_t max_touches = 65536;
@@ -45,18 +42,11 @@ class Executor {
   std::atomic<bool> kernel_running = false, stop = false;
 
  private:
-  struct KernelProfile {
-    std::string kernel;
-    std::size_t launches = 0;
-    sim::Profile profile;
-  };
-
   void run_kernel(Operation& operation, const KernelTask& task, bool want_footprint);
   void take_result(Operation& operation, const KernelTask& task, sim::LaunchResult& result);
-  void add_profile(const std::string& kernel, const sim::Profile& profile);
+  void end_failed_kernel(const Operation& operation, const sim::LaunchResult& result);
 
   std::vector<sim::Finding> held_;
-  std::vector<KernelProfile> profiles_;
 };
 
 }  // namespace course::cudart

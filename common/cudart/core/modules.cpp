@@ -1,8 +1,8 @@
 #include "cudart/core/modules.hpp"
 
-#include "binary/disassembler.hpp"
 #include "binary/executable_ptx.hpp"
 #include "binary/names.hpp"
+#include "binary/nvidia_tools.hpp"
 #include "cudart/core/failure.hpp"
 #include "cudart/core/report.hpp"
 #include "support/text.hpp"
@@ -25,7 +25,7 @@ std::string cure_for_load(binary::LoadError error, const binary::Gpu& gpu) {
   }
   const std::string ptx = "embed PTX of an architecture no newer than this GPU.";
   return gpu.is_future()
-             ? capitalized(ptx)
+             ? support::capitalized(ptx)
              : fmt::format("Build with -arch={}, or {}", gpu.architecture.sm_name(), ptx);
 }
 
@@ -39,6 +39,15 @@ std::optional<binary::Cubin> describing_cubin(const binary::Fatbin& fatbin,
     }
   }
   return std::nullopt;
+}
+
+void require_valid_ptx(const binary::Image& image) {
+  // ptxas may have dropped a target older than sm_75, but still compiles its PTX for a newer one.
+  const std::string gpu = image.architecture.number < 75 ? "sm_75" : image.architecture.sm_name();
+  if (const auto mistake = binary::mistake_in_ptx(image.contents(), gpu)) {
+    fail(cudaErrorInvalidPtx, fmt::format("The driver's compiler rejects the PTX: {}.", *mistake),
+         "Run ptxas on it to see every mistake.");
+  }
 }
 
 }  // namespace
@@ -102,15 +111,7 @@ void Modules::load(Module& module) {
   }
 
   // nvcc has checked a program's own PTX, but what is loaded at run time may come from anywhere.
-  if (module.wrapper == nullptr && image->kind == binary::ImageKind::ptx) {
-    // ptxas may have dropped a target older than sm_75, but still compiles its PTX for a newer one.
-    const std::string name =
-        image->architecture.number < 75 ? "sm_75" : image->architecture.sm_name();
-    if (const auto mistake = binary::mistake_in_ptx(image->contents(), name)) {
-      fail(cudaErrorInvalidPtx, fmt::format("The driver's compiler rejects the PTX: {}.", *mistake),
-           "Run ptxas on it to see every mistake.");
-    }
-  }
+  if (module.wrapper == nullptr && image->kind == binary::ImageKind::ptx) require_valid_ptx(*image);
 
   std::vector<std::string> texts;
   sim::ModuleOptions options;

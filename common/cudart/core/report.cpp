@@ -48,12 +48,6 @@ std::string at(const sim::Location& location) {
   return location.line == 0 ? "" : " at " + sim::to_string(location);
 }
 
-std::string capitalized(std::string text) {
-  if (text.empty() || text.starts_with("cuda")) return text;
-  text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
-  return text;
-}
-
 Report::Report(const Settings& settings) : settings_(settings) { save("running"); }
 
 bool Report::is_after_effect(const sim::Finding& finding) const {

@@ -60,7 +60,5 @@ class Report {
 
 /// " at a.cu:12", or nothing if the line is not known.
 std::string at(const sim::Location& location);
-/// The same text with its first letter in upper case, unless it starts with a function's name.
-std::string capitalized(std::string text);
 
 }  // namespace course::cudart

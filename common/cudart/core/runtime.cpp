@@ -58,7 +58,7 @@ void end_program(int status, void*) {
         !state.settings.quiet) {
       for (sim::Finding& leak : find_leaks()) state.report.add(std::move(leak));
     }
-    state.executor.print_profiles();
+    state.profile_totals.print();
   });
   const int verdict = state.report.close(status);
   if (verdict == status) return;

@@ -8,6 +8,7 @@
 #include "cudart/core/call.hpp"
 #include "cudart/core/clock.hpp"
 #include "cudart/core/executor.hpp"
+#include "cudart/core/profile_totals.hpp"
 #include "cudart/core/report.hpp"
 #include "cudart/core/streams.hpp"
 #include "cudart/core/trace.hpp"
@@ -80,6 +81,7 @@ struct Runtime {
   Streams streams;
   Graphs graphs;
   Executor executor;
+  ProfileTotals profile_totals;
   PageWatch watch;
   Background background;
 

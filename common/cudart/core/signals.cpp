@@ -1,6 +1,6 @@
 #include "cudart/core/signals.hpp"
 
-#include "cudart/checks/host_access.hpp"
+#include "cudart/checks/host_faults.hpp"
 #include "cudart/core/runtime.hpp"
 
 #include <fmt/format.h>

@@ -1,6 +1,7 @@
 #include "cudart/core/transfer.hpp"
 
 #include "cudart/core/runtime.hpp"
+#include "support/text.hpp"
 
 #include <fmt/format.h>
 
@@ -24,11 +25,12 @@ bool is_still_allocated(const Region& region, const Operation& operation) {
   const sim::Allocation* buffer = region.allocation;
   if (buffer == nullptr || !buffer->freed) return true;
   const sim::Location freed = buffer->freed_at ? buffer->freed_at() : sim::Location{};
-  runtime().report.add({sim::FindingKind::use_after_free,
-                        describe(operation.task) + " uses a buffer that has been freed",
-                        {operation.site.location(), freed},
-                        fmt::format("{} was freed{}.", capitalized(describe(*buffer)), at(freed)),
-                        "Free a buffer only after the last work that uses it."});
+  runtime().report.add(
+      {sim::FindingKind::use_after_free,
+       describe(operation.task) + " uses a buffer that has been freed",
+       {operation.site.location(), freed},
+       fmt::format("{} was freed{}.", support::capitalized(describe(*buffer)), at(freed)),
+       "Free a buffer only after the last work that uses it."});
   return false;
 }
 

@@ -1,6 +1,6 @@
 #include "cudart/host/call_site.hpp"
 
-#include "binary/line_table.hpp"
+#include "binary/host_lines.hpp"
 
 #include <link.h>
 #include <unwind.h>
@@ -43,7 +43,8 @@ std::optional<binary::SourceLine> learners_line(std::uintptr_t address) {
   }
 
   static std::map<std::string, binary::HostLines> tables;
-  const binary::HostLines& lines = tables.try_emplace(path, path).first->second;
+  if (!tables.contains(path)) tables[path] = binary::read_host_lines(path);
+  const binary::HostLines& lines = tables[path];
   auto line = lines.find(address - object->l_addr);
   if (!line || is_learners_file(line->file)) return line;
 

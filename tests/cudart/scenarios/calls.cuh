@@ -142,6 +142,13 @@ MISTAKE(allocation_during_a_capture, "api-error", "being captured") {
   cudaGraphLaunch(executable, a);
 }
 
+MISTAKE(library_with_a_damaged_cubin, "api-error", "not an ELF file") {
+  // A container's header, then one entry for sm_86 whose cubin is 8 bytes of zeros.
+  const unsigned fatbin[22] = {0xBA55ED50, 0x100001, 72, 0, 2, 64, 8, 0, 0, 0, 0, 86};
+  cudaLibrary_t library;
+  cudaLibraryLoadData(&library, fatbin, nullptr, nullptr, 0, nullptr, nullptr, 0);  // here
+}
+
 __global__ void insist_on_one(int value) { assert(value == 1); }
 
 MISTAKE(assertion_fails, "api-error", "cudaErrorAssert") {

@@ -62,3 +62,10 @@ SPECIAL(times_two_launches) {
     std::printf("%f\n", ms);
   }
 }
+
+SPECIAL(deadlock_with_later_work_in_its_stream) {
+  Device flag;
+  Stream a;
+  spin_until_set<<<1, 1, 0, a>>>(flag.p);
+  fill<<<1, 1, 0, a>>>(flag.p, 1);
+}

@@ -21,11 +21,13 @@ MISTAKE(allocation_into_a_device_struct, "invalid-pointer", "pointer to device m
 }
 
 MISTAKE(device_memory_given_to_free, "invalid-pointer", "Free it with cudaFree.") {
+  // needs glibc's malloc
   Device data;
   std::free(data.p);  // here
 }
 
 MISTAKE(pinned_memory_given_to_delete, "invalid-pointer", "cudaFreeHost") {
+  // needs glibc's malloc
   Pinned data;
   delete[] data.p;  // here
 }
@@ -87,12 +89,14 @@ MISTAKE(host_runs_off_managed_memory, "out-of-bounds", "4096-byte") {
 }
 
 MISTAKE(copy_overruns_a_vector, "out-of-bounds", "its destination on the host") {
+  // needs glibc's malloc
   Device data;
   std::vector<int> host(n / 2);
   cudaMemcpy(host.data(), data.p, bytes, cudaMemcpyDeviceToHost);  // here
 }
 
 MISTAKE(copy_overruns_a_large_malloc, "out-of-bounds", "its source on the host") {
+  // needs glibc's malloc
   constexpr size_t count = 1 << 22;
   Device data(count * sizeof(int));
   cudaMemcpy(data.p, std::malloc(count), count * sizeof(int), cudaMemcpyHostToDevice);  // here

@@ -4,6 +4,8 @@
 //   MISTAKE(name, "kind", "words")  gets one finding, which has these words and names every line
 //                                   of the scenario that is marked "here"
 //   SPECIAL(name)                   has a test of its own
+//
+// A MISTAKE with the comment "needs glibc's malloc" is skipped under a sanitizer.
 #pragma once
 
 #include <cstdio>
@@ -43,6 +45,9 @@ constexpr size_t bytes = n * sizeof(int);
 __global__ void fill(int* out, int value) { out[threadIdx.x] = value; }
 __global__ void increment(int* data) { data[threadIdx.x] += 1; }
 __global__ void move(int* out, const int* in) { out[threadIdx.x] = in[threadIdx.x] + 1; }
+__global__ void spin_until_set(volatile int* flag) {
+  while (*flag == 0) continue;
+}
 
 // Owners, so that a scenario has no mistake but the one that it is about.
 struct Device {

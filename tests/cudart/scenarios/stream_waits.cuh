@@ -137,6 +137,13 @@ MISTAKE(graph_without_an_edge, "missing-wait", "dependency") {
   cudaGraphLaunch(executable, nullptr);
 }
 
+MISTAKE(kernel_spins_for_another_stream, "sync", "The kernel fill at stream_waits.cuh") {
+  Device flag;
+  Stream a, b;
+  spin_until_set<<<1, 1, 0, a>>>(flag.p);
+  fill<<<1, 1, 0, b>>>(flag.p, 1);
+}
+
 __global__ void fill_every_other(int* out, int start) { out[2 * threadIdx.x + start] = start; }
 __global__ void count_atomically(int* total) { atomicAdd(total, 1); }
 

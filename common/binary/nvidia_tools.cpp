@@ -1,4 +1,4 @@
-#include "binary/disassembler.hpp"
+#include "binary/nvidia_tools.hpp"
 
 #include "binary/bytes.hpp"
 #include "binary/text.hpp"

@@ -1,6 +1,9 @@
 /// \file
-/// DWARF line tables (versions 2 to 5), of host programs and of cubins.
+/// Maps the code addresses of a linked host program or library to source lines.
 #pragma once
+
+#include "binary/elf.hpp"
+#include "binary/source_line.hpp"
 
 #include <cstdint>
 #include <filesystem>
@@ -10,19 +13,12 @@
 
 namespace course::binary {
 
-struct SourceLine {
-  std::string file;
-  int line = 0;
-
-  bool operator==(const SourceLine&) const = default;
-};
-
-/// Maps the code addresses of a linked host program or library to source lines.
 class HostLines {
  public:
-  /// Reads the file's `.debug_line`. A file without a readable one gives a table that finds
-  /// nothing.
-  explicit HostLines(const std::filesystem::path& file);
+  /// A table that finds nothing.
+  HostLines() = default;
+  /// Reads `.debug_line`. Throws binary::Error if that is damaged.
+  explicit HostLines(const Elf& elf);
 
   /// `address` is as linked: a run-time address less the load bias (`dlpi_addr`). For a return
   /// address pass one less. Inlined code gives the line in the inlined function.
@@ -43,5 +39,8 @@ class HostLines {
   std::vector<std::string> files_;
   std::vector<Row> rows_;
 };
+
+/// A file that cannot be read gives a table that finds nothing.
+HostLines read_host_lines(const std::filesystem::path& file);
 
 }  // namespace course::binary

@@ -1,4 +1,4 @@
-#include "binary/line_table.hpp"
+#include "binary/host_lines.hpp"
 
 #include "binary/bytes.hpp"
 #include "binary/dwarf.hpp"
@@ -7,14 +7,8 @@
 
 namespace course::binary {
 
-HostLines::HostLines(const std::filesystem::path& file) {
-  LineTable table;
-  try {
-    const auto bytes = map_file(file);
-    table = read_line_table(Elf(bytes.view), ".debug_line");
-  } catch (const Error&) {
-    return;  // A finding without its line is still worth reporting.
-  }
+HostLines::HostLines(const Elf& elf) {
+  LineTable table = read_line_table(elf, ".debug_line");
   files_ = std::move(table.files);
   // The linker leaves the lines of the functions that it dropped at address 0.
   std::erase_if(table.sequences, [](const LineSequence& s) { return s.rows.front().address == 0; });
@@ -39,6 +33,15 @@ std::optional<SourceLine> HostLines::find(std::uint64_t address,
       return SourceLine{files_[row->file], row->line};
   }
   return std::nullopt;
+}
+
+HostLines read_host_lines(const std::filesystem::path& file) {
+  try {
+    const SharedBytes bytes = map_file(file);
+    return HostLines(Elf(bytes.view));
+  } catch (const Error&) {
+    return {};  // A finding without its line is still worth reporting.
+  }
 }
 
 }  // namespace course::binary
