@@ -1,10 +1,10 @@
 # shellcheck shell=bash
-# scripts/course sanitize address|thread [PART...]: the tests of the simulator and the parsers, under
-# ASan with UBSan or under TSan. Each has a build folder of its own.
+# scripts/course sanitize address|thread [PART...]: the tests of the simulator, its runtime and the
+# parsers, under ASan with UBSan or under TSan. Each has a build folder of its own.
 
 case ${1:-} in
-  address) checks=address,undefined runtime=libasan.so parts=(sim workloads conformance ptx binary) ;;
-  thread) checks=thread runtime=libtsan.so parts=(sim workloads) ;;
+  address) checks=address,undefined runtime=libasan.so parts=(sim workloads conformance cudart ptx binary) ;;
+  thread) checks=thread runtime=libtsan.so parts=(sim workloads cudart) ;;
   *) fail "sanitize needs 'address' or 'thread'." ;;
 esac
 (($# == 1)) || parts=("${@:2}")
@@ -20,5 +20,6 @@ export COURSE_SANITIZER_RUNTIME ASAN_OPTIONS=handle_segv=0:detect_leaks=0:exitco
   UBSAN_OPTIONS=print_stacktrace=1:exitcode=99 \
   TSAN_OPTIONS=halt_on_error=1:report_signal_unsafe=0:handle_segv=0:exitcode=99
 names=${parts[*]}
-setarch -R ctest --test-dir "$COURSE_BUILD" --parallel "$(build_jobs)" --output-on-failure \
+# Only --verbose shows the checks that a sanitizer rules out, and why.
+setarch -R ctest --test-dir "$COURSE_BUILD" --parallel "$(build_jobs)" --verbose \
   --no-tests=error --tests-regex "^(${names// /|})\$" || exit 1
