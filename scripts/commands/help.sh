@@ -39,5 +39,6 @@ Upkeep
   scripts/course latency 05        time a save to its verdict, beside plain nvcc
   scripts/course benchmark         measure the simulator and every verdict
   scripts/course sanitize address  test under ASan and UBSan (thread: TSan)
+  scripts/course fuzz              fuzz the readers of binaries and PTX
   scripts/course package           pack run, inspect and explain as an archive
 HELP

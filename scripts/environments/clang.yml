@@ -1,4 +1,5 @@
-# clang-format and clang-tidy for `make lint`, and clangd for editors. Installed on first use.
+# clang-format and clang-tidy for `make lint`, clangd for editors, and clang for the fuzzers.
+# Installed on first use.
 channels:
   - conda-forge
   - nodefaults

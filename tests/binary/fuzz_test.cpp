@@ -3,14 +3,10 @@
 #include <array>
 #include <catch2/catch_test_macros.hpp>
 #include <cstring>
-#include <functional>
 #include <random>
 
-#include "binary/compatibility.hpp"
-#include "binary/dwarf.hpp"
-#include "binary/executable_ptx.hpp"
-#include "binary/listing.hpp"
-#include "binary/names.hpp"
+#include "binary/elf.hpp"
+#include "fuzz/readers.hpp"
 #include "support/files.hpp"
 #include "toolkit.hpp"
 
@@ -86,31 +82,15 @@ std::vector<std::pair<std::size_t, std::size_t>> parsed_parts(const std::string&
   return parts;
 }
 
-/// All that inspect and the simulator's loader do with a file.
-void read_everything(const std::string& bytes) {
-  const auto program = binary::parse_binary(bytes);
-  for (const auto& module : binary::modules_of(program)) {
-    for (const auto& image : module.fatbin.images) {
-      for (const auto& symbol : image.kernels()) binary::plain_name(symbol);
-      if (image.kind == binary::ImageKind::ptx) binary::list_image(image);
-    }
-    for (const int gpu : {86, 90}) {
-      const auto chosen = binary::select_image(module, {gpu});
-      if (chosen.image) binary::executable_ptx(module, *chosen.image);
-    }
-  }
-}
-
-void fuzz(const std::filesystem::path& file, const std::function<void(const std::string&)>& read) {
+void read_mutants(const std::filesystem::path& file,
+                  bool (*read)(std::string_view) = fuzz::read_device_code) {
   const std::string original = support::read_file(file);
-  REQUIRE_NOTHROW(read(original));
+  REQUIRE(read(original));
   Mutator mutator(original, parsed_parts(original));
   int refused = 0;
   for (int round = 0; round < rounds; ++round) {
     try {
-      read(mutator.next());
-    } catch (const binary::Error&) {
-      ++refused;
+      if (!read(mutator.next())) ++refused;
     } catch (const std::exception& error) {
       FAIL("round " << round << " threw " << error.what());
     }
@@ -131,20 +111,29 @@ TEST_CASE("damaged fatbins, cubins, objects and programs are read or refused", "
            "-arch=sm_90 -rdc=true",
        }) {
     CAPTURE(flags);
-    fuzz(built_with(flags), read_everything);
+    read_mutants(built_with(flags));
   }
-  fuzz(built_with("-cubin -lineinfo -arch=sm_86", "varied.cu"), read_everything);
+  read_mutants(built_with("-cubin -lineinfo -arch=sm_86", "varied.cu"));
 }
 
 TEST_CASE("damaged PTX is listed or refused", "[fuzz]") {
-  fuzz(built_with("-ptx -lineinfo -arch=sm_86"), read_everything);
+  read_mutants(built_with("-ptx -lineinfo -arch=sm_86"));
+}
+
+TEST_CASE("damaged output of nvdisasm is listed", "[fuzz]") {
+  const auto cubin = built_with("-cubin -lineinfo -arch=sm_86", "varied.cu");
+  Mutator mutator(output_of({"nvdisasm", "--print-code", "--print-line-info-inline", cubin}), {});
+  for (int round = 0; round < rounds / 50; ++round) {
+    CAPTURE(round);
+    REQUIRE_NOTHROW(fuzz::read_listing(mutator.next()));
+  }
 }
 
 TEST_CASE("damaged archives are read or refused", "[fuzz]") {
   const std::string member = "a-member-with-a-name-in-the-table.o";
   saved_as(member, support::read_file(built_with("-c -arch=sm_80")));
   output_of({"ar", "rcS", "fuzzed.a", member});
-  fuzz(work_folder() / "fuzzed.a", read_everything);
+  read_mutants(work_folder() / "fuzzed.a");
 }
 
 TEST_CASE("damaged line tables are read or refused", "[fuzz]") {
@@ -152,8 +141,7 @@ TEST_CASE("damaged line tables are read or refused", "[fuzz]") {
   for (const char* version : {"-gdwarf-3", "-gdwarf-5"}) {
     output_of({support::environment_variable("NVCC_CCBIN").value_or("g++"), version, "-shared",
                "lines.cpp", "-o", "lines.so"});
-    fuzz(work_folder() / "lines.so",
-         [](const std::string& bytes) { read_line_table(binary::Elf(bytes), ".debug_line"); });
+    read_mutants(work_folder() / "lines.so", fuzz::read_host_lines);
   }
 }
 

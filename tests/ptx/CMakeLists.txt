@@ -1,1 +1,1 @@
-course_tests(ptx ptx support)
+course_tests(ptx ptx fuzz-readers support)

@@ -6,7 +6,7 @@
 #include <random>
 #include <string>
 
-#include "ptx/parser.hpp"
+#include "fuzz/readers.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
 
@@ -77,47 +77,6 @@ void mutate(std::string& text, std::mt19937& random) {
   }
 }
 
-bool indices_hold(const Function& function, const Operand& operand) {
-  using enum Operand::Kind;
-  if (operand.kind == reg && operand.index >= function.registers.size()) return false;
-  if (operand.kind == variable && operand.index >= function.variables.size()) return false;
-  if (operand.kind == label && operand.index > function.body.size()) return false;
-  if (operand.kind == address && operand.elements.empty()) return false;
-  return std::ranges::all_of(operand.elements,
-                             [&](const Operand& part) { return indices_hold(function, part); });
-}
-
-/// What the simulator takes on trust.
-bool indices_hold(const Module& module) {
-  bool hold = true;
-  for (const Variable& variable : module.variables) {
-    hold &= variable.initializer.size() <= variable.bytes;
-    for (const Relocation& address : variable.relocations)
-      hold &= address.offset + address.bytes <= variable.bytes;
-  }
-  for (const Function& function : module.functions) {
-    const auto positions = static_cast<int>(function.positions.size());
-    for (int index = 0; index < positions; ++index) {
-      const SourcePosition& position = function.positions[index];
-      hold &= position.inlined_at < index && position.file < static_cast<int>(module.files.size());
-    }
-    for (const Instruction& instruction : function.body) {
-      hold &= instruction.position < positions;
-      hold &= !instruction.guard || indices_hold(function, *instruction.guard);
-      for (const Operand& operand : instruction.operands) hold &= indices_hold(function, operand);
-    }
-  }
-  return hold;
-}
-
-bool is_read_or_refused(const std::string& text) {
-  try {
-    return indices_hold(parse(text));
-  } catch (const ParseError&) {
-    return true;
-  }
-}
-
 }  // namespace
 
 TEST_CASE("Damaged PTX gives a sound module or a ParseError") {
@@ -129,7 +88,7 @@ TEST_CASE("Damaged PTX gives a sound module or a ParseError") {
     std::string text = original;
     for (unsigned long count = 1 + seed % 3; count > 0; --count) mutate(text, random);
     CAPTURE(seed);
-    REQUIRE(is_read_or_refused(text));
+    REQUIRE_NOTHROW(fuzz::read_ptx(text));
   }
 }
 
@@ -138,8 +97,8 @@ TEST_CASE("Nesting without end does not overflow the stack") {
        {".global .u8 a[1] = ", ".entry k() { ", ".entry k() { mov.b32 ", ".entry k() { call "}) {
     for (const char opener : std::string("{([-!")) {
       CAPTURE(start, opener);
-      CHECK(
-          is_read_or_refused(std::string(".version 8.4 ") + start + std::string(200'000, opener)));
+      CHECK_NOTHROW(
+          fuzz::read_ptx(std::string(".version 8.4 ") + start + std::string(200'000, opener)));
     }
   }
 }
