@@ -1,0 +1,63 @@
+// The limits in docs/commands.md that fault_test.cpp does not reach, and progress on a long run.
+#include <atomic>
+
+#include "harness.hpp"
+
+namespace course::test {
+namespace {
+
+std::string verdict_on_tail(const fs::path& answer) {
+  const auto outcome =
+      run_course({"lesson", "02", "--from", answer, "--check", "tail", "--timeout", "60"});
+  CHECK(outcome.code == 1);
+  return unfolded(outcome.out);
+}
+
+}  // namespace
+
+TEST_CASE("A check that passes the limit on memory or on a file is told which") {
+  using Row = std::pair<std::string, std::string>;
+  const auto [how, reason] =
+      GENERATE(Row{"eat", "more than 2 GiB of memory"}, Row{"big-file", "file size limit"});
+  const support::ScratchFolder folder;
+  write_misbehaving_answer(folder.path(), how);
+  CHECK_THAT(verdict_on_tail(folder.path()), ContainsSubstring(reason));
+}
+
+TEST_CASE("An answer's file of more than 1 MiB is refused with that limit") {
+  const support::ScratchFolder folder;
+  write_misbehaving_answer(folder.path(), "not");
+  support::write_file(folder.path() / "scale.cu", solution_with() + std::string(1U << 20, '\n'));
+  CHECK_THAT(verdict_on_tail(folder.path()), ContainsSubstring("1 MiB"));
+}
+
+TEST_CASE("A long but healthy run shows how far its kernel is, and that it still runs") {
+  const support::ScratchFolder folder;
+  const fs::path source = folder.path() / "long.cu";
+  const fs::path log = folder.path() / "log";
+  support::write_file(source, R"(
+    __global__ void long_job() {
+      for (int i = 0; i < 1000; ++i) __syncthreads();
+    }
+    int main() {
+      long_job<<<100000000, 64>>>();
+      return cudaDeviceSynchronize();
+    })");
+  support::write_file(log, "");
+
+  auto process = course_process({"run", source}, {{"COURSE_SIM_CORES", "1"}});
+  process.argv.insert(process.argv.begin(), {"sh", "-c", R"(exec "$@" 2>>"$0")", log});
+  std::atomic<bool> seen_both = false;
+  process.cancel = &seen_both;
+  process.on_tick = [&](double /*seconds*/) {
+    const std::string printed = support::read_file(log);
+    seen_both = support::contains(printed, "still running after 10 s") &&
+                support::contains(printed, " of 100000000 blocks after 5 s");
+  };
+  support::run(process);
+  CHECK(seen_both);
+  CHECK_THAT(support::read_file(log),
+             ContainsSubstring("long_job has finished") && !ContainsSubstring("finished 0 of"));
+}
+
+}  // namespace course::test
