@@ -4,6 +4,7 @@
 #include <map>
 
 #include "add.hpp"
+#include "calls.hpp"
 #include "grading/grading.hpp"
 
 using namespace course::grading;
@@ -50,7 +51,7 @@ class Steps {
   void require_sizes_in_bytes(const std::vector<Call>& calls) const {
     for (const Call& call : calls) {
       if (call.bytes != elements) continue;
-      fail(at_line(call.file, call.line,
+      fail(at_call(call,
                    fmt::format("{} counts bytes, not elements.\nIt was given {}, but {} floats "
                                "take {} bytes.",
                                call.name, elements, elements, vector_bytes)));
@@ -87,7 +88,7 @@ bool names_error(const Attempt& ending, cudaError_t error) {
 void require_reported(const Steps& steps, const Call& call, cudaError_t error,
                       const std::string& what, const std::string& cure) {
   const auto reject = [&](const std::string& text) {
-    fail(at_line(call.file, call.line, fmt::format("when {} fails, {}", what, text)));
+    fail(at_call(call, fmt::format("when {} fails, {}", what, text)));
   };
   bool failed = false;
   bool carried_on = steps.ending.returned;
@@ -158,14 +159,14 @@ TEST_CASE_METHOD(Check, "step 3 launches a kernel that does the adding", "[launc
     const Launch& launch = *call.launch;
     read += launch.profile.total.global_loads.bytes;
     written += launch.profile.total.global_stores.bytes + launch.profile.total.global_atomics.bytes;
-    threads += std::uint64_t{launch.grid[0]} * launch.grid[1] * launch.block[0] * launch.block[1];
+    threads += threads_of(launch);
   }
   // A thread may take up to four elements.
-  steps.require(4 * threads >= elements && (threads >= elements || written >= vector_bytes),
-                at_line(launches[0].file, launches[0].line,
-                        fmt::format("the launch has {} for {} elements.\nEach element needs a "
-                                    "thread: blocks times threads per block must be n.",
-                                    course::support::counted(threads, "thread"), elements)));
+  steps.require(
+      4 * threads >= elements && (threads >= elements || written >= vector_bytes),
+      at_call(launches[0], fmt::format("the launch has {} for {} elements.\nEach element needs a "
+                                       "thread: blocks times threads per block must be n.",
+                                       course::support::counted(threads, "thread"), elements)));
   steps.require(read >= 2 * vector_bytes && written >= vector_bytes,
                 fmt::format("The kernel does not do the adding.\nIt read {} bytes and wrote {}. "
                             "Adding {} pairs of floats reads {} and writes {}.",
@@ -181,8 +182,7 @@ TEST_CASE_METHOD(Check, "step 4 copies the result back", "[copy-back]") {
   steps.require_sizes_in_bytes(copies);
   const auto launches = steps.seen.launches();
   steps.require(launches.empty() || launches[0].called_us <= copies.back().called_us,
-                at_line(copies.back().file, copies.back().line,
-                        "the result is copied back before the kernel is launched."));
+                at_call(copies.back(), "the result is copied back before the kernel is launched."));
   steps.require(total_bytes(copies) >= vector_bytes,
                 fmt::format("Only {} bytes were copied back.\nWith n = {}, sum takes {}.",
                             total_bytes(copies), elements, vector_bytes));

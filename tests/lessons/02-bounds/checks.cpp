@@ -2,6 +2,7 @@
 #include <map>
 #include <set>
 
+#include "calls.hpp"
 #include "grading/grading.hpp"
 #include "scale.hpp"
 
@@ -113,7 +114,7 @@ void require_does_nothing(const Exercise& exercise) {
   for (const Call& call : seen.launches()) {
     if (std::ranges::count(call.launch->grid, 0U) == 0) continue;
     allow_findings("api-error");
-    fail(at_line(call.file, call.line,
+    fail(at_call(call,
                  "a launch of zero blocks is an error.\nWith no elements there is nothing to do: "
                  "return before the launch."));
   }
@@ -166,10 +167,7 @@ TEST_CASE_METHOD(Check, "any grid covers any size", "[stride][gpu][step:3]") {
     scale_with_grid(in, out, factor, n, blocks);
   });
   std::uint64_t threads = 0;
-  for (const Call& call : launches) {
-    const Launch& launch = *call.launch;
-    threads += std::uint64_t{launch.grid[0]} * launch.grid[1] * launch.block[0] * launch.block[1];
-  }
+  for (const Call& call : launches) threads += threads_of(*call.launch);
   REQUIRE_OR_SAY(threads <= 256U * static_cast<unsigned>(blocks),
                  "{} threads were launched, but only {} are allowed.\nKeep the grid that the "
                  "caller asks for, and let each thread take several elements.",

@@ -1,3 +1,4 @@
+#include "calls.hpp"
 #include "grading/grading.hpp"
 #include "timing.hpp"
 
@@ -39,10 +40,6 @@ struct Interval {
 
   [[nodiscard]] double per_launch() const { return milliseconds / std::max(launches, 1); }
 };
-
-std::string at(const Call& call, std::string_view message) {
-  return at_line(call.file, call.line, message);
-}
 
 // The GPU's queue in order, such as "copy -> kernel x2 -> EVENT".
 std::string draw_queue(const std::vector<Call>& calls) {
@@ -93,19 +90,20 @@ Interval interval_of(const std::vector<Call>& calls, std::size_t reading, int n)
       }
     } else if (call.work == cudart::Work::copy || call.work == cudart::Work::memset ||
                call.name.starts_with("cudaMalloc") || call.name.starts_with("cudaFree")) {
-      interval.fault = at(call, fmt::format("this {} is between the events, so its time is counted "
-                                            "as the kernel's.",
-                                            call.name));
+      interval.fault =
+          at_call(call, fmt::format("this {} is between the events, so its time is counted "
+                                    "as the kernel's.",
+                                    call.name));
     } else {
       interval.host_waited |= call.blocked_host;
     }
   }
   if (stop < start) {
-    interval.fault = at(calls[reading], "the events are swapped: the earlier one goes first.");
+    interval.fault = at_call(calls[reading], "the events are swapped: the earlier one goes first.");
   } else if (interval.launches == 0) {
-    interval.fault = at(calls[stop],
-                        "no kernel is launched between the two events. Record one before the "
-                        "launch and the other after it.");
+    interval.fault = at_call(calls[stop],
+                             "no kernel is launched between the two events. Record one before the "
+                             "launch and the other after it.");
   }
   return interval;
 }
@@ -145,9 +143,9 @@ Timed time_with_events(int n) {
     too_early = calls[i].result == cudaErrorNotReady ? &calls[i] : nullptr;
   }
   if (too_early != nullptr) {
-    fail(at(*too_early,
-            "cudaEventElapsedTime gave cudaErrorNotReady: the GPU has not reached the second "
-            "event yet. Wait for that event first.") +
+    fail(at_call(*too_early,
+                 "cudaEventElapsedTime gave cudaErrorNotReady: the GPU has not reached the second "
+                 "event yet. Wait for that event first.") +
          "\ncudaEventRecord only puts an event in the queue.");
   }
   require_no_findings();

@@ -1,3 +1,4 @@
+#include "calls.hpp"
 #include "curve.hpp"
 #include "grading/grading.hpp"
 #include "support/files.hpp"
@@ -109,7 +110,7 @@ TEST_CASE_METHOD(Check, "host.cpp launches the kernel itself", "[launch]") {
                  "apply_curve copies data to the host. Leave the work to the kernel.");
   const Call launch = run.launches().front();
   REQUIRE_OR_SAY(!launch.file.ends_with(".cu"), "{}",
-                 at_line(launch.file, launch.line,
+                 at_call(launch,
                          "the launch is in a .cu file. That works, but here the task is to launch "
                          "from host.cpp, with cudaLaunchKernel."));
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "calls.hpp"
 #include "grading/cost.hpp"
 #include "grading/grading.hpp"
 #include "grading/sass_lines.hpp"
@@ -120,7 +121,7 @@ void require_occupancy(const Launch& launch) {
   const cudaOccDeviceProp gpu(device);
   const cudaOccFuncAttributes kernel(attributes);
   const cudaOccDeviceState state;
-  const int threads = static_cast<int>(launch.block[0] * launch.block[1] * launch.block[2]);
+  const int threads = static_cast<int>(volume(launch.block));
   cudaOccResult fit{};
   REQUIRE(cudaOccMaxActiveBlocksPerMultiprocessor(&fit, &gpu, &kernel, &state, threads,
                                                   launch.dynamic_shared_bytes) == CUDA_OCC_SUCCESS);
@@ -145,7 +146,7 @@ void require_occupancy(const Launch& launch) {
       allows(fmt::format("Warps, {} a block", warps_per_block), fit.blockLimitWarps),
       allows("Slots for blocks", fit.blockLimitBlocks));
 
-  const double blocks = 1.0 * launch.grid[0] * launch.grid[1] * launch.grid[2];
+  const auto blocks = static_cast<double>(volume(launch.grid));
   const double launched = blocks * warps_per_block / device.multiProcessorCount;
   REQUIRE_OR_SAY(launched >= mark,
                  "A grid of {} blocks gives each of the {} multiprocessors only {:.1f} warps; the "
@@ -199,9 +200,9 @@ TEST_CASE_METHOD(Check, "launch bounds allow blocks of 1024 threads", "[bounds][
                    call.launch->kernel, bound);
   }
   for (const Call& call : require_gravity(50, 1024).run.launches()) {
-    const auto [x, y, z] = call.launch->block;
-    REQUIRE_OR_SAY(x * y * z == 1024, "The caller asked for blocks of 1024 threads, and got {}.",
-                   x * y * z);
+    const auto threads = volume(call.launch->block);
+    REQUIRE_OR_SAY(threads == 1024, "The caller asked for blocks of 1024 threads, and got {}.",
+                   threads);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <set>
 
+#include "calls.hpp"
 #include "grading/grading.hpp"
 #include "streams.hpp"
 
@@ -27,10 +28,6 @@ auto pinned(const std::vector<float>& values) {
 bool is_kernel(const Call& call) { return call.work == Work::kernel && !call.captured; }
 bool is_copy(const Call& call) { return call.work == Work::copy && !call.captured; }
 bool is_work(const Call& call) { return is_kernel(call) || is_copy(call); }
-
-std::string at_call(const Call& call, const std::string& message) {
-  return at_line(call.file, call.line, message);
-}
 
 // The host has waited for a call that blocked it, and for all that such a call came after.
 void require_all_waited_for(const Calls& calls) {
@@ -105,9 +102,7 @@ std::size_t stage_of(const Call& call) {
 }
 
 double size_of(const Call& call) {
-  if (!call.launch) return static_cast<double>(call.bytes);
-  const Launch& launch = *call.launch;
-  return 1.0 * launch.grid[0] * launch.grid[1] * launch.block[0] * launch.block[1];
+  return static_cast<double>(call.launch ? threads_of(*call.launch) : call.bytes);
 }
 
 // The earliest that the dependencies let each piece of work run, if each stage takes 1 in all.
