@@ -1,19 +1,15 @@
-#include "grading/product.hpp"
 #include "matmul.hpp"
+#include "product_marks.hpp"
 
 using namespace course::grading;
 
 namespace {
 
-// Whole tiles of any likely size, so that the marks do not count work at the edges.
-constexpr Shape marked{.m = 256, .n = 256, .k = 64};
-
 void require_any_shape(Product<float> multiply) {
   const Shape shape = GENERATE(Shape{32, 32, 32}, Shape{1, 1, 1}, Shape{3, 5, 7}, Shape{31, 33, 67},
                                Shape{129, 127, 17}, Shape{20, 260, 36}, Shape{263, 12, 10},
                                Shape{9, 30, 132}, Shape{0, 4, 4}, Shape{4, 0, 4}, Shape{5, 4, 0});
-  CASE("m = {}, n = {}, k = {}", shape.m, shape.n, shape.k);
-  require_product(multiply, shape);
+  require_shape(multiply, shape);
 }
 
 void require_global_reuse(const Cost& cost, Step step) {
@@ -48,12 +44,8 @@ void require_register_tiles(const Cost& cost, Step step) {
 }
 
 void require_wide_loads(const Cost& cost, Step step) {
-  require_mark(cost, step,
-               {.what = "global load instructions for every four floats",
-                .count = [](const Counters& c) { return c.global_loads.threads; },
-                .per = cost.total.global_loads.bytes / 16.0,
-                .at_most = 1.25,
-                .advice = "load_four moves four floats with one LDG.E.128."});
+  require_16_byte_loads(cost, step, "four floats",
+                        "load_four moves four floats with one LDG.E.128.");
 
   // ptxas joins neighbouring shared loads by itself, so this mark is on the SASS.
   const auto sass = busiest_sass(cost);

@@ -1,12 +1,10 @@
-#include "grading/product.hpp"
 #include "matmul.hpp"
+#include "product_marks.hpp"
 
 using namespace course::grading;
 
 namespace {
 
-// Whole tiles of any likely size, so that the marks do not count work at the edges.
-constexpr Shape marked{.m = 256, .n = 256, .k = 64};
 constexpr double fragment_products = 1.0 * marked.m * marked.n * marked.k / (16 * 16 * 16);
 constexpr double fragment_bytes = 16 * 16 * sizeof(half);
 
@@ -14,8 +12,7 @@ void require_any_shape(Product<half> multiply) {
   const Shape shape =
       GENERATE(Shape{16, 16, 16}, Shape{16, 48, 32}, Shape{144, 112, 48}, Shape{80, 272, 16},
                Shape{32, 16, 208}, Shape{0, 16, 16}, Shape{16, 0, 16}, Shape{16, 32, 0});
-  CASE("m = {}, n = {}, k = {}", shape.m, shape.n, shape.k);
-  require_product(multiply, shape);
+  require_shape(multiply, shape);
 }
 
 void require_tensor_cores(const Cost& cost) {
@@ -54,12 +51,7 @@ void require_staging(const Cost& cost, Step step) {
                 .at_most = 0.375,
                 .advice = "Let the block load each slice once, and its warps take their "
                           "fragments from shared memory."});
-  require_mark(cost, step,
-               {.what = "global load instructions for every 16 bytes",
-                .count = [](const Counters& c) { return c.global_loads.threads; },
-                .per = cost.total.global_loads.bytes / 16.0,
-                .at_most = 1.25,
-                .advice = "Copy eight halves at a time, as one int4."});
+  require_16_byte_loads(cost, step, "16 bytes", "Copy eight halves at a time, as one int4.");
   require_fragment_reuse(cost, Step::earlier, true);
   require_mark(cost, step,
                {.what = "passes through the banks for every 128 bytes read",
