@@ -1,4 +1,4 @@
-/// \file
+/// @file
 /// What a lesson's `bench.cu` is written with. `course bench` links that file with each answer in
 /// turn. It defines COURSE_BENCH_GPU when it builds for a GPU, and COURSE_BENCH_CUBLAS when cuBLAS
 /// is installed too. Without a GPU the answer runs once, on the simulator, for its counters.
@@ -85,7 +85,7 @@ class Array {
     std::vector<T> values((gaps + 1) * run);
     for (std::size_t i = 0; i <= gaps; ++i) {
       const std::size_t first = i == 0 ? 0 : (size() - run) * i / gaps;
-      bytes_.read(first * sizeof(T), &values[i * run], run * sizeof(T));
+      bytes_.read(first * sizeof(T), values.data() + i * run, run * sizeof(T));
     }
     return values;
   }

@@ -1,4 +1,4 @@
-/// \file
+/// @file
 /// A cuBLAS handle for a `bench.cu`. Include it only where COURSE_BENCH_CUBLAS is defined.
 #pragma once
 

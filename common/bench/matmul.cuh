@@ -1,4 +1,4 @@
-/// \file
+/// @file
 /// The benchmark of a matrix product that is built in steps, from float or half inputs.
 #pragma once
 

@@ -12,8 +12,6 @@
 namespace course::book {
 namespace {
 
-constexpr auto no_place = std::string::npos;
-
 std::string with_backslashes(const std::string& text, std::string_view special) {
   std::string result;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -21,7 +19,7 @@ std::string with_backslashes(const std::string& text, std::string_view special) 
     const bool asks_for_link =
         text.compare(at, 2, "::") == 0 &&
         (at == 0 || std::isalnum(static_cast<unsigned char>(text[at - 1])) == 0);
-    if (asks_for_link || special.find(text[at]) != no_place) result += '\\';
+    if (asks_for_link || support::contains(special, {&text[at], 1})) result += '\\';
     result += text[at];
   }
   // Doxygen reads no Markdown between quotes, even escaped ones.
@@ -78,7 +76,7 @@ std::string plain_prose(const std::string& text, bool& in_bold) {
     } else if (rest.starts_with("<http")) {
       result += through(">").substr(1);
     } else if (rest.size() > 1 && rest[0] == '\\' &&
-               std::string_view("\\*_|<>#[]`").find(rest[1]) != no_place) {
+               support::contains("\\*_|<>#[]`", rest.substr(1, 1))) {
       result += rest.substr(0, 2);
       ++at;
     } else if (rest[0] == '<') {

@@ -12,8 +12,6 @@
 namespace course::book {
 namespace {
 
-constexpr auto nowhere = std::string::npos;
-
 std::size_t backticks_at(const std::string& text, std::size_t start) {
   return std::min(text.find_first_not_of('`', start), text.size()) - start;
 }
@@ -28,7 +26,7 @@ void take_mark(Lines& prose, Passage& block) {
   const std::string words = comment.substr(4, comment.size() - 7);
   const auto colon = words.find(':');
   block.mark = support::trim(words.substr(0, colon));
-  block.argument = colon == nowhere ? "" : support::trim(words.substr(colon + 1));
+  block.argument = colon == std::string::npos ? "" : support::trim(words.substr(colon + 1));
   last->clear();
 }
 
@@ -39,7 +37,7 @@ std::size_t end_of_span(const std::string& prose, std::size_t start, std::size_t
     if (backticks_at(prose, at) == count) return at;
     at += backticks_at(prose, at);
   }
-  return nowhere;
+  return std::string::npos;
 }
 
 }  // namespace
@@ -53,7 +51,7 @@ std::vector<Passage> parse_markdown(std::string_view text) {
     const std::string bare = support::trim(line);
     const std::size_t ticks = backticks_at(bare, 0);
     const std::size_t indent = std::min(line.find_first_not_of(' '), line.size());
-    if (fence == 0 && ticks >= 3 && bare.find('`', ticks) == nowhere) {
+    if (fence == 0 && ticks >= 3 && bare.find('`', ticks) == std::string::npos) {
       Passage block{.is_code = true,
                     .line = number,
                     .indent = line.substr(0, indent),
@@ -87,10 +85,10 @@ std::vector<Passage> read_markdown(const std::filesystem::path& file) {
 std::string rewrite_spans(const std::string& prose, const Rewrite& text, const Rewrite& code) {
   std::string result;
   std::size_t done = 0;
-  for (auto open = prose.find('`'); open != nowhere; open = prose.find('`', open)) {
+  for (auto open = prose.find('`'); open != std::string::npos; open = prose.find('`', open)) {
     const std::size_t count = backticks_at(prose, open);
     const std::size_t close = end_of_span(prose, open + count, count);
-    if (close == nowhere) {
+    if (close == std::string::npos) {
       open += count;
       continue;
     }
@@ -109,9 +107,9 @@ std::string rewrite_spans(const std::string& prose, const Rewrite& text, const R
 std::string rewrite_targets(const std::string& text, const Rewrite& target) {
   std::string result;
   std::size_t done = 0;
-  for (auto open = text.find("]("); open != nowhere; open = text.find("](", done)) {
+  for (auto open = text.find("]("); open != std::string::npos; open = text.find("](", done)) {
     const auto close = text.find(')', open);
-    if (close == nowhere) break;
+    if (close == std::string::npos) break;
     result += text.substr(done, open + 2 - done);
     result += target(text.substr(open + 2, close - open - 2));
     done = close;
@@ -125,8 +123,9 @@ bool is_web_address(std::string_view target) {
 
 std::string heading_of(const std::string& line) {
   const auto words = line.find_first_not_of('#');
-  return words > 0 && words != nowhere && line[words] == ' ' ? support::trim(line.substr(words))
-                                                             : "";
+  return words > 0 && words != std::string::npos && line[words] == ' '
+             ? support::trim(line.substr(words))
+             : "";
 }
 
 std::string anchor_of(const std::string& heading) {

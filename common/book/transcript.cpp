@@ -34,6 +34,31 @@ std::string copy_command(const fs::path& from, const fs::path& to) {
                      support::shell_quote(to.string()));
 }
 
+// A scratch checkout with the starters. Returns the folder in it where the commands start.
+fs::path lay_out(const fs::path& checkout, const std::optional<cli::Lesson>& lesson) {
+  for (const auto& each : lesson ? std::vector{*lesson} : cli::all_lessons()) {
+    copy_lesson(each, checkout);
+  }
+  for (const char* name : {"common", "scripts", "solutions", "tests"}) {
+    fs::create_directory_symlink(cli::course_root() / name, checkout / name);
+  }
+  return lesson ? checkout / "lessons" / lesson->name : checkout;
+}
+
+// Script that runs a command, and leaves its output in `log` and its status in `log`.status.
+// The subshell gives the last command's status back to `echo $?`.
+std::string logged(const std::string& command, const std::string& log) {
+  return fmt::format(
+      "(exit $course_status); eval {0} >{1} 2>&1; course_status=$?\n"
+      "echo $course_status >{1}.status\n",
+      support::shell_quote(command), support::shell_quote(log));
+}
+
+void read_log(const std::string& log, Exchange& exchange) {
+  if (fs::exists(log)) exchange.printed = support::printable(support::read_file(log));
+  if (fs::exists(log + ".status")) exchange.status = std::stoi(support::read_file(log + ".status"));
+}
+
 }  // namespace
 
 Transcript parse_transcript(const Passage& block) {
@@ -64,13 +89,7 @@ void run_transcripts(std::vector<Transcript>& transcripts,
                      const std::optional<cli::Lesson>& lesson) {
   if (transcripts.empty()) return;
   const support::ScratchFolder scratch;
-  const fs::path checkout = scratch.path() / "course";
-  for (const auto& each : lesson ? std::vector{*lesson} : cli::all_lessons())
-    copy_lesson(each, checkout);
-  for (const char* name : {"common", "scripts", "solutions", "tests"}) {
-    fs::create_directory_symlink(cli::course_root() / name, checkout / name);
-  }
-  const fs::path folder = lesson ? checkout / "lessons" / lesson->name : checkout;
+  const fs::path folder = lay_out(scratch.path() / "course", lesson);
 
   std::string script = "course_status=0\n";
   std::vector<std::pair<Exchange*, std::string>> logs;
@@ -82,13 +101,7 @@ void run_transcripts(std::vector<Transcript>& transcripts,
     for (auto& exchange : transcript.exchanges) {
       const std::string log = scratch.path() / std::to_string(logs.size());
       logs.emplace_back(&exchange, log);
-      // The subshell gives the last command's status back to `echo $?`.
-      script += fmt::format(
-          "(exit $course_status); eval {0} >{1} 2>&1; course_status=$?\n"
-          "echo $course_status >{1}.status\n",
-          support::shell_quote(enters_the_shell(exchange.command, lesson) ? "true"
-                                                                          : exchange.command),
-          support::shell_quote(log));
+      script += logged(enters_the_shell(exchange.command, lesson) ? "true" : exchange.command, log);
     }
   }
   support::write_file(scratch.path() / "script", script, false);
@@ -100,11 +113,7 @@ void run_transcripts(std::vector<Transcript>& transcripts,
   bash.environment["COURSE_DEVICE"] = "sim";
   bash.environment["LC_ALL"] = "C";
   support::run(bash);
-  for (const auto& [exchange, log] : logs) {
-    if (fs::exists(log)) exchange->printed = support::printable(support::read_file(log));
-    if (fs::exists(log + ".status"))
-      exchange->status = std::stoi(support::read_file(log + ".status"));
-  }
+  for (const auto& [exchange, log] : logs) read_log(log, *exchange);
 }
 
 }  // namespace course::book
