@@ -8,8 +8,11 @@ function(cuda_test_program part name)
   if(NOT "-G" IN_LIST _FLAGS)
     list(APPEND _FLAGS -lineinfo)
   endif()
+  if(NOT _FLAGS MATCHES "-std=")
+    list(APPEND _FLAGS -std=c++20)
+  endif()
   add_custom_command(OUTPUT "${program}"
-    COMMAND "${nvcc}" -ccbin "${CMAKE_CXX_COMPILER}" -std=c++20 -Xcompiler=-g1 -cudart=shared
+    COMMAND "${nvcc}" -ccbin "${CMAKE_CXX_COMPILER}" -Xcompiler=-g1 -cudart=shared
       ${_FLAGS} ${_SOURCES} -o "${program}"
     DEPENDS ${inputs} "${PROJECT_SOURCE_DIR}/common/cudart/probe.hpp"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"

@@ -29,5 +29,6 @@ function(course_tests part)
   course_part(test-${part})
   target_link_libraries(test-${part} PRIVATE Catch2::Catch2WithMain ${ARGN})
   add_test(NAME ${part} COMMAND test-${part} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-  set_tests_properties(${part} PROPERTIES LABELS course)
+  # Long tests start first, so that no core is left idle while the last one runs.
+  set_tests_properties(${part} PROPERTIES LABELS course COST 2)
 endfunction()
