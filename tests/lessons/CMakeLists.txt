@@ -25,8 +25,11 @@ foreach(manifest IN LISTS manifests)
   target_compile_options(checks-${id} PRIVATE -fPIC)
   set_target_properties(checks-${id} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/checks"
-    POSITION_INDEPENDENT_CODE OFF
-    UNITY_BUILD OFF)
+    POSITION_INDEPENDENT_CODE OFF)
+  # Several files are compiled as one, which parses Catch2 once.
+  if(NOT sources MATCHES ";")
+    set_property(TARGET checks-${id} PROPERTY UNITY_BUILD OFF)
+  endif()
   file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/checks/${id}-objects.txt"
     CONTENT "$<JOIN:$<TARGET_OBJECTS:checks-${id}>,\n>\n")
 
