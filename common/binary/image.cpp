@@ -12,7 +12,8 @@ namespace course::binary {
 namespace {
 
 constexpr std::size_t largest_image = std::size_t{1} << 30U;
-constexpr std::size_t best_lz4_ratio = 255;
+/// zstd's best is a block of 128 KiB in 4 bytes.
+constexpr std::size_t best_lz4_ratio = 255, best_zstd_ratio = 32768;
 
 /// Keeps a damaged size from costing a huge allocation.
 bool size_is_believable(const Image& image) {
@@ -20,24 +21,29 @@ bool size_is_believable(const Image& image) {
   if (image.compression == Compression::lz4)
     return image.size <= image.stored.size() * best_lz4_ratio;
   const auto in_frame = ZSTD_getFrameContentSize(image.stored.data(), image.stored.size());
-  return in_frame == ZSTD_CONTENTSIZE_UNKNOWN || in_frame == image.size;
+  return image.size <= image.stored.size() * best_zstd_ratio &&
+         (in_frame == ZSTD_CONTENTSIZE_UNKNOWN || in_frame == image.size);
+}
+
+/// Whether the image fills `bytes` exactly.
+bool decompress(const Image& image, std::string& bytes) {
+  const std::string_view stored = image.stored;
+  if (image.compression == Compression::zstd) {
+    return ZSTD_decompress(bytes.data(), bytes.size(), stored.data(), stored.size()) ==
+           bytes.size();
+  }
+  return LZ4_decompress_safe(stored.data(), bytes.data(), static_cast<int>(stored.size()),
+                             static_cast<int>(bytes.size())) == std::ssize(bytes);
 }
 
 std::string unpack(const Image& image) {
   if (image.compression == Compression::none) return std::string(image.stored);
-  if (size_is_believable(image)) {
-    std::string bytes(image.size, '\0');
-    if (image.compression == Compression::zstd) {
-      const auto size =
-          ZSTD_decompress(bytes.data(), bytes.size(), image.stored.data(), image.stored.size());
-      if (size == bytes.size()) return bytes;
-    } else {
-      const int size = LZ4_decompress_safe(image.stored.data(), bytes.data(),
-                                           static_cast<int>(image.stored.size()),
-                                           static_cast<int>(bytes.size()));
-      if (size == static_cast<int>(bytes.size())) return bytes;
-    }
+  if (!size_is_believable(image)) {
+    throw Error(fmt::format("it is damaged: the {} image claims to unpack to {} bytes",
+                            image.name(), image.size));
   }
+  std::string bytes(image.size, '\0');
+  if (decompress(image, bytes)) return bytes;
   throw Error(fmt::format("it is damaged: the {} image does not decompress", image.name()));
 }
 

@@ -2,10 +2,12 @@
 // COURSE_FUZZ_ROUNDS sets the number of mutants of each file, for a long run under the sanitizers.
 #include <array>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 #include <cstring>
 #include <random>
 
 #include "binary/elf.hpp"
+#include "binary/fatbin.hpp"
 #include "fuzz/readers.hpp"
 #include "support/files.hpp"
 #include "toolkit.hpp"
@@ -114,6 +116,18 @@ TEST_CASE("damaged fatbins, cubins, objects and programs are read or refused", "
     read_mutants(built_with(flags));
   }
   read_mutants(built_with("-cubin -lineinfo -arch=sm_86", "varied.cu"));
+}
+
+TEST_CASE("a size that an image's bytes cannot hold is refused before it is allocated", "[fuzz]") {
+  // A zstd frame that does not state its size, and holds "x".
+  const std::string_view frame("\x28\xB5\x2F\xFD\x00\x58\x09\x00\x00x", 10);
+  binary::Image image{.compression = binary::Compression::zstd, .size = 1, .stored = frame};
+  CHECK(image.contents() == "x");
+  image.size = 1U << 30U;
+  for (const auto compression : {binary::Compression::zstd, binary::Compression::lz4}) {
+    image.compression = compression;
+    CHECK_THROWS_WITH(image.contents(), Catch::Matchers::EndsWith("unpack to 1073741824 bytes"));
+  }
 }
 
 TEST_CASE("damaged PTX is listed or refused", "[fuzz]") {
