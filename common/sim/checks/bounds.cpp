@@ -9,8 +9,6 @@ namespace {
 constexpr std::int64_t unnoticed_global = 2 << 20, unnoticed_shared = 48 << 10,
                        unnoticed_local = 4 << 10;
 
-using Quartet [[gnu::vector_size(32)]] = std::uint64_t;
-
 Octet offsets_of(const std::uint32_t* addresses, Address shift) {
   return load_octet(addresses) + static_cast<std::uint32_t>(shift);
 }
@@ -18,7 +16,7 @@ Octet offsets_of(const std::uint32_t* addresses, Address shift) {
 /// An offset that needs more than 32 bits comes out as all ones.
 Octet offsets_of(const std::uint64_t* addresses, Address shift) {
   const auto halves = [&](const std::uint64_t* four) {
-    return reinterpret_cast<Octet>(reinterpret_cast<Quartet>(load_octet(four)) + shift);
+    return reinterpret_cast<Octet>(load_quartet(four) + shift);
   };
   const Octet a = halves(addresses), b = halves(addresses + 4);
   // Shuffles within each half of a vector are the cheap ones, so the order is put right last.
@@ -28,44 +26,20 @@ Octet offsets_of(const std::uint64_t* addresses, Address shift) {
   return reinterpret_cast<Octet>(__builtin_shufflevector(pairs, pairs, 0, 2, 1, 3));
 }
 
-/// Fills the group with those of `lanes` whose element is aligned, and lies in `bytes` from
+/// Fills the pattern with those of `lanes` whose element is aligned, and lies in `bytes` from
 /// `start`.
 template <class W>
 [[gnu::always_inline]] inline void locate(const W* addresses, Address displacement, Address start,
-                                          std::uint32_t bytes, LaneMask lanes, Group& group) {
-  if (bytes < group.bytes) return;
-  const std::uint32_t last = bytes - group.bytes, low = group.bytes - 1, skew = -start & low;
+                                          std::uint32_t bytes, LaneMask lanes, Pattern& pattern) {
+  if (bytes < pattern.bytes) return;
+  const std::uint32_t last = bytes - pattern.bytes, low = pattern.bytes - 1, skew = -start & low;
   LaneMask inside = 0;
   for_each_octet([&](unsigned lane) {
     const Octet offsets = offsets_of(addresses + lane, displacement - start);
-    store_octet(&group.offsets[lane], offsets);
+    store_octet(&pattern.offsets[lane], offsets);
     inside |= to_bits((offsets <= last) & ((offsets & low) == skew)) << lane;
   });
-  group.lanes = lanes &= inside;
-  if (lanes == all_lanes) return;
-  for_each_octet([&](unsigned lane) {
-    store_octet(&group.offsets[lane], load_octet(&group.offsets[lane]) & from_bits(lanes >> lane));
-  });
-}
-
-/// The usual access to global memory: each lane of a whole warp goes on where the one before ends.
-bool locate_run(const std::uint64_t* addresses, Address first, Group& group) {
-  const std::uint64_t bytes = group.bytes, offset = first - group.region->address;
-  if (addresses[warp_size - 1] - addresses[0] != (warp_size - 1) * bytes ||
-      (first & (bytes - 1)) != 0 || offset + warp_size * bytes > group.region->bytes)
-    return false;
-  Quartet expected = Quartet{0, bytes, 2 * bytes, 3 * bytes} + addresses[0], differences{};
-  for (unsigned lane = 0; lane < warp_size; lane += 4, expected += 4 * bytes)
-    differences |= reinterpret_cast<Quartet>(load_octet(addresses + lane)) ^ expected;
-  if (to_bits(reinterpret_cast<Octet>(differences) != 0) != 0) return false;
-  const Octet offsets =
-      Octet{0, 1, 2, 3, 4, 5, 6, 7} * group.bytes + static_cast<std::uint32_t>(offset);
-  for_each_octet(
-      [&](unsigned lane) { store_octet(&group.offsets[lane], offsets + lane * group.bytes); });
-  group.lanes = all_lanes;
-  group.following = all_lanes - 1;
-  group.repeating = 0;
-  return true;
+  pattern.lanes = lanes & inside;
 }
 
 /// The variable that a local address was derived from, within its frame.
@@ -80,61 +54,95 @@ FrameRange local_object(Warp& warp, unsigned lane, Address address) {
 
 }  // namespace
 
+Locator::Locator(Warp& warp, const Instruction& instruction, const Request& request, LaneMask lanes)
+    : warp_(warp),
+      instruction_(instruction),
+      request_(request),
+      habit_(warp.worker.habit(instruction)),
+      pattern_(habit_.pattern),
+      left_(lanes) {}
+
 Address Locator::address(unsigned lane) const {
   return warp_.get(request_.address, lane) + instruction_.offset;
 }
 
-void Locator::find_group() {
+bool Locator::find_group() {
   if (warp_.suspects.any()) [[unlikely]] {
     rejected |= warp_.suspects.use(instruction_, request_.address, left_);
     left_ &= ~rejected;
   }
-  group.lanes = group.following = 0;
-  while (left_ != 0) {
-    const unsigned lane = first_lane(left_);
-    const Address first = address(lane);
-    const Space space = request_.space == Space::generic ? space_of(first) : request_.space;
-    if (space == Space::global) {
-      gather_global(first);
-    } else if (space == Space::shared) {
-      gather_shared(first);
-    } else {
-      gather_local(first);
+  if (!follows_habit()) {
+    while (left_ != 0 && !form_habit(first_lane(left_))) {
     }
-    if ((group.lanes & lane_bit(lane)) == 0) {
-      group.lanes = 0;
-      reject(lane, space);
-      continue;
-    }
-    left_ &= ~group.lanes;
-    if (!group.is_one_run()) group.find_patterns();
-    warp_.worker.count(warp_, instruction_, request_, group);
-    return;
   }
+  if (left_ == 0) return false;
+  left_ &= ~group.lanes();
+  Worker& worker = warp_.worker;
+  worker.global_bytes += habit_.global_bytes;
+  if (worker.is_recording()) worker.record(warp_, instruction_, request_, group);
+  return true;
+}
+
+bool Locator::follows_habit() {
+  // A copy or a library call makes requests of several sorts.
+  if (habit_.request != request_) return false;
+  if (request_.address.wide)
+    return habit_.matches(warp_.block, warp_.read<std::uint64_t>(request_.address),
+                          instruction_.offset, left_, group);
+  return habit_.matches(warp_.block, warp_.read<std::uint32_t>(request_.address),
+                        instruction_.offset, left_, group);
+}
+
+bool Locator::form_habit(unsigned lane) {
+  habit_.block = nullptr;
+  habit_.request = request_;
+  pattern_.lanes = 0;
+  pattern_.bytes = request_.bytes;
+  const Address first = address(lane);
+  const Space space = request_.space == Space::generic ? space_of(first) : request_.space;
+  if (space == Space::global) {
+    gather_global(first);
+  } else if (space == Space::shared) {
+    gather_shared(first);
+  } else {
+    gather_local(first);
+  }
+  if ((pattern_.lanes & lane_bit(lane)) == 0) {
+    reject(lane, space);
+    return false;
+  }
+  pattern_.analyze();
+  pattern_.serial = ++warp_.worker.patterns;
+  habit_.form(warp_.block, first);
+  group = {&pattern_};
+  return true;
 }
 
 void Locator::gather_global(Address first) {
-  group.region = warp_.worker.region(instruction_, first);
-  if (group.region == nullptr || !request_.address.wide) return;
-  if (!request_.only_adds) warp_.worker.sums.settle(*group.region);
-  const Allocation& allocation = *group.region->place.allocation;
+  if (habit_.buffer == nullptr || first - habit_.buffer->address >= habit_.buffer->bytes) {
+    habit_.buffer = warp_.worker.grid.region(first);
+    habit_.touched = nullptr;
+  }
+  Region* region = pattern_.region = habit_.buffer;
+  if (region == nullptr || !request_.address.wide) return;
+  const Allocation& allocation = *region->place.allocation;
   if (allocation.freed ||
       (allocation.kind == MemoryKind::constant && request_.operation != Operation::load))
     return;
-  const std::uint64_t* addresses = warp_.read<std::uint64_t>(request_.address);
-  if (left_ == all_lanes && locate_run(addresses, first, group)) return;
-  locate(addresses, instruction_.offset, group.region->address, group.region->bytes, left_, group);
+  if (!request_.only_adds) warp_.worker.sums.settle(*region);
+  locate(warp_.read<std::uint64_t>(request_.address), instruction_.offset, region->address,
+         region->bytes, left_, pattern_);
 }
 
 void Locator::gather_shared(Address first) {
-  const Region* region = group.region = warp_.block.shared(first);
+  const Region* region = pattern_.region = warp_.block.shared(first);
   if (region == nullptr) return;
   if (request_.address.wide) {
     locate(warp_.read<std::uint64_t>(request_.address), instruction_.offset,
-           region->address + (first >> 32 << 32), region->bytes, left_, group);
+           region->address + (first >> 32 << 32), region->bytes, left_, pattern_);
   } else {
     locate(warp_.read<std::uint32_t>(request_.address), instruction_.offset, region->address,
-           region->bytes, left_, group);
+           region->bytes, left_, pattern_);
   }
 }
 
@@ -147,10 +155,10 @@ void Locator::gather_local(Address first) {
   const bool varies = objects[local_address::object(first)].bytes == FrameRange::varies;
   locate(warp_.read<std::uint64_t>(request_.address), instruction_.offset,
          first - local_address::offset(first) + start, object.bytes,
-         varies ? lane_bit(first_lane(left_)) : left_, group);
+         varies ? lane_bit(first_lane(left_)) : left_, pattern_);
   for (unsigned lane = 0; lane < warp_size; ++lane)
-    group.offsets[lane] += lane * warp_.stacks.stride() + start;
-  group.region = &warp_.stacks.region();
+    pattern_.offsets[lane] += lane * warp_.stacks.stride() + start;
+  pattern_.region = &warp_.stacks.region();
 }
 
 void Locator::reject(unsigned lane, Space space) {

@@ -17,6 +17,7 @@ class Bypass {
  public:
   /// `lanes` have just begun to wait at `pc`.
   void note_wait(const Warp& warp, std::uint32_t pc, LaneMask lanes);
+  void note_all_wait() { lanes_ = 0; }
   /// Before `lanes` end.
   void check_exit(Warp& warp, LaneMask lanes) const;
 

@@ -8,7 +8,7 @@
 #include <tuple>
 #include <variant>
 
-#include "sim/engine/region.hpp"
+#include "sim/engine/group.hpp"
 
 namespace course::sim {
 

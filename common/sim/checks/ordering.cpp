@@ -76,7 +76,7 @@ void Ordering::start(std::uint64_t block) {
   first_stamp_ = block_ << tick_bits_;
   tick_ = barrier_ = 1;
   acquired_ = nullptr;
-  accessed_ = fenced_ = fenced_device_ = false;
+  accessed_ = fenced_ = fenced_device_ = warps_know_more_ = false;
   for (WarpOrder& warp : warps_) {
     warp.synced = 0;
     warp.met_in_part = false;
@@ -115,6 +115,7 @@ const Knowledge* Ordering::pool_acquired(WarpOrder& warp, LaneMask lanes) {
 void Ordering::barrier() {
   advance();
   barrier_ = tick_;
+  if (!std::exchange(warps_know_more_, false)) return;
   for (WarpOrder& warp : warps_) {
     warp.met_in_part = false;
     if (!std::exchange(warp.has_acquired, false)) continue;
@@ -135,6 +136,7 @@ void Ordering::sync_warp(unsigned index, LaneMask lanes, LaneMask alive) {
     warp.met_in_part = false;
     return;
   }
+  warps_know_more_ = true;
   if (!warp.met) warp.met = std::make_unique<Lanes<Lanes<Tick>>>();
   if (!std::exchange(warp.met_in_part, true)) *warp.met = {};
   Lanes<Tick> pooled{};
@@ -172,7 +174,7 @@ const Knowledge* Ordering::release(unsigned thread, const Knowledge* earlier) {
 void Ordering::acquire(unsigned thread, const Knowledge* knowledge) {
   if (knowledge == nullptr) return;
   WarpOrder& warp = warps_[thread / warp_size];
-  warp.has_acquired = true;
+  warp.has_acquired = warps_know_more_ = true;
   const Knowledge*& acquired = warp.acquired[thread % warp_size];
   acquired = signals_.join(acquired, knowledge);
 }

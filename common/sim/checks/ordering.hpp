@@ -122,6 +122,7 @@ class Ordering {
   std::uint64_t block_ = 0, first_stamp_ = 0;
   const Knowledge* acquired_ = nullptr;
   bool accessed_ = false, fenced_ = false, fenced_device_ = false;
+  bool warps_know_more_ = false;  ///< Some warp may have `met_in_part` or `has_acquired`.
 };
 
 }  // namespace course::sim

@@ -3,31 +3,25 @@
 #pragma once
 
 #include <cstddef>
-#include <utility>
-#include <vector>
 
-#include "sim/checks/mistakes.hpp"
+#include "sim/checks/race_check.hpp"
 
 namespace course::sim {
 
-class Warp;
-
 /// Checks and records a load or an atomic.
-void check_access(Warp& warp, const Instruction& instruction, const Group& group, AccessKind kind);
+void check_access(Warp& warp, const Instruction& instruction, Group group, AccessKind kind);
 
 /// Checks and records a store, and makes it: `values` holds each lane's bytes, one after another.
 /// The two go together since threads that store the same value do not race.
-void store_checked(Warp& warp, const Instruction& instruction, const Group& group, AccessKind kind,
+void store_checked(Warp& warp, const Instruction& instruction, Group group, AccessKind kind,
                    const std::byte* values);
 
 /// For a load that the program may not have asked for. It leaves no record, and its races are
 /// returned with their lanes, to be reported if the values are used.
-std::vector<std::pair<unsigned, Mistake>> check_speculative(Warp& warp,
-                                                            const Instruction& instruction,
-                                                            const Group& group);
+SpeculativeRaces check_speculative(Warp& warp, const Instruction& instruction, Group group);
 
 /// Passes knowledge through the location of an atomic or volatile access by one lane.
-void acquire(Warp& warp, const Group& group, unsigned lane);
-void release(Warp& warp, const Group& group, unsigned lane);
+void acquire(Warp& warp, Group group, unsigned lane);
+void release(Warp& warp, Group group, unsigned lane);
 
 }  // namespace course::sim

@@ -6,24 +6,14 @@
 #include <cstdint>
 #include <deque>
 #include <map>
-#include <memory>
+#include <optional>
 #include <vector>
 
-#include "sim/engine/instruction.hpp"
+#include "sim/checks/access_kind.hpp"
+#include "sim/written_bytes.hpp"
 #include "sim/zeroed_array.hpp"
 
 namespace course::sim {
-
-enum class AccessKind : std::uint8_t {
-  read,
-  strong_read,  ///< An atomic load, or a volatile one that is meant as a signal.
-  write,
-  agreed_write,  ///< Several threads wrote the same value.
-  strong_write,  ///< A volatile one that is meant as a signal.
-  atomic,
-  block_atomic,  ///< Atomic only among the threads of a block.
-  compare_and_swap,
-};
 
 /// One access, or a run of them by adjacent threads to adjacent elements. Zero stands for none.
 ///
@@ -101,14 +91,6 @@ struct Chunk {
 
 class Shadow {
  public:
-  /// A warp's access to shared memory that has not been entered in the chunks.
-  struct Deferred {
-    Lanes<std::uint32_t> offsets;
-    Record record;
-    LaneMask lanes = 0, following = 0, repeating = 0;
-    std::uint32_t warp = 0;
-  };
-
   Shadow(std::uint64_t address, std::uint32_t bytes);
 
   /// Chunks are aligned as addresses are, so offsets here are those in the region plus this.
@@ -123,10 +105,9 @@ class Shadow {
   void refine(Chunk& chunk, unsigned shift, RecordPool& pool) const;
   void forget(Chunk& chunk, RecordPool& pool) const;
 
-  // While all accesses since a barrier are reads, or all are atomics, none can race.
-  std::uint64_t interval = 0;                ///< The stamp of that barrier.
-  AccessKind only_kind = AccessKind::write;  ///< `write` once that no longer holds.
-  std::vector<Deferred> deferred;
+  /// Bytes that only atomics have touched, and those of two blocks. Whatever races with one more
+  /// atomic races with those two, so it need not be entered. Empty for a large region.
+  std::optional<WrittenBytes> crowded;
 
  private:
   [[nodiscard]] std::size_t cells(unsigned shift) const { return chunk_bytes_ >> shift; }

@@ -9,22 +9,22 @@ namespace course::sim {
 namespace {
 
 /// The lanes that might have loaded a suspect element.
-LaneMask doubtful_lanes(const Group& group, std::uint32_t element_bytes) {
-  const Region& region = *group.region;
+LaneMask doubtful_lanes(Group group, std::uint32_t element_bytes) {
+  const Region& region = group.region();
   LaneMask doubtful = 0;
   if (region.states == nullptr) {
     group.for_each_run([&](unsigned lane, std::uint32_t offset, std::uint32_t bytes) {
       if (!region.place.allocation->written.all(region.first + offset, bytes))
-        doubtful |= all_lanes >> (warp_size - bytes / group.bytes) << lane;
+        doubtful |= all_lanes >> (warp_size - bytes / group.bytes()) << lane;
     });
     return doubtful;
   }
-  for (std::uint32_t part = 0; part < group.bytes; part += element_bytes) {
+  for (std::uint32_t part = 0; part < group.bytes(); part += element_bytes) {
     doubtful |= lanes_where([&](unsigned lane) {
-      return region.states[group.offsets[lane] + part] != ByteState::written;
+      return region.states[group.offset(lane) + part] != ByteState::written;
     });
   }
-  return doubtful & group.lanes;
+  return doubtful & group.lanes();
 }
 
 /// Padding always has written bytes close by.
@@ -37,7 +37,7 @@ bool is_near_written(const Allocation& allocation, std::size_t offset) {
 std::uint32_t pending_copy_to(const Block& block, const Region& region, std::uint32_t offset) {
   for (const auto& warp : block.warps()) {
     for (const PendingCopy& copy : warp->copies) {
-      const Group& to = copy.destination;
+      const Pattern& to = copy.destination;
       if (to.region != &region) continue;
       const LaneMask lanes = to.lanes & lanes_where([&](unsigned lane) {
                                return offset - to.offsets[lane] < to.bytes;
@@ -74,19 +74,25 @@ std::optional<Suspicion> examine(Warp& warp, const Instruction& instruction, con
   return warp.block.origins.add({{warp.actor(instruction, lane), facts}, may_be_padding});
 }
 
+/// Marks `bytes` states, of which there are fewer than 256, and returns how many that changed.
+[[gnu::always_inline]] inline unsigned mark_states(ByteState* states, std::uint32_t bytes) {
+  std::uint8_t changed = 0;
+  for (std::uint32_t byte = 0; byte < bytes; ++byte) {
+    changed += states[byte] != ByteState::written ? 1 : 0;
+    states[byte] = ByteState::written;
+  }
+  return changed;
+}
+
 void mark_written(Region& region, std::uint32_t offset, std::uint32_t bytes) {
   if (region.states == nullptr)
     return region.place.allocation->written.mark(region.first + offset, bytes);
   ByteState* states = region.states + offset;
-  if (region.place.space == Space::shared) {
-    std::uint8_t sum = 0;
-    for (; bytes > 128; bytes -= 128, states += 128, offset += 128)
-      mark_written(region, offset, 128);
-    for (std::uint32_t byte = 0; byte < bytes; ++byte)
-      sum += states[byte] != ByteState::written ? 1 : 0;
-    region.unclean -= sum;
-  }
-  std::fill_n(states, bytes, ByteState::written);
+  constexpr std::uint32_t piece = 64;
+  unsigned changed = 0;
+  for (; bytes >= piece; bytes -= piece, states += piece) changed += mark_states(states, piece);
+  changed += mark_states(states, bytes);
+  if (region.place.space == Space::shared) region.unclean -= changed;
 }
 
 void store_suspect(Warp& warp, const Instruction& instruction, Region& region, unsigned lane,
@@ -109,36 +115,33 @@ void store_suspect(Warp& warp, const Instruction& instruction, Region& region, u
 
 }  // namespace
 
-void check_loaded(Warp& warp, const Instruction& instruction, const Group& group,
+void check_loaded(Warp& warp, const Instruction& instruction, Group group,
                   std::span<const Slot> results, bool aggregate) {
-  const std::uint32_t bytes = group.bytes / results.size();
+  const std::uint32_t bytes = group.bytes() / results.size();
   for_each_lane(doubtful_lanes(group, bytes), [&](unsigned lane) {
     for (std::uint32_t part = 0; part < results.size(); ++part) {
-      const auto suspicion = examine(warp, instruction, *group.region, lane,
-                                     group.offsets[lane] + part * bytes, bytes, aggregate);
+      const auto suspicion = examine(warp, instruction, group.region(), lane,
+                                     group.offset(lane) + part * bytes, bytes, aggregate);
       if (suspicion) warp.suspects.mark(results[part], lane_bit(lane), *suspicion);
     }
   });
 }
 
-void note_stored(Warp& warp, const Instruction& instruction, const Group& group,
+void note_stored(Warp& warp, const Instruction& instruction, Group group,
                  std::span<const Slot> values, bool aggregate) {
-  Region& region = *group.region;
+  Region& region = group.region();
   LaneMask suspect = 0;
   if (warp.suspects.any()) {
-    for (const Slot value : values) suspect |= warp.suspects.lanes(value) & group.lanes;
+    for (const Slot value : values) suspect |= warp.suspects.lanes(value) & group.lanes();
   }
   if (suspect == 0) {
-    if (may_be_unwritten(region))
-      group.for_each_run([&](unsigned, std::uint32_t offset, std::uint32_t bytes) {
-        mark_written(region, offset, bytes);
-      });
+    if (may_be_unwritten(region)) note_written(group);
     return;
   }
-  const std::uint32_t bytes = group.bytes / values.size();
-  for_each_lane(group.lanes, [&](unsigned lane) {
+  const std::uint32_t bytes = group.bytes() / values.size();
+  for_each_lane(group.lanes(), [&](unsigned lane) {
     for (std::uint32_t part = 0; part < values.size(); ++part) {
-      const std::uint32_t offset = group.offsets[lane] + part * bytes;
+      const std::uint32_t offset = group.offset(lane) + part * bytes;
       if ((warp.suspects.lanes(values[part]) & lane_bit(lane)) == 0) {
         mark_written(region, offset, bytes);
       } else {
@@ -149,19 +152,26 @@ void note_stored(Warp& warp, const Instruction& instruction, const Group& group,
   });
 }
 
-void note_unwritten(const Group& group) {
+void note_written(Group group) {
+  Region& region = group.region();
   group.for_each_run([&](unsigned, std::uint32_t offset, std::uint32_t bytes) {
-    const std::span states(group.region->states + offset, bytes);
-    group.region->unclean += std::ranges::count(states, ByteState::written);
+    mark_written(region, offset, bytes);
+  });
+}
+
+void note_unwritten(Group group) {
+  group.for_each_run([&](unsigned, std::uint32_t offset, std::uint32_t bytes) {
+    const std::span states(group.region().states + offset, bytes);
+    group.region().unclean += std::ranges::count(states, ByteState::written);
     std::ranges::fill(states, ByteState::unwritten);
   });
 }
 
-void check_used(Warp& warp, const Instruction& instruction, const Group& group) {
-  if (!may_be_unwritten(*group.region)) return;
-  for_each_lane(doubtful_lanes(group, group.bytes), [&](unsigned lane) {
+void check_used(Warp& warp, const Instruction& instruction, Group group) {
+  if (!may_be_unwritten(group.region())) return;
+  for_each_lane(doubtful_lanes(group, group.bytes()), [&](unsigned lane) {
     const auto suspicion =
-        examine(warp, instruction, *group.region, lane, group.offsets[lane], group.bytes, false);
+        examine(warp, instruction, group.region(), lane, group.offset(lane), group.bytes(), false);
     if (suspicion) warp.suspects.report(instruction, lane, *suspicion);
   });
 }

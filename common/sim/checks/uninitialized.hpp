@@ -18,17 +18,20 @@ inline bool may_be_unwritten(const Region& region) {
 
 /// After a load into `results`, which are its adjacent elements. `aggregate` says that it may be
 /// copying part of a struct.
-void check_loaded(Warp& warp, const Instruction& instruction, const Group& group,
+void check_loaded(Warp& warp, const Instruction& instruction, Group group,
                   std::span<const Slot> results, bool aggregate);
 
-/// After a store of `values`, which are its adjacent elements. None if they are sure to be sound.
-void note_stored(Warp& warp, const Instruction& instruction, const Group& group,
+/// After a store of `values`, which are its adjacent elements.
+void note_stored(Warp& warp, const Instruction& instruction, Group group,
                  std::span<const Slot> values, bool aggregate);
 
+/// After a store of values that are sound.
+void note_written(Group group);
+
 /// For shared memory that a copy is on its way to.
-void note_unwritten(const Group& group);
+void note_unwritten(Group group);
 
 /// Before an atomic or a library call, which use what is in memory then and there.
-void check_used(Warp& warp, const Instruction& instruction, const Group& group);
+void check_used(Warp& warp, const Instruction& instruction, Group group);
 
 }  // namespace course::sim

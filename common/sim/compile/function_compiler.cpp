@@ -46,6 +46,7 @@ void FunctionCompiler::compile(bool recursive) {
 
 void FunctionCompiler::compile_block(const BasicBlock& block, const BasicBlock* next) {
   in_loop_ = block.in_loop;
+  habits_.clear();
   for (std::uint32_t index = block.begin; index < block.end; ++index)
     compile_instruction(function().body[index]);
   guard_.reset();
@@ -133,6 +134,16 @@ bool FunctionCompiler::fold(const ptx::Operand& result, Slot value) {
   const ptx::Type type = function().registers[result.index].type;
   if (type == ptx::Type::b128 || size_of(slot_for(type)) != size_of(value)) return false;
   return registers_.try_emplace({result.index, 0}, value).second;
+}
+
+std::uint32_t FunctionCompiler::habit_of(const Instruction& access, Slot address) {
+  const auto join = [](std::uint64_t high, std::uint32_t low) { return high << 32 | low; };
+  const auto [entry, added] = habits_.try_emplace(
+      {reinterpret_cast<std::uintptr_t>(access.run), std::bit_cast<std::uint64_t>(address),
+       join(access.site, access.options), join(access.results, access.sources)},
+      program().habits);
+  if (added) ++program().habits;
+  return entry->second;
 }
 
 std::uint32_t FunctionCompiler::add_local_object(FrameRange range) {

@@ -29,6 +29,10 @@ class FunctionCompiler {
   [[nodiscard]] const ptx::Function& function() const { return *symbol_.function; }
   [[nodiscard]] const ptx::Module& module() const { return *symbol_.module; }
   [[nodiscard]] const Dataflow& dataflow() const { return dataflow_; }
+  /// Whether Warp::site of the current instruction is the same whoever called the function.
+  [[nodiscard]] bool has_fixed_site() const {
+    return function().is_kernel || !program().sites[site_].system;
+  }
   [[nodiscard]] bool in_loop() const { return in_loop_; }
 
   /// The slot of a PTX register. One of 128 bits has two, of which the low half is part 0.
@@ -51,6 +55,9 @@ class FunctionCompiler {
   /// Where in the kernel's arguments a variable is, if it is one.
   [[nodiscard]] std::optional<std::uint32_t> argument_offset(const ptx::Operand& operand) const;
   [[nodiscard]] FrameRange frame_range(const ptx::Operand& operand) const;
+
+  /// The index of the Habit of a memory instruction. The accesses of an unrolled line share one.
+  std::uint32_t habit_of(const Instruction& access, Slot address);
 
   std::uint32_t add_local_object(FrameRange range);
 
@@ -78,6 +85,9 @@ class FunctionCompiler {
   std::map<std::uint32_t, FrameVariable> frame_;  ///< By index of the variable.
   /// The additions that take the address of one object in the frame, and what they now add.
   std::map<const ptx::Instruction*, std::uint64_t> object_addresses_;
+
+  /// In the current block, by all that a Habit depends on.
+  std::map<std::array<std::uint64_t, 4>, std::uint32_t> habits_;
 
   std::optional<Slot> guard_;
   std::uint32_t site_ = 0;

@@ -34,13 +34,15 @@ std::shared_ptr<const Program> ProgramBuilder::build(const Symbol& entry) {
   if (functions_.size() == 1)
     program_->written_arguments = written_arguments(*entry.function, kernel_);
   for (std::size_t index = 0; index < program_->code.size(); ++index) {
-    if (program_->code[index].flow == Flow::call) {
-      const std::uint32_t site = program_->code[index].site;
+    Instruction& instruction = program_->code[index];
+    if (instruction.flow == Flow::call) {
+      const std::uint32_t site = instruction.site;
       const std::uint32_t twin =
           add_site({.location = program_->sites[site].location, .library = true});
       program_->sites[site].in_library = twin;
     }
-    program_->code[index].operands = operands(index).data();
+    instruction.operands = operands(index).data();
+    instruction.is_plain = instruction.flow == Flow::next && !instruction.guarded;
   }
   return program_;
 }
@@ -147,14 +149,14 @@ std::span<Slot> ProgramBuilder::operands(std::size_t instruction) {
 }
 
 Slot ProgramBuilder::add_constant(Slot shape) {
-  shape.constant = 1;
+  shape.constant = true;
   shape.offset = program_->constants.size();
   program_->constants.resize(shape.offset + size_of(shape));
   return shape;
 }
 
 Slot ProgramBuilder::constant(std::uint64_t bits, Slot shape) {
-  const std::tuple<std::uint64_t, bool, bool> key{bits, shape.wide != 0, shape.predicate != 0};
+  const std::tuple<std::uint64_t, bool, bool> key{bits, shape.wide, shape.predicate};
   if (const auto known = constants_.find(key); known != constants_.end()) return known->second;
   const Slot slot = constants_[key] = add_constant(shape);
   Registers pool;
@@ -171,8 +173,8 @@ Slot ProgramBuilder::lane_constant(const Lanes<std::uint32_t>& values) {
 
 Slot ProgramBuilder::launch_constant(LaunchConstant wanted) {
   const auto key = [](const LaunchConstant& constant) {
-    return std::tuple(constant.slot.wide != 0, constant.argument, constant.is_signed,
-                      constant.offset, constant.bytes);
+    return std::tuple(constant.slot.wide, constant.argument, constant.is_signed, constant.offset,
+                      constant.bytes);
   };
   for (const LaunchConstant& known : program_->launch_constants) {
     if (key(known) == key(wanted)) return known.slot;

@@ -14,6 +14,7 @@ BarrierOptions barrier_options(const Instruction& instruction) {
 }  // namespace
 
 void Barriers::reset() {
+  plain_pc_ = none;
   for_each_lane(std::exchange(in_use_, 0), [&](unsigned number) { barriers_[number] = {}; });
 }
 
@@ -34,6 +35,13 @@ void Barriers::check_same_place(const Barrier& barrier, Warp& warp, const Instru
 }
 
 void Barriers::arrive(Warp& warp) {
+  if (warp.paths().size() != 1 || warp.paths().front().pc != plain_pc_) return arrive_anyhow(warp);
+  Barrier& barrier = barriers_[plain_number_];
+  barrier.waiting |= 1U << warp.index;
+  if (++barrier.arrived >= block_.live_warps()) open_if_full(plain_number_);
+}
+
+void Barriers::arrive_anyhow(Warp& warp) {
   const Path& leader = warp.paths().front();
   const Instruction& instruction = warp.program.code[leader.pc];
   const unsigned lane = first_lane(leader.lanes);
@@ -44,6 +52,11 @@ void Barriers::arrive(Warp& warp) {
     barrier.first = &instruction;
     barrier.first_actor = warp.actor(leader);
     barrier.expected = (warp.get(instruction.source(1), lane) + warp_size - 1) / warp_size;
+    if (barrier_options(instruction).mode == BarrierOptions::Mode::sync && barrier.expected == 0 &&
+        instruction.source(0).constant) {
+      plain_pc_ = leader.pc;
+      plain_number_ = number;
+    }
   }
   for (const Path& path : warp.paths()) {
     const Instruction& own = warp.program.code[path.pc];
@@ -76,26 +89,31 @@ void Barriers::open_if_full(unsigned number) {
     return;
   const Barrier barrier = std::exchange(barriers_[number], {});
   in_use_ &= ~(1U << number);
+  plain_pc_ = none;
   const bool whole_block =
       static_cast<unsigned>(std::popcount(barrier.waiting)) == block_.live_warps() &&
       barrier.arrived == block_.live_warps();
   if (whole_block) block_.ordering.barrier();
   for_each_lane(barrier.waiting, [&](unsigned index) {
     Warp& warp = block_.warp(index);
-    if (!whole_block)
-      for_each_lane(warp.alive, [&](unsigned lane) {
-        block_.ordering.acquire(warp.thread(lane), barrier.known);
-      });
-    for (const Path& path : warp.paths()) {
-      const Instruction& own = warp.program.code[path.pc];
-      if (own.results == 0) continue;
-      const bool needs_all = barrier_options(own).mode == BarrierOptions::Mode::all;
-      for_each_lane(path.lanes, [&](unsigned lane) {
-        warp.set(own.result(), lane, needs_all ? barrier.votes == barrier.threads : barrier.votes);
-      });
-    }
+    if (!whole_block || barrier.threads != 0) pass_on(barrier, warp, whole_block);
     warp.leave_barrier();
   });
+}
+
+void Barriers::pass_on(const Barrier& barrier, Warp& warp, bool whole_block) {
+  if (!whole_block)
+    for_each_lane(warp.alive, [&](unsigned lane) {
+      block_.ordering.acquire(warp.thread(lane), barrier.known);
+    });
+  for (const Path& path : warp.paths()) {
+    const Instruction& own = warp.program.code[path.pc];
+    if (own.results == 0) continue;
+    const bool needs_all = barrier_options(own).mode == BarrierOptions::Mode::all;
+    for_each_lane(path.lanes, [&](unsigned lane) {
+      warp.set(own.result(), lane, needs_all ? barrier.votes == barrier.threads : barrier.votes);
+    });
+  }
 }
 
 }  // namespace course::sim

@@ -42,13 +42,19 @@ class Barriers {
     const Knowledge* known = nullptr;
   };
 
+  void arrive_anyhow(Warp& warp);
   void check_same_place(const Barrier& barrier, Warp& warp, const Instruction& instruction,
                         LaneMask lanes);
   void open_if_full(unsigned number);
+  /// Gives a warp what the others knew, and the result of a reduction.
+  [[gnu::noinline]] void pass_on(const Barrier& barrier, Warp& warp, bool whole_block);
 
   Block& block_;
   std::array<Barrier, 16> barriers_;
   std::uint32_t in_use_ = 0;
+  /// A __syncthreads that a warp waits at, where another that comes need only be counted.
+  static constexpr std::uint32_t none = ~0U;
+  std::uint32_t plain_pc_ = none, plain_number_ = 0;
 };
 
 }  // namespace course::sim

@@ -18,6 +18,8 @@ Block::Block(Worker& owner)
     warps_.push_back(std::make_unique<Warp>(*this, next));
   shared_bytes_.resize(grid.shared_bytes());
   shared_states_.resize(grid.shared_bytes());
+  variable_count_ = grid.program.shared.size();
+  backlogs_.resize(variable_count_);
   for (const SharedVariable& variable : grid.program.shared) {
     const std::uint32_t bytes =
         variable.dynamic ? grid.launch.dynamic_shared_bytes : variable.bytes;
@@ -28,7 +30,8 @@ Block::Block(Worker& owner)
                           .first = variable.offset,
                           .data = shared_bytes_.data() + variable.offset,
                           .states = shared_states_.data() + variable.offset,
-                          .shadow = std::make_unique<Shadow>(address, bytes)});
+                          .shadow = std::make_unique<Shadow>(address, bytes),
+                          .backlog = &backlogs_[variables_.size()]});
   }
 }
 

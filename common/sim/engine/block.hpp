@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/checks/backlog.hpp"
 #include "sim/checks/ordering.hpp"
 #include "sim/engine/barriers.hpp"
 #include "sim/engine/warp.hpp"
@@ -32,7 +33,7 @@ class Block {
   /// The variable that a shared address was derived from, or null.
   [[nodiscard]] Region* shared(Address address) {
     const std::uint32_t variable = shared_address::variable(address);
-    return variable < variables_.size() ? &variables_[variable] : nullptr;
+    return variable < variable_count_ ? &variables_[variable] : nullptr;
   }
 
   /// The cycles since the block began. It is later at each call.
@@ -53,10 +54,11 @@ class Block {
   void break_deadlock();
 
   std::vector<std::unique_ptr<Warp>> warps_;
-  unsigned live_warps_ = 0;
+  unsigned live_warps_ = 0, variable_count_ = 0;
   std::vector<std::byte> shared_bytes_;
   std::vector<ByteState> shared_states_;
   std::vector<Region> variables_;
+  std::vector<Backlog> backlogs_;
   std::uint64_t instructions_ = 0, turn_began_ = 0, clock_reads_ = 0;
 };
 

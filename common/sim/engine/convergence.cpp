@@ -22,6 +22,11 @@ LaneMask Warp::with_mask(const Instruction& instruction, LaneMask mask) const {
   return lanes_where([&](unsigned lane) { return masks[lane] == mask; });
 }
 
+bool Warp::are_all_here(const Instruction& instruction, LaneMask lanes) const {
+  const LaneMask mask = get(instruction.members, first_lane(lanes));
+  return (mask & alive) == lanes && (with_mask(instruction, mask) & lanes) == lanes;
+}
+
 void Warp::run_together(const Instruction& instruction, LaneMask lanes) {
   block.ordering.sync_warp(index, lanes, alive);
   if (suspects.any()) suspects.spread(instruction, lanes);

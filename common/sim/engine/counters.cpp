@@ -7,11 +7,11 @@ namespace {
 
 constexpr unsigned sector_bytes = 32, bank_count = 32, bank_bytes = 4;
 
-unsigned sectors_of(const Group& group) {
+unsigned sectors_of(Group group) {
   Lanes<Address> sectors;
   auto end = sectors.begin();
-  for_each_lane(group.lanes, [&](unsigned lane) {
-    const Address sector = (group.region->address + group.offsets[lane]) / sector_bytes;
+  for_each_lane(group.lanes(), [&](unsigned lane) {
+    const Address sector = (group.region().address + group.offset(lane)) / sector_bytes;
     if (end == sectors.begin() || end[-1] != sector) *end++ = sector;
   });
   std::sort(sectors.begin(), end);
@@ -19,12 +19,13 @@ unsigned sectors_of(const Group& group) {
 }
 
 /// The most different words that these lanes want from one bank.
-unsigned passes_of(const Group& group, LaneMask lanes) {
-  const unsigned width = std::max(group.bytes, bank_bytes), banks = bank_count * bank_bytes / width;
+unsigned passes_of(Group group, LaneMask lanes) {
+  const unsigned width = std::max(group.bytes(), bank_bytes),
+                 banks = bank_count * bank_bytes / width;
   std::array<Lanes<std::uint32_t>, bank_count> words;
   std::array<unsigned, bank_count> wanted{};
   for_each_lane(lanes, [&](unsigned lane) {
-    const std::uint32_t word = (group.region->first + group.offsets[lane]) / width,
+    const std::uint32_t word = (group.region().first + group.offset(lane)) / width,
                         bank = word % banks;
     const auto end = words[bank].begin() + wanted[bank];
     if (std::find(words[bank].begin(), end, word) == end) words[bank][wanted[bank]++] = word;
@@ -33,19 +34,19 @@ unsigned passes_of(const Group& group, LaneMask lanes) {
 }
 
 /// Whether no lane wants another address than the lane whose number differs in `bit`.
-bool agree_in_pairs(const Group& group, unsigned bit) {
+bool agree_in_pairs(Group group, unsigned bit) {
   bool agree = true;
-  for_each_lane(group.lanes, [&](unsigned lane) {
+  for_each_lane(group.lanes(), [&](unsigned lane) {
     const unsigned other = lane ^ bit;
-    if ((group.lanes >> other & 1) != 0) agree &= group.offsets[lane] == group.offsets[other];
+    if ((group.lanes() >> other & 1) != 0) agree &= group.offset(lane) == group.offset(other);
   });
   return agree;
 }
 
 /// Wide accesses are served a half or a quarter of the warp at a time. A load serves twice as many
 /// lanes if they agree in pairs. tests/counters holds the hardware's counts for these rules.
-Traffic bank_traffic(const Group& group, Operation operation) {
-  unsigned together = std::min(warp_size, bank_count * bank_bytes / group.bytes);
+Traffic bank_traffic(Group group, Operation operation) {
+  unsigned together = std::min(warp_size, bank_count * bank_bytes / group.bytes());
   if (together < warp_size && operation == Operation::load &&
       (agree_in_pairs(group, 1) || agree_in_pairs(group, 2))) {
     together *= 2;
@@ -53,7 +54,7 @@ Traffic bank_traffic(const Group& group, Operation operation) {
   Traffic traffic;
   for (unsigned first = 0; first < warp_size; first += together) {
     const unsigned passes =
-        passes_of(group, group.lanes & all_lanes >> (warp_size - together) << first);
+        passes_of(group, group.lanes() & all_lanes >> (warp_size - together) << first);
     traffic.wavefronts += passes;
     traffic.conflicts += std::max(passes, 1U) - 1;
   }
@@ -64,15 +65,15 @@ void keep_worse(std::optional<RequestSample>& worst, const std::optional<Request
   if (other && (!worst || other->cost > worst->cost)) worst = other;
 }
 
-void sample(std::optional<RequestSample>& worst, const Group& group, Operation operation,
+void sample(std::optional<RequestSample>& worst, Group group, Operation operation,
             std::uint32_t cost) {
   if (worst && worst->cost >= cost) return;
-  worst = {.lanes = group.lanes,
-           .bytes = group.bytes,
+  worst = {.lanes = group.lanes(),
+           .bytes = group.bytes(),
            .write = operation != Operation::load,
            .cost = cost};
-  for_each_lane(group.lanes, [&](unsigned lane) {
-    worst->offsets[lane] = group.region->first + group.offsets[lane];
+  for_each_lane(group.lanes(), [&](unsigned lane) {
+    worst->offsets[lane] = group.region().first + group.offset(lane);
   });
 }
 
@@ -94,17 +95,17 @@ void Profiler::instruction(std::uint32_t site, const Instruction& instruction, L
   if (instruction.tally == Tally::multiply_add) counters.multiply_adds += std::popcount(lanes);
 }
 
-void Profiler::request(std::uint32_t site, Operation operation, const Group& group) {
+void Profiler::request(std::uint32_t site, Operation operation, Group group) {
   LineProfile& line = lines_[site];
   Counters& counters = line.counters;
-  const Place& place = group.region->place;
+  const Place& place = group.region().place;
   const auto choose = [&](Traffic& loads, Traffic& stores, Traffic& atomics) -> Traffic& {
     return operation == Operation::load ? loads : operation == Operation::store ? stores : atomics;
   };
   Traffic traffic = place.space == Space::shared ? bank_traffic(group, operation) : Traffic{};
   traffic.requests = 1;
-  traffic.threads = std::popcount(group.lanes);
-  traffic.bytes = traffic.threads * group.bytes;
+  traffic.threads = std::popcount(group.lanes());
+  traffic.bytes = traffic.threads * group.bytes();
   if (place.space == Space::shared) {
     choose(counters.shared_loads, counters.shared_stores, counters.shared_atomics) += traffic;
     sample(line.worst_shared, group, operation, traffic.wavefronts);

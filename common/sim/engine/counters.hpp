@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/engine/region.hpp"
+#include "sim/engine/group.hpp"
 #include "sim/profile.hpp"
 
 namespace course::sim {
@@ -19,7 +19,7 @@ class Profiler {
   /// `active` lanes reached the instruction, and `lanes` passed its guard.
   void instruction(std::uint32_t site, const Instruction& instruction, LaneMask active,
                    LaneMask lanes);
-  void request(std::uint32_t site, Operation operation, const Group& group);
+  void request(std::uint32_t site, Operation operation, Group group);
 
   [[nodiscard]] bool wants_touches() const { return touches_.size() < max_touches_; }
   void touch(const Touch& touch);

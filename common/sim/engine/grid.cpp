@@ -102,8 +102,12 @@ Region* Grid::region(Address address) {
     found.data = allocation->data + first;
     found.read_only = allocation->name.empty() && ~program.written_arguments != 0 &&
                       !writable_.contains(allocation);
-    if (allocation->kind != MemoryKind::constant)
-      found.shadow = std::make_unique<Shadow>(found.address, found.bytes);
+    if (allocation->kind == MemoryKind::constant) return &found;
+    found.shadow = std::make_unique<Shadow>(found.address, found.bytes);
+    // Where blocks signal, the two could come before an access that a third does not.
+    constexpr std::size_t table_bytes = 256 << 10;
+    if (found.bytes <= table_bytes && !program.communicates)
+      found.shadow->crowded.emplace().track(found.bytes);
   }
   return &found;
 }

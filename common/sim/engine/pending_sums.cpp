@@ -3,19 +3,20 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/engine/grid.hpp"
 #include "sim/engine/spin_lock.hpp"
+#include "sim/engine/worker.hpp"
 
 namespace course::sim {
 
 std::byte* PendingSums::target(Region& region) {
-  if (region.place.space != Space::global || !grid_.parallel) return region.data;
+  if (region.place.space != Space::global || !worker_.grid.parallel) return region.data;
   constexpr std::size_t most_regions = 4, largest = 64 << 10;
   auto entry = std::ranges::find(entries_, &region, &Entry::region);
   if (entry == entries_.end()) {
     if (entries_.size() == most_regions || region.bytes > largest || region.address % 4 != 0)
       return nullptr;
     entry = entries_.insert(entry, {&region, std::vector<std::uint32_t>(region.bytes / 4)});
+    worker_.break_habits();  // An access that follows one would not settle.
   }
   return entry->sums.empty() ? nullptr : reinterpret_cast<std::byte*>(entry->sums.data());
 }
@@ -24,7 +25,7 @@ void PendingSums::settle(Entry& entry) {
   const std::vector<std::uint32_t> sums = std::exchange(entry.sums, {});
   for (std::size_t index = 0; index < sums.size(); ++index) {
     if (sums[index] == 0) continue;
-    const SpinLock lock(grid_.atomic_lock(entry.region->address + 4 * index), true);
+    const SpinLock lock(worker_.grid.atomic_lock(entry.region->address + 4 * index), true);
     reinterpret_cast<std::uint32_t*>(entry.region->data)[index] += sums[index];
   }
 }

@@ -13,11 +13,11 @@
 
 namespace course::sim {
 
-class Grid;
+class Worker;
 
 class PendingSums {
  public:
-  explicit PendingSums(Grid& grid) : grid_(grid) {}
+  explicit PendingSums(Worker& worker) : worker_(worker) {}
 
   /// Where this core can add 32-bit integers to the region without a lock, or null.
   std::byte* target(Region& region);
@@ -38,7 +38,7 @@ class PendingSums {
 
   void settle(Entry& entry);
 
-  Grid& grid_;
+  Worker& worker_;
   std::vector<Entry> entries_;
 };
 

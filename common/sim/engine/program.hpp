@@ -69,9 +69,9 @@ constexpr Slot narrow(std::uint32_t index) { return {.offset = index * narrow_by
 constexpr Slot thread_index(unsigned axis) { return narrow(axis); }
 constexpr Slot block_index(unsigned axis) { return narrow(3 + axis); }
 inline constexpr Slot warp_index = narrow(6);
-inline constexpr Slot frame_pointer{.offset = 7 * narrow_bytes, .wide = 1};
+inline constexpr Slot frame_pointer{.offset = 7 * narrow_bytes, .wide = true};
 constexpr Slot scratch(unsigned index) {
-  return {.offset = frame_pointer.offset + (1 + index) * wide_bytes, .wide = 1};
+  return {.offset = frame_pointer.offset + (1 + index) * wide_bytes, .wide = true};
 }
 inline constexpr std::uint32_t bytes = scratch(scratch_slots).offset;
 }  // namespace fixed
@@ -91,7 +91,7 @@ struct Program {
   std::vector<std::byte> constants;
   std::vector<LaunchConstant> launch_constants;
   std::uint32_t register_bytes = fixed::bytes;
-  std::uint32_t memory_instructions = 0;  ///< Their `target` counts up to this.
+  std::uint32_t habits = 0;  ///< The `target` of a memory instruction is one of so many Habits.
 
   std::vector<SharedVariable> shared;
   std::uint32_t static_shared_bytes = 0;

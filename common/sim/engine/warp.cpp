@@ -22,7 +22,8 @@ Warp::Warp(Block& owner, unsigned position)
       suspects(*this, program.register_bytes),
       stacks(*this),
       file_(program.register_bytes),
-      has_calls_(!program.calls.empty()) {
+      has_calls_(!program.calls.empty()),
+      profiled_(worker.profiler.has_value()) {
   attach(file_.data(), worker.grid.constants());
   for (unsigned lane = 0; lane < warp_size; ++lane) {
     const Dim3 at = worker.grid.launch.block.position(thread(lane));
@@ -31,52 +32,84 @@ Warp::Warp(Block& owner, unsigned position)
     set(fixed::thread_index(2), lane, at.z);
   }
   broadcast(fixed::warp_index, index);
+  const std::uint64_t threads = worker.grid.launch.block.count() - thread(0);
+  all_ = threads >= warp_size ? all_lanes : lane_bit(threads) - 1;
 }
 
 void Warp::start() {
-  const std::uint64_t threads = worker.grid.launch.block.count() - thread(0);
-  alive = threads >= warp_size ? all_lanes : lane_bit(threads) - 1;
+  alive = all_;
   broadcast(fixed::block_index(0), block.position.x);
-  broadcast(fixed::block_index(1), block.position.y);
-  broadcast(fixed::block_index(2), block.position.z);
+  if (get(fixed::block_index(1), 0) != block.position.y)
+    broadcast(fixed::block_index(1), block.position.y);
+  if (get(fixed::block_index(2), 0) != block.position.z)
+    broadcast(fixed::block_index(2), block.position.z);
   suspects.clear_all();
-  stacks.start(alive);
+  const Routine& kernel = program.routines.back();
+  if (program.needs_stack || !kernel.unset.empty()) stacks.start(alive);
   copies.clear();
   bypass_ = {};
-  paths_.assign(1, {program.routines.back().entry, alive});
+  paths_.clear();
+  paths_.emplace_back(kernel.entry, alive);
   budget_ = turn_length;
   can_run_ = true;
   polled = false;
 }
 
-bool Warp::run() {
-  for (interrupted_ = false; !interrupted_;) {
-    // The lanes furthest back go first, until they catch up with the next.
-    auto first = paths_.end();
-    std::uint32_t stop = program.code.size();
-    for (auto path = paths_.begin(); path != paths_.end(); ++path) {
-      if (path->state != Path::State::ready) continue;
-      if (first == paths_.end()) {
-        first = path;
-      } else {
-        stop = std::min(stop, std::max(first->pc, path->pc));
-        if (path->pc < first->pc) first = path;
-      }
+bool Warp::run_as_one() {
+  const Instruction* const code = program.code.data();
+  const Instruction* at = code + paths_.front().pc;
+  const LaneMask lanes = alive;
+  std::uint64_t& instructions = worker.instructions;
+  bypass_.looped_apart = false;
+  while (!suspects.any()) {
+    const Instruction& instruction = *at;
+    if (instruction.is_plain) [[likely]] {
+      instructions += instruction.weight;
+      instruction.run(instruction, *this, lanes);
+      ++at;
+      continue;
     }
-    if (first == paths_.end()) break;
-    const Path path = std::exchange(*first, paths_.back());
-    paths_.pop_back();
-    if (paths_.empty()) bypass_.looped_apart = false;
+    const LaneMask chosen = instruction.guarded ? lanes & test(instruction.guard) : lanes;
+    if (chosen == 0) {
+      ++at;
+    } else if (chosen != lanes) {
+      break;
+    } else if (instruction.flow == Flow::branch) {
+      const Instruction* const target = code + instruction.target;
+      if (target <= at && (polled || budget_ <= 1)) break;
+      budget_ -= target <= at ? 1 : 0;
+      at = target;
+    } else if (instruction.flow == Flow::barrier) {
+      instructions += instruction.weight;
+      paths_.front() = {static_cast<std::uint32_t>(at - code), lanes, Path::State::arrived};
+      bypass_.note_all_wait();
+      can_run_ = false;
+      block.barriers.arrive(*this);
+      return true;
+    } else if (instruction.flow == Flow::exit && instruction.run == nullptr) {
+      instructions += instruction.weight;
+      paths_.clear();
+      alive = 0;
+      can_run_ = false;
+      block.warp_ended();
+      return true;
+    } else {
+      break;
+    }
+    instructions += instruction.weight;
+  }
+  paths_.front().pc = at - code;
+  return false;
+}
+
+bool Warp::run_paths() {
+  for (interrupted_ = false; !interrupted_;) {
+    const auto [path, stop] = take_rearmost();
+    if (path.lanes == 0) break;
     follow(path.pc, path.lanes, stop);
+    if (!interrupted_ && is_whole() && run_as_one()) return false;
   }
-  const auto is_yielded = [](const Path& path) { return path.state == Path::State::yielded; };
-  for (auto path = paths_.begin();
-       (path = std::ranges::find_if(paths_, is_yielded)) != paths_.end();) {
-    const Path waking = *path;
-    paths_.erase(path);
-    park(waking.pc, waking.lanes);
-    interrupted_ = true;
-  }
+  wake_yielded();
   if (interrupted_) return true;
   can_run_ = false;
   if (alive == 0) {
@@ -89,16 +122,45 @@ bool Warp::run() {
   return false;
 }
 
+// The lanes furthest back go first, until they catch up with the next.
+std::pair<Path, std::uint32_t> Warp::take_rearmost() {
+  auto first = paths_.end();
+  std::uint32_t stop = program.code.size();
+  for (auto path = paths_.begin(); path != paths_.end(); ++path) {
+    if (path->state != Path::State::ready) continue;
+    if (first == paths_.end()) {
+      first = path;
+    } else {
+      stop = std::min(stop, std::max(first->pc, path->pc));
+      if (path->pc < first->pc) first = path;
+    }
+  }
+  if (first == paths_.end()) return {};
+  const Path path{first->pc, first->lanes};
+  if (first != paths_.end() - 1) *first = paths_.back();
+  paths_.pop_back();
+  if (paths_.empty()) bypass_.looped_apart = false;
+  return {path, stop};
+}
+
+void Warp::wake_yielded() {
+  const auto is_yielded = [](const Path& path) { return path.state == Path::State::yielded; };
+  for (auto path = paths_.begin();
+       (path = std::ranges::find_if(paths_, is_yielded)) != paths_.end();) {
+    const Path waking = *path;
+    paths_.erase(path);
+    park(waking.pc, waking.lanes);
+    interrupted_ = true;
+  }
+}
+
 void Warp::follow(std::uint32_t pc, LaneMask active, std::uint32_t stop) {
   const Instruction* const code = program.code.data();
-  const Instruction* const others = code + stop;
-  const bool profiling = worker.profiler.has_value();
-  for (const Instruction* next = code + pc; next < others; pc = next - code) {
-    const Instruction& instruction = *next++;
+  for (std::uint32_t next = pc; next < stop; pc = next) {
+    const Instruction& instruction = code[next++];
     const LaneMask lanes = instruction.guarded ? active & test(instruction.guard) : active;
     worker.instructions += instruction.weight;
-    if (profiling || suspects.any()) [[unlikely]]
-      observe(instruction, active, lanes);
+    if (profiled_ || suspects.any()) observe(instruction, active, lanes);
     if (lanes == 0) continue;
     if (instruction.flow == Flow::next) [[likely]] {
       instruction.run(instruction, *this, lanes);
@@ -106,15 +168,12 @@ void Warp::follow(std::uint32_t pc, LaneMask active, std::uint32_t stop) {
       const bool loops = instruction.target <= pc, turn_over = loops && spend_turn();
       if (loops && lanes != alive) bypass_.looped_apart = true;
       if (lanes == active && !turn_over) {
-        next = code + instruction.target;
+        next = instruction.target;
         continue;
       }
       park(pc + 1, active & ~lanes);
       return turn_over ? yield(instruction.target, lanes) : park(instruction.target, lanes);
-    } else if (const LaneMask mask = instruction.flow == Flow::converge
-                                         ? get(instruction.members, first_lane(lanes))
-                                         : 0;
-               (mask & alive) == lanes && (with_mask(instruction, mask) & lanes) == lanes) {
+    } else if (instruction.flow == Flow::converge && are_all_here(instruction, lanes)) {
       run_together(instruction, lanes);
     } else {
       park(pc + 1, active & ~lanes);
@@ -199,11 +258,6 @@ void Warp::yield(std::uint32_t pc, LaneMask lanes) {
   block.polled = block.polled || waiting;
   interrupted_ = !waiting && !worker.impatient;
   park(pc, lanes, interrupted_ ? Path::State::ready : Path::State::yielded);
-}
-
-void Warp::leave_barrier() {
-  for (Path& path : paths_) path = {path.pc + 1, path.lanes};
-  can_run_ = true;
 }
 
 Actor Warp::actor(const Instruction& instruction, unsigned lane) const {

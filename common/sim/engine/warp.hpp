@@ -51,7 +51,7 @@ struct Path {
 /// A cp.async whose bytes have been read, and will be stored when its threads wait for it.
 struct PendingCopy {
   const Instruction* instruction = nullptr;
-  Group destination;  ///< Its lanes are those that have not waited yet.
+  Pattern destination;  ///< Its lanes are those that have not waited yet.
   Lanes<std::uint32_t> commit_groups{};
   std::array<std::byte, std::size_t{16} * warp_size> bytes{};
 };
@@ -64,10 +64,16 @@ class Warp : public Registers {
   void start();
   [[nodiscard]] bool can_run() const { return can_run_; }
   /// Runs until every lane has ended or must wait. True if it stopped early to let others run.
-  bool run();
+  bool run() { return !(is_whole() && run_as_one()) && run_paths(); }
 
   /// Lets lanes that have arrived at a barrier go on.
-  void leave_barrier();
+  void leave_barrier() {
+    for (Path& path : paths_) {
+      ++path.pc;
+      path.state = Path::State::ready;
+    }
+    can_run_ = true;
+  }
   /// Reports lanes that wait for others of the warp in vain, and lets them go on. False if none do.
   bool give_up_waiting();
 
@@ -100,7 +106,18 @@ class Warp : public Registers {
   Lanes<std::uint32_t> copy_groups{};  ///< How many groups of copies each lane has committed.
 
  private:
-  void follow(std::uint32_t pc, LaneMask active, std::uint32_t stop);
+  [[nodiscard]] bool is_whole() const {
+    return !profiled_ && paths_.size() == 1 && paths_.front().state == Path::State::ready;
+  }
+  /// The quick way, for as long as all lanes go together and nothing watches them. True if that
+  /// brought them to a barrier or to their end.
+  bool run_as_one();
+  /// The general way. True if it stopped early.
+  bool run_paths();
+  /// A path that is ready, or one without lanes, and where it catches up with another.
+  inline std::pair<Path, std::uint32_t> take_rearmost();
+  void wake_yielded();
+  inline void follow(std::uint32_t pc, LaneMask active, std::uint32_t stop);
   void observe(const Instruction& instruction, LaneMask active, LaneMask lanes);
   void leave(std::uint32_t pc, LaneMask lanes);
   void park(std::uint32_t pc, LaneMask lanes, Path::State state = Path::State::ready);
@@ -108,6 +125,7 @@ class Warp : public Registers {
   void yield(std::uint32_t pc, LaneMask lanes);
 
   [[nodiscard]] LaneMask with_mask(const Instruction& instruction, LaneMask mask) const;
+  [[nodiscard]] bool are_all_here(const Instruction& instruction, LaneMask lanes) const;
   bool converge(bool by_force);
   void run_together(const Instruction& instruction, LaneMask lanes);
   void run_across_paths(const Instruction& model, LaneMask lanes);
@@ -115,9 +133,10 @@ class Warp : public Registers {
   RegisterFile file_;
   Bypass bypass_;
   std::vector<Path> paths_;
+  LaneMask all_ = 0;  ///< The lanes that are threads of the block.
   int budget_ = 0;
   bool can_run_ = false, interrupted_ = false;
-  const bool has_calls_;
+  const bool has_calls_, profiled_;
 };
 
 /// Every handler's registers are those of a warp.

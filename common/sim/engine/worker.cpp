@@ -8,9 +8,9 @@ namespace course::sim {
 
 Worker::Worker(Grid& launch_grid)
     : grid(launch_grid),
-      sums(grid),
-      watching_(grid.launch.want_profile || grid.footprint),
-      recent_(grid.program.memory_instructions) {
+      sums(*this),
+      recording_(grid.launch.want_profile || grid.footprint),
+      habits_(grid.program.habits) {
   if (grid.launch.want_profile) profiler.emplace(grid.program, grid.launch.max_touches);
   grid.core_started();
 }
@@ -142,28 +142,28 @@ void Worker::give_up() {
   throw Abort{Fault::deadlock};
 }
 
-Region* Worker::find_region(const Instruction& instruction, Address address) {
-  return (recent_[instruction.target] = {grid.region(address)}).region;
+void Worker::break_habits() {
+  for (Habit& habit : habits_) habit.block = nullptr;
 }
 
 void Worker::record(const Warp& warp, const Instruction& instruction, const Request& request,
-                    const Group& group) {
+                    Group group) {
   if (request.space == Space::param) return;
-  const std::uint32_t site = warp.site(instruction, first_lane(group.lanes));
+  const std::uint32_t site = warp.site(instruction, first_lane(group.lanes()));
   if (profiler) profiler->request(site, request.operation, group);
-  const Region& region = *group.region;
+  const Region& region = group.region();
   if (region.place.space != Space::global) return;
   if (profiler && profiler->wants_touches() &&
       region.place.allocation->kind != MemoryKind::constant) {
-    for_each_lane(group.lanes, [&](unsigned lane) {
+    for_each_lane(group.lanes(), [&](unsigned lane) {
       profiler->touch({region.place.allocation->address,
-                       static_cast<std::int64_t>(region.first + group.offsets[lane]), group.bytes,
+                       static_cast<std::int64_t>(region.first + group.offset(lane)), group.bytes(),
                        static_cast<std::uint32_t>(warp.block.index), warp.thread(lane),
                        request.operation != Operation::load});
     });
   }
   if (!grid.footprint) return;
-  WrittenBytes*& touched = recent_[instruction.target].touched;
+  WrittenBytes*& touched = habit(instruction).touched;
   if (touched == nullptr || site != instruction.site) {
     touched = &grid.footprint->touched(*region.place.allocation, site,
                                        request.operation != Operation::load,

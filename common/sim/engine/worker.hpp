@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "sim/checks/bounds.hpp"
+#include "sim/checks/habit.hpp"
 #include "sim/checks/ordering.hpp"
 #include "sim/engine/counters.hpp"
 #include "sim/engine/grid.hpp"
@@ -29,21 +30,15 @@ class alignas(64) Worker {
   /// Runs until no block is left or the launch must end. Calls `between_turns` often.
   void run(const std::function<void()>& between_turns);
 
-  /// As Grid::region, but quick when an instruction stays with one buffer.
-  Region* region(const Instruction& instruction, Address address) {
-    Region* recent = recent_[instruction.target].region;
-    return recent != nullptr && address - recent->address < recent->bytes
-               ? recent
-               : find_region(instruction, address);
-  }
+  [[nodiscard]] Habit& habit(const Instruction& instruction) { return habits_[instruction.target]; }
 
-  /// Adds an access to the totals, and to the profile and the footprint if they are wanted.
-  void count(const Warp& warp, const Instruction& instruction, const Request& request,
-             const Group& group) {
-    if (group.region->place.space == Space::global)
-      global_bytes += std::uint64_t{group.bytes} * std::popcount(group.lanes);
-    if (watching_) record(warp, instruction, request, group);
-  }
+  /// For when memory is no longer to be used as it was.
+  void break_habits();
+
+  /// Whether accesses must be recorded, for the profile or the footprint.
+  [[nodiscard]] bool is_recording() const { return recording_; }
+  void record(const Warp& warp, const Instruction& instruction, const Request& request,
+              Group group);
   void count_stray(const Warp& warp, unsigned lane, const BadAccess& access);
 
   /// The blocks that it has begun and not finished.
@@ -51,8 +46,9 @@ class alignas(64) Worker {
 
   Grid& grid;
   std::uint64_t instructions = 0, global_bytes = 0, longest_block_cycles = 0;
-  std::uint64_t changes = 0;  ///< Goes up whenever memory may have changed.
-  bool impatient = false;     ///< Nothing has changed for a while, so every lane gets a turn.
+  std::uint64_t changes = 0;   ///< Goes up whenever memory may have changed.
+  std::uint64_t patterns = 0;  ///< The last Pattern::serial.
+  bool impatient = false;      ///< Nothing has changed for a while, so every lane gets a turn.
   std::optional<Profiler> profiler;
   MistakeLog mistakes;
   Signals signals;
@@ -63,15 +59,6 @@ class alignas(64) Worker {
   std::exception_ptr exception;
 
  private:
-  struct Recent {
-    Region* region = nullptr;
-    WrittenBytes* touched = nullptr;
-  };
-
-  Region* find_region(const Instruction& instruction, Address address);
-  void record(const Warp& warp, const Instruction& instruction, const Request& request,
-              const Group& group);
-
   void run_blocks(const std::function<void()>& between_turns);
   void limit_records();
   bool admit(std::size_t blocks);
@@ -79,8 +66,8 @@ class alignas(64) Worker {
   bool is_stuck();
   void give_up();
 
-  const bool watching_;
-  std::vector<Recent> recent_;  ///< By instruction.
+  const bool recording_;
+  std::vector<Habit> habits_;
   std::vector<std::unique_ptr<Block>> resident_, spare_;
   std::pair<std::uint64_t, std::uint64_t> taken_;  ///< Blocks that are ours and have not begun.
   std::uint64_t finished_ = 0;                     ///< Since it last told the grid.

@@ -12,12 +12,12 @@
 namespace course::sim {
 namespace {
 
-void read_source(Warp& warp, const Instruction& instruction, const Group& group, std::byte* to) {
-  const Region& region = *group.region;
+void read_source(Warp& warp, const Instruction& instruction, Group group, std::byte* to) {
+  const Region& region = group.region();
   if (region.place.allocation->written.untouched()) check_used(warp, instruction, group);
   check_access(warp, instruction, group, AccessKind::read);
   group.for_each_run([&](unsigned lane, std::uint32_t offset, std::uint32_t size) {
-    std::memcpy(to + std::size_t{lane} * group.bytes, region.data + offset, size);
+    std::memcpy(to + std::size_t{lane} * group.bytes(), region.data + offset, size);
   });
 }
 
@@ -48,7 +48,8 @@ void start_copy(const Instruction& instruction, Registers& registers, LaneMask l
        target.next();) {
     store_checked(warp, instruction, target.group, AccessKind::write, in_flight.data());
     note_unwritten(target.group);
-    copy.destination = target.group;
+    copy.destination = *target.group.pattern;
+    for (std::uint32_t& offset : copy.destination.offsets) offset += target.group.shift;
     warp.copies.push_back(copy);
   }
   // Hardware has room for only so many, too.
@@ -76,7 +77,7 @@ void copy_in_bulk(const Instruction& instruction, Registers& registers, LaneMask
       Locator target = locate(0, Space::shared, Operation::store);
       if (!target.next()) return;
       store_checked(warp, instruction, target.group, AccessKind::write, bytes.data());
-      note_stored(warp, instruction, target.group, {}, false);
+      note_written(target.group);
     }
   });
 }
@@ -151,16 +152,17 @@ void decode_cp(Decoder& decoder) {
 
 void finish_copies(Warp& warp, LaneMask lanes, std::int32_t keep) {
   for (PendingCopy& copy : warp.copies) {
-    Group due = copy.destination;
+    Pattern due = copy.destination;
     due.lanes &= lanes & lanes_where([&](unsigned lane) {
                    return static_cast<std::int32_t>(warp.copy_groups[lane] -
                                                     copy.commit_groups[lane]) > keep;
                  });
     if (due.lanes == 0) continue;
-    due.find_patterns();
+    due.analyze();
+    const Group group{&due};
     copy.destination.lanes &= ~due.lanes;
-    store_checked(warp, *copy.instruction, due, AccessKind::write, copy.bytes.data());
-    note_stored(warp, *copy.instruction, due, {}, false);
+    store_checked(warp, *copy.instruction, group, AccessKind::write, copy.bytes.data());
+    note_written(group);
     ++warp.worker.changes;
   }
   std::erase_if(warp.copies, [](const PendingCopy& copy) { return copy.destination.lanes == 0; });

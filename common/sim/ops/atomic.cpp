@@ -63,10 +63,10 @@ template <class T>
 
 /// Applies the operation for one lane after another, and returns those that changed memory.
 template <class T>
-LaneMask apply(const Instruction& instruction, Warp& warp, const Group& group) {
+LaneMask apply(const Instruction& instruction, Warp& warp, Group group) {
   const MemoryOptions options = memory_options(instruction);
   const auto operation = static_cast<AtomicOperation>(options.operation);
-  const Region& region = *group.region;
+  const Region& region = group.region();
   const bool in_shared = region.place.space == Space::shared;
   const bool locking = region.place.space == Space::global && warp.worker.grid.parallel;
   LaneMask changed = 0;
@@ -75,14 +75,14 @@ LaneMask apply(const Instruction& instruction, Warp& warp, const Group& group) {
                *c = warp.read<T>(instruction.source(instruction.sources - 1U));
     auto* results = warp.write<T>(instruction.result(part));
     const auto lock_of = [&](unsigned lane) {
-      return &warp.worker.grid.atomic_lock(region.address + group.offsets[lane]);
+      return &warp.worker.grid.atomic_lock(region.address + group.offset(lane));
     };
-    for (LaneMask left = group.lanes; left != 0;) {
+    for (LaneMask left = group.lanes(); left != 0;) {
       bool* const flag = lock_of(first_lane(left));
       const SpinLock lock(*flag, locking);
       for (; left != 0 && (!locking || lock_of(first_lane(left)) == flag); left &= left - 1) {
         const unsigned lane = first_lane(left);
-        T& target = reinterpret_cast<T*>(region.data + group.offsets[lane])[part];
+        T& target = reinterpret_cast<T*>(region.data + group.offset(lane))[part];
         const T old = target,
                 updated = combine<T>(operation, options.type, in_shared, old, b[lane], c[lane]);
         target = updated;
@@ -95,34 +95,37 @@ LaneMask apply(const Instruction& instruction, Warp& warp, const Group& group) {
 }
 
 /// The commonest atomic by far: a 32-bit integer add whose result nobody wants.
-LaneMask add_words(const Instruction& instruction, Warp& warp, const Group& group) {
+LaneMask add_words(const Instruction& instruction, Warp& warp, Group group) {
   const std::uint32_t* values = warp.read<std::uint32_t>(instruction.source(1));
-  std::byte* data = warp.worker.sums.target(*group.region);
+  std::byte* data = warp.worker.sums.target(group.region());
   if (data == nullptr) return apply<std::uint32_t>(instruction, warp, group);
   const auto word = [&](unsigned lane) {
-    return reinterpret_cast<std::uint32_t*>(data + group.offsets[lane]);
+    return reinterpret_cast<std::uint32_t*>(data + group.offset(lane));
   };
   if (group.is_one_run()) {
     std::uint32_t* run = word(0);
     for_each_octet([&](unsigned lane) {
       store_octet(run + lane, load_octet(run + lane) + load_octet(values + lane));
     });
+  } else if (group.lanes() == all_lanes) {
+#pragma GCC unroll 8
+    for (unsigned lane = 0; lane < warp_size; ++lane) *word(lane) += values[lane];
   } else {
-    for_each_lane(group.lanes, [&](unsigned lane) { *word(lane) += values[lane]; });
+    for_each_lane(group.lanes(), [&](unsigned lane) { *word(lane) += values[lane]; });
   }
-  return group.lanes & lanes_where([&](unsigned lane) { return values[lane] != 0; });
+  return group.lanes() & lanes_where([&](unsigned lane) { return values[lane] != 0; });
 }
 
 /// atom.cas.b128, which compares both halves before it replaces either.
-LaneMask swap_wide(const Instruction& instruction, Warp& warp, const Group& group) {
+LaneMask swap_wide(const Instruction& instruction, Warp& warp, Group group) {
   LaneMask changed = 0;
-  for_each_lane(group.lanes, [&](unsigned lane) {
+  for_each_lane(group.lanes(), [&](unsigned lane) {
     using Halves = std::array<std::uint64_t, 2>;
     const auto source = [&](unsigned first) {
       return Halves{warp.get(instruction.source(first), lane),
                     warp.get(instruction.source(first + 1), lane)};
     };
-    Halves& target = *reinterpret_cast<Halves*>(group.region->data + group.offsets[lane]);
+    Halves& target = *reinterpret_cast<Halves*>(group.region().data + group.offset(lane));
     const Halves old = target;
     if (old == source(1)) target = source(3);
     if (old != target) changed |= lane_bit(lane);
@@ -131,54 +134,67 @@ LaneMask swap_wide(const Instruction& instruction, Warp& warp, const Group& grou
   return changed;
 }
 
+bool only_adds(MemoryOptions options) {
+  return static_cast<AtomicOperation>(options.operation) == AtomicOperation::add &&
+         !options.result_used && (options.type == ptx::Type::u32 || options.type == ptx::Type::s32);
+}
+
+/// Returns the lanes that changed memory.
+LaneMask update(const Instruction& instruction, Warp& warp, Group group) {
+  const MemoryOptions options = memory_options(instruction);
+  if (only_adds(options)) return add_words(instruction, warp, group);
+  if (static_cast<AtomicOperation>(options.operation) == AtomicOperation::cas &&
+      instruction.results == 2)
+    return swap_wide(instruction, warp, group);
+  const std::uint32_t bytes = group.bytes() / instruction.results;
+  return bytes == 4   ? apply<std::uint32_t>(instruction, warp, group)
+         : bytes == 8 ? apply<std::uint64_t>(instruction, warp, group)
+                      : apply<std::uint16_t>(instruction, warp, group);
+}
+
+void update_checked(const Instruction& instruction, Warp& warp, Group group) {
+  const MemoryOptions options = memory_options(instruction);
+  const auto operation = static_cast<AtomicOperation>(options.operation);
+  const bool may_be_unset = may_be_unwritten(group.region());
+  if (may_be_unset && (operation != AtomicOperation::exch || options.result_used))
+    check_used(warp, instruction, group);
+  check_access(warp, instruction, group,
+               operation == AtomicOperation::cas ? AccessKind::compare_and_swap
+               : options.block_scope             ? AccessKind::block_atomic
+                                                 : AccessKind::atomic);
+  const LaneMask changed = update(instruction, warp, group);
+  if (may_be_unset) note_written(group);
+  warp.worker.changes += changed != 0 ? 1 : 0;
+  if (options.result_used && changed != group.lanes()) warp.polled = true;
+  // An attempt on a lock that is held passes nothing on.
+  const bool tries = options.result_used &&
+                     (operation == AtomicOperation::cas || operation == AtomicOperation::exch);
+  const LaneMask releasing = !warp.block.ordering.has_fenced() ? 0
+                             : tries                           ? changed
+                                                               : group.lanes();
+  for_each_lane(options.result_used ? group.lanes() : releasing, [&](unsigned lane) {
+    if (options.result_used) acquire(warp, group, lane);
+    if ((releasing & lane_bit(lane)) != 0) release(warp, group, lane);
+  });
+}
+
 void atomic(const Instruction& instruction, Registers& registers, LaneMask lanes) {
   Warp& warp = warp_of(registers);
   const MemoryOptions options = memory_options(instruction);
-  const auto operation = static_cast<AtomicOperation>(options.operation);
-  const auto bytes = static_cast<std::uint32_t>(ptx::size_of(options.type));
   if (warp.suspects.any()) {
     for (unsigned source = 1; source < instruction.sources; ++source)
       warp.suspects.use(instruction, instruction.source(source), lanes);
   }
   if (options.releases) warp.block.ordering.fence(warp.index, lanes, !options.block_scope);
 
-  const bool sums = operation == AtomicOperation::add && !options.result_used &&
-                    (options.type == ptx::Type::u32 || options.type == ptx::Type::s32);
-  Locator locator(warp, instruction,
-                  {.address = instruction.source(0),
-                   .space = options.space,
-                   .operation = Operation::atomic,
-                   .bytes = bytes * instruction.results,
-                   .only_adds = sums},
-                  lanes);
-  while (locator.next()) {
-    const Group& group = locator.group;
-    if (operation != AtomicOperation::exch || options.result_used)
-      check_used(warp, instruction, group);
-    check_access(warp, instruction, group,
-                 operation == AtomicOperation::cas ? AccessKind::compare_and_swap
-                 : options.block_scope             ? AccessKind::block_atomic
-                                                   : AccessKind::atomic);
-    const LaneMask changed = sums ? add_words(instruction, warp, group)
-                             : operation == AtomicOperation::cas && instruction.results == 2
-                                 ? swap_wide(instruction, warp, group)
-                             : bytes == 4 ? apply<std::uint32_t>(instruction, warp, group)
-                             : bytes == 8 ? apply<std::uint64_t>(instruction, warp, group)
-                                          : apply<std::uint16_t>(instruction, warp, group);
-    note_stored(warp, instruction, group, {}, false);
-    warp.worker.changes += changed != 0 ? 1 : 0;
-    if (options.result_used && changed != group.lanes) warp.polled = true;
-    // An attempt on a lock that is held passes nothing on.
-    const bool tries = options.result_used &&
-                       (operation == AtomicOperation::cas || operation == AtomicOperation::exch);
-    const LaneMask releasing = !warp.block.ordering.has_fenced() ? 0
-                               : tries                           ? changed
-                                                                 : group.lanes;
-    for_each_lane(options.result_used ? group.lanes : releasing, [&](unsigned lane) {
-      if (options.result_used) acquire(warp, group, lane);
-      if ((releasing & lane_bit(lane)) != 0) release(warp, group, lane);
-    });
-  }
+  const Request request{
+      .address = instruction.source(0),
+      .space = options.space,
+      .operation = Operation::atomic,
+      .bytes = static_cast<std::uint32_t>(ptx::size_of(options.type)) * instruction.results,
+      .only_adds = only_adds(options)};
+  Locator locator(warp, instruction, request, lanes);
+  while (locator.next()) update_checked(instruction, warp, locator.group);
   if (warp.suspects.any()) warp.suspects.clear_results(instruction, lanes);
   for_each_lane(locator.rejected, [&](unsigned lane) { warp.set(instruction.result(), lane, 0); });
 }

@@ -95,6 +95,7 @@ std::uint64_t call_free(const LibraryCall& call) {
   if (allocation != nullptr && allocation->kind == MemoryKind::heap &&
       allocation->address == address && !allocation->freed) {
     grid.free(*allocation, call.location());
+    call.warp.worker.break_habits();
   } else {
     call.warp.report(call.instruction, call.lane,
                      BadAccess{.why = BadAccess::Why::bad_free,
@@ -151,7 +152,7 @@ bool emit_library_call(Decoder& decoder, std::string_view name, const ptx::Opera
   const Slot returned = decoder.temporary(type);
   Instruction& call = decoder.emit(found->second.run, {returned}, values);
   call.spread = Spread::use;
-  call.target = compiler.program().memory_instructions++;
+  call.target = compiler.program().habits++;
   if (name == "__assertfail") call.flow = Flow::exit;
   if (result != nullptr) decoder.emit_store({returned}, type, place_of(*result));
   return true;

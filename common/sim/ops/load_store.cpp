@@ -11,60 +11,76 @@ namespace {
 constexpr std::size_t widest_access = 32;
 
 /// Whether the access is meant to pass a signal between threads.
-bool is_signal(const Program& program, MemoryOptions options, const Group& group) {
+bool is_signal(const Program& program, MemoryOptions options, Group group) {
   if (options.strength != Strength::is_volatile) return options.strength == Strength::atomic;
-  return group.region->place.space == Space::shared ? program.signals_in_shared
-                                                    : program.signals_in_global;
+  return group.region().place.space == Space::shared ? program.signals_in_shared
+                                                     : program.signals_in_global;
 }
 
 /// Where a block has rows, eight lanes often read adjacent words, or all read the same one.
-void gather_words(std::uint32_t* to, const Group& group) {
-  const std::byte* data = group.region->data;
-  const LaneMask following = group.following, repeating = group.repeating;
-  const auto word = [&](unsigned lane) {
-    return reinterpret_cast<const std::uint32_t*>(data + group.offsets[lane]);
+[[gnu::always_inline]] inline void gather_words(std::uint32_t* to, Group group) {
+  const Pattern& pattern = *group.pattern;
+  const std::byte* data = group.region().data;
+  const LaneMask lanes = pattern.lanes, following = pattern.following,
+                 repeating = pattern.repeating;
+  const auto word = [&, shift = group.shift](unsigned lane) {
+    return reinterpret_cast<const std::uint32_t*>(data + (pattern.offsets[lane] + shift));
   };
   for_each_octet([&](unsigned lane) {
-    const LaneMask rest = 0xfeU << lane;
-    if ((following & rest) == rest) {
+    const LaneMask rest = 0xfeU << lane, octet = 0xffU << lane;
+    if ((~following & rest) == 0) {
       store_octet(to + lane, load_octet(word(lane)));
-    } else if ((repeating & rest) == rest) {
+    } else if ((~repeating & rest) == 0) {
       store_octet(to + lane, Octet{} + *word(lane));
-    } else {
+    } else if ((~lanes & octet) == 0) {
       for (unsigned each = lane; each < lane + octet_lanes; ++each) to[each] = *word(each);
+    } else {
+      for_each_lane(lanes & octet, [&](unsigned each) { to[each] = *word(each); });
     }
   });
 }
 
 template <class T>
-void gather(Registers& registers, const Group& group, std::span<const Slot> results) {
-  const std::byte* data = group.region->data;
-  if (results.size() == 1 && group.is_one_run()) {
-    const auto* run = reinterpret_cast<const T*>(data + group.offsets[0]);
-    return registers.assign<T>(results[0], all_lanes, [&](unsigned lane) { return run[lane]; });
-  }
-  if (sizeof(T) == 4 && results.size() == 1 && group.lanes == all_lanes)
-    return gather_words(registers.write<std::uint32_t>(results[0]), group);
-  for (const Slot result : results) {
-    registers.assign<T>(result, group.lanes, [&](unsigned lane) {
-      return *reinterpret_cast<const T*>(data + group.offsets[lane]);
+[[gnu::noinline]] void gather_elements(Registers& registers, Group group,
+                                       std::span<const Slot> results) {
+  const std::byte* data = group.region().data;
+  for (const Slot& result : results) {
+    registers.assign<T>(result, group.lanes(), [&](unsigned lane) {
+      return *reinterpret_cast<const T*>(data + group.offset(lane));
     });
     data += sizeof(T);
   }
 }
 
-using Gather = void (*)(Registers&, const Group&, std::span<const Slot>);
+template <class T>
+[[gnu::always_inline]] inline void gather_one(const Slot& result, Registers& registers,
+                                              Group group) {
+  if (group.is_one_run()) {
+    const auto* run = reinterpret_cast<const T*>(group.region().data + group.offset(0));
+    registers.assign<T>(result, all_lanes, [&](unsigned lane) { return run[lane]; });
+  } else if (sizeof(T) == 4) {
+    gather_words(registers.write<std::uint32_t>(result), group);
+  } else {
+    gather_elements<T>(registers, group, {&result, 1});
+  }
+}
 
-void check_load(Warp& warp, const Instruction& instruction, const Group& group,
-                std::span<const Slot> results) {
+template <class T>
+[[gnu::flatten]] void gather(const Instruction& instruction, Registers& registers, Group group) {
+  if (instruction.results == 1) return gather_one<T>(instruction.result(), registers, group);
+  gather_elements<T>(registers, group, {instruction.operands, instruction.results});
+}
+
+[[gnu::noinline]] void check_load(Warp& warp, const Instruction& instruction, Group group) {
   const MemoryOptions options = memory_options(instruction);
-  if (warp.suspects.any()) warp.suspects.clear_results(instruction, group.lanes);
-  if (may_be_unwritten(*group.region))
+  const std::span results(instruction.operands, instruction.results);
+  if (warp.suspects.any()) warp.suspects.clear_results(instruction, group.lanes());
+  if (may_be_unwritten(group.region()))
     check_loaded(warp, instruction, group, results, options.aggregate);
   if (options.strength != Strength::plain) warp.polled = true;
   if (is_signal(warp.program, options, group)) {
     check_access(warp, instruction, group, AccessKind::strong_read);
-    for_each_lane(group.lanes, [&](unsigned lane) { acquire(warp, group, lane); });
+    for_each_lane(group.lanes(), [&](unsigned lane) { acquire(warp, group, lane); });
   } else if (options.speculative) {
     for (const auto& [lane, race] : check_speculative(warp, instruction, group)) {
       for (const Slot result : results)
@@ -76,42 +92,72 @@ void check_load(Warp& warp, const Instruction& instruction, const Group& group,
   }
 }
 
-void load_with(Gather fetch, std::uint32_t element_bytes, const Instruction& instruction,
-               Warp& warp, LaneMask lanes) {
+Request request_of(const Instruction& instruction, Operation operation, std::uint32_t bytes) {
   const MemoryOptions options = memory_options(instruction);
-  const std::span results(instruction.operands, instruction.results);
-  Locator locator(warp, instruction,
-                  {instruction.source(0), options.space, Operation::load,
-                   element_bytes * instruction.results, options.strength != Strength::plain},
-                  lanes);
-  while (locator.next()) {
-    fetch(warp, locator.group, results);
-    check_load(warp, instruction, locator.group, results);
-  }
-  if (locator.rejected == 0) return;
-  warp.suspects.clear_results(instruction, locator.rejected);
-  for (const Slot result : results)
-    for_each_lane(locator.rejected, [&](unsigned lane) { warp.set(result, lane, 0); });
+  return {instruction.source(0), options.space, operation, bytes,
+          options.strength != Strength::plain};
 }
 
 template <class T>
-void load(const Instruction& instruction, Registers& registers, LaneMask lanes) {
-  load_with(gather<T>, sizeof(T), instruction, warp_of(registers), lanes);
+[[gnu::noinline]] void load(const Instruction& instruction, Registers& registers, LaneMask lanes) {
+  Warp& warp = warp_of(registers);
+  Locator locator(warp, instruction,
+                  request_of(instruction, Operation::load, sizeof(T) * instruction.results), lanes);
+  while (locator.next()) {
+    gather<T>(instruction, warp, locator.group);
+    check_load(warp, instruction, locator.group);
+  }
+  if (locator.rejected == 0) return;
+  warp.suspects.clear_results(instruction, locator.rejected);
+  for (const Slot result : std::span(instruction.operands, instruction.results))
+    for_each_lane(locator.rejected, [&](unsigned lane) { warp.set(result, lane, 0); });
 }
 
-void store_bytes(const Instruction& instruction, Warp& warp, LaneMask lanes, const std::byte* bytes,
-                 std::uint32_t per_lane) {
+/// Finds the group of an access that follows its habit, while nothing else needs to see it.
+template <class W>
+[[gnu::always_inline]] inline bool is_routine(const Instruction& instruction, Warp& warp,
+                                              LaneMask lanes, Group& group) {
+  Worker& worker = warp.worker;
+  const Habit& habit = worker.habit(instruction);
+  if (warp.suspects.any() || worker.is_recording() ||
+      !habit.matches(warp.block, warp.read<W>(instruction.source(0)), instruction.offset, lanes,
+                     group))
+    return false;
+  worker.global_bytes += habit.global_bytes;
+  return true;
+}
+
+/// A load of one element, with no special meaning, from an address of the width of W.
+template <class T, class W>
+[[gnu::flatten]] void load_plainly(const Instruction& instruction, Registers& registers,
+                                   LaneMask lanes) {
+  Warp& warp = warp_of(registers);
+  Group group;
+  if (!is_routine<W>(instruction, warp, lanes, group)) return load<T>(instruction, warp, lanes);
+  gather_one<T>(instruction.result(), warp, group);
+  const Region& region = group.region();
+  if (may_be_unwritten(region)) return check_load(warp, instruction, group);
+  if (region.read_only) return;
+  if (region.backlog != nullptr) {
+    Ordering& ordering = warp.block.ordering;
+    const Record record = Record::make(ordering.stamp(), std::countr_zero(sizeof(T)),
+                                       AccessKind::read, instruction.site);
+    if (region.backlog->add_more(ordering.barrier_stamp(), group, record, warp.index)) return;
+  }
+  check_access(warp, instruction, group, AccessKind::read);
+}
+
+[[gnu::noinline]] void store_bytes(const Instruction& instruction, Warp& warp, LaneMask lanes,
+                                   const std::byte* bytes, std::uint32_t per_lane) {
   const MemoryOptions options = memory_options(instruction);
   const std::span values(instruction.operands + 1, instruction.sources - 1U);
   if (options.releases) warp.block.ordering.fence(warp.index, lanes, !options.block_scope);
-  for (Locator locator(warp, instruction,
-                       {instruction.source(0), options.space, Operation::store, per_lane,
-                        options.strength != Strength::plain},
+  for (Locator locator(warp, instruction, request_of(instruction, Operation::store, per_lane),
                        lanes);
        locator.next();) {
-    const Group& group = locator.group;
+    const Group group = locator.group;
     // No other thread can wait for a change in local memory.
-    if (group.region->place.space != Space::local) ++warp.worker.changes;
+    if (group.region().place.space != Space::local) ++warp.worker.changes;
     const bool signals = is_signal(warp.program, options, group);
     const AccessKind kind = !signals                               ? AccessKind::write
                             : options.strength == Strength::atomic ? AccessKind::atomic
@@ -119,25 +165,43 @@ void store_bytes(const Instruction& instruction, Warp& warp, LaneMask lanes, con
     store_checked(warp, instruction, group, kind, bytes);
     note_stored(warp, instruction, group, values, options.aggregate);
     if (signals && warp.block.ordering.has_fenced())
-      for_each_lane(group.lanes, [&](unsigned lane) { release(warp, group, lane); });
+      for_each_lane(group.lanes(), [&](unsigned lane) { release(warp, group, lane); });
   }
+}
+
+/// A store of one word, with no special meaning, to an address of the width of W.
+template <class T, class W>
+[[gnu::flatten]] void store_plainly(const Instruction& instruction, Registers& registers,
+                                    LaneMask lanes) {
+  Warp& warp = warp_of(registers);
+  const auto* bytes = reinterpret_cast<const std::byte*>(warp.read<T>(instruction.source(1)));
+  Group group;
+  if (!is_routine<W>(instruction, warp, lanes, group))
+    return store_bytes(instruction, warp, lanes, bytes, sizeof(T));
+  ++warp.worker.changes;
+  store_checked(warp, instruction, group, AccessKind::write, bytes);
+  if (may_be_unwritten(group.region())) note_written(group);
+}
+
+/// Lays the values side by side, as they will be in memory.
+template <class T>
+[[gnu::noinline]] void store_packed(const Instruction& instruction, Warp& warp, LaneMask lanes) {
+  const unsigned count = instruction.sources - 1U;
+  alignas(64) std::array<T, widest_access / sizeof(T) * warp_size> packed;
+  for (unsigned part = 0; part < count; ++part) {
+    const auto* values = warp.read<T>(instruction.source(1 + part));
+    for (unsigned lane = 0; lane < warp_size; ++lane)
+      packed[lane * count + part] = static_cast<T>(values[lane]);
+  }
+  store_bytes(instruction, warp, lanes, std::as_bytes(std::span(packed)).data(), count * sizeof(T));
 }
 
 template <class T>
 void store(const Instruction& instruction, Registers& registers, LaneMask lanes) {
-  const unsigned count = instruction.sources - 1U;
-  alignas(64) std::array<T, widest_access / sizeof(T) * warp_size> packed;
-  const void* bytes = registers.read<T>(instruction.source(1));
-  if (count > 1 || sizeof(T) < 4) {
-    for (unsigned part = 0; part < count; ++part) {
-      const auto* values = registers.read<T>(instruction.source(1 + part));
-      for (unsigned lane = 0; lane < warp_size; ++lane)
-        packed[lane * count + part] = static_cast<T>(values[lane]);
-    }
-    bytes = packed.data();
-  }
-  store_bytes(instruction, warp_of(registers), lanes, static_cast<const std::byte*>(bytes),
-              count * sizeof(T));
+  Warp& warp = warp_of(registers);
+  if (instruction.sources > 2 || sizeof(T) < 4) return store_packed<T>(instruction, warp, lanes);
+  store_bytes(instruction, warp, lanes,
+              reinterpret_cast<const std::byte*>(warp.read<T>(instruction.source(1))), sizeof(T));
 }
 
 void check_width(Decoder& decoder, ptx::Type type, std::size_t count) {
@@ -146,25 +210,49 @@ void check_width(Decoder& decoder, ptx::Type type, std::size_t count) {
     decoder.unsupported();
 }
 
+/// Whether the access means nothing special, and is at the same line whoever called its function.
+bool is_plain(const Decoder& decoder, MemoryOptions options) {
+  return options.strength == Strength::plain && !options.speculative && !options.first_look &&
+         options.space != Space::local && options.space != Space::param &&
+         decoder.compiler().has_fixed_site();
+}
+
+template <class T>
+Handler load_handler(bool plain, Slot address) {
+  if (!plain) return load<T>;
+  return address.wide ? load_plainly<T, std::uint64_t> : load_plainly<T, std::uint32_t>;
+}
+
+template <class T>
+Handler store_handler(bool plain, Slot address) {
+  if constexpr (sizeof(T) >= 4) {
+    if (plain)
+      return address.wide ? store_plainly<T, std::uint64_t> : store_plainly<T, std::uint32_t>;
+  }
+  return store<T>;
+}
+
 void emit_typed_load(Decoder& decoder, const std::vector<Slot>& results, const Displaced& from,
                      MemoryOptions options) {
   check_width(decoder, options.type, results.size());
-  constexpr std::array by_size{load<std::uint8_t>, load<std::uint16_t>, load<std::uint32_t>,
-                               load<std::uint64_t>};
-  const Handler run = options.type == ptx::Type::s8 ? load<std::int8_t>
+  constexpr std::array by_size{load_handler<std::uint8_t>, load_handler<std::uint16_t>,
+                               load_handler<std::uint32_t>, load_handler<std::uint64_t>};
+  const auto choose = options.type == ptx::Type::s8 ? load_handler<std::int8_t>
                       : options.type == ptx::Type::s16
-                          ? load<std::int16_t>
+                          ? load_handler<std::int16_t>
                           : by_size[std::countr_zero(ptx::size_of(options.type))];
+  const Handler run = choose(results.size() == 1 && is_plain(decoder, options), from.base);
   emit_access(decoder, run, results, from, {}, options);
 }
 
 void emit_typed_store(Decoder& decoder, const std::vector<Slot>& values, const Displaced& to,
                       MemoryOptions options) {
   check_width(decoder, options.type, values.size());
-  constexpr std::array by_size{store<std::uint8_t>, store<std::uint16_t>, store<std::uint32_t>,
-                               store<std::uint64_t>};
-  emit_access(decoder, by_size[std::countr_zero(ptx::size_of(options.type))], {}, to, values,
-              options);
+  constexpr std::array by_size{store_handler<std::uint8_t>, store_handler<std::uint16_t>,
+                               store_handler<std::uint32_t>, store_handler<std::uint64_t>};
+  const auto choose = by_size[std::countr_zero(ptx::size_of(options.type))];
+  const Handler run = choose(values.size() == 1 && is_plain(decoder, options), to.base);
+  emit_access(decoder, run, {}, to, values, options);
 }
 
 MemoryOptions options_for(const Decoder::Pointer& pointer, ptx::Type type) {
@@ -263,11 +351,9 @@ void is_in_space(const Instruction& instruction, Registers& registers, LaneMask 
 
 void decode_isspacep(Decoder& decoder) {
   const bool constant = decoder.take_one_of({"const", "param"}).has_value();
-
-  const MemoryOptions options{.space = constant ? Space::global
-
-                                                : take_memory_modifiers(decoder).space,
-                              .operation = constant};
+  const MemoryOptions options{
+      .space = constant ? Space::global : take_memory_modifiers(decoder).space,
+      .operation = constant};
   decoder
       .emit(is_in_space, {decoder.result(0, ptx::Type::pred)}, {decoder.source(1, ptx::Type::u64)})
       .options = std::bit_cast<std::uint32_t>(options);

@@ -32,8 +32,8 @@ void for_each_mbarrier(const Instruction& instruction, Warp& warp, LaneMask lane
     const Group& group = locator.group;
     check_used(warp, instruction, group);
     check_access(warp, instruction, group, AccessKind::atomic);
-    for_each_lane(group.lanes, [&](unsigned lane) {
-      visit(*reinterpret_cast<Mbarrier*>(group.region->data + group.offsets[lane]), group, lane);
+    for_each_lane(group.lanes(), [&](unsigned lane) {
+      visit(*reinterpret_cast<Mbarrier*>(group.region().data + group.offset(lane)), group, lane);
     });
   }
   warp.suspects.clear_results(instruction, lanes);
@@ -44,7 +44,7 @@ void test_mbarrier(const Instruction& instruction, Registers& registers, LaneMas
   const bool by_parity = static_cast<MbarrierVariant>(memory_options(instruction).operation) ==
                          MbarrierVariant::by_parity;
   for_each_mbarrier(
-      instruction, warp, lanes, [&](const Mbarrier& barrier, const Group& group, unsigned lane) {
+      instruction, warp, lanes, [&](const Mbarrier& barrier, Group group, unsigned lane) {
         const std::uint64_t awaited = warp.get(instruction.source(1), lane);
         const bool over =
             barrier.phase != (by_parity ? awaited & 1 : std::bit_cast<Mbarrier>(awaited).phase);
@@ -60,13 +60,12 @@ void count_bytes(const Instruction& instruction, Registers& registers, LaneMask 
                        MbarrierVariant::expects_bytes;
   if (!expects) warp.block.ordering.fence(warp.index, lanes, false);
   ++warp.worker.changes;
-  for_each_mbarrier(instruction, warp, lanes,
-                    [&](Mbarrier& barrier, const Group& group, unsigned lane) {
-                      const std::uint64_t bytes = warp.get(instruction.source(1), lane);
-                      barrier.bytes += expects ? bytes : -bytes;
-                      if (!expects) release(warp, group, lane);
-                      barrier.advance_if_done();
-                    });
+  for_each_mbarrier(instruction, warp, lanes, [&](Mbarrier& barrier, Group group, unsigned lane) {
+    const std::uint64_t bytes = warp.get(instruction.source(1), lane);
+    barrier.bytes += expects ? bytes : -bytes;
+    if (!expects) release(warp, group, lane);
+    barrier.advance_if_done();
+  });
 }
 
 void make_mbarrier(const Instruction& instruction, Registers& registers, LaneMask lanes) {
@@ -131,15 +130,14 @@ void arrive_at_mbarrier(const Instruction& instruction, Registers& registers, La
       static_cast<MbarrierVariant>(memory_options(instruction).operation) == MbarrierVariant::drops;
   warp.block.ordering.fence(warp.index, lanes, false);
   ++warp.worker.changes;
-  for_each_mbarrier(instruction, warp, lanes,
-                    [&](Mbarrier& barrier, const Group& group, unsigned lane) {
-                      const std::uint64_t count = warp.get(instruction.source(1), lane);
-                      warp.set(instruction.result(), lane, std::bit_cast<std::uint64_t>(barrier));
-                      release(warp, group, lane);
-                      if (drops) barrier.expected -= count;
-                      barrier.pending -= count;
-                      barrier.advance_if_done();
-                    });
+  for_each_mbarrier(instruction, warp, lanes, [&](Mbarrier& barrier, Group group, unsigned lane) {
+    const std::uint64_t count = warp.get(instruction.source(1), lane);
+    warp.set(instruction.result(), lane, std::bit_cast<std::uint64_t>(barrier));
+    release(warp, group, lane);
+    if (drops) barrier.expected -= count;
+    barrier.pending -= count;
+    barrier.advance_if_done();
+  });
 }
 
 void emit_byte_count(Decoder& decoder, const ptx::Operand& barrier, Space space, Slot bytes,

@@ -61,7 +61,7 @@ Instruction& emit_access(Decoder& decoder, Handler run, const std::vector<Slot>&
   instruction.offset = address.offset;
   instruction.options = std::bit_cast<std::uint32_t>(options);
   instruction.spread = Spread::custom;
-  instruction.target = decoder.compiler().program().memory_instructions++;
+  instruction.target = decoder.compiler().habit_of(instruction, address.base);
   return instruction;
 }
 
@@ -99,7 +99,7 @@ bool read_for_library(Warp& warp, const Instruction& instruction, unsigned lane,
       lane_bit(lane));
   if (!locator.next()) return false;
   check_used(warp, instruction, locator.group);
-  std::memcpy(to, locator.group.region->data + locator.group.offsets[lane], bytes);
+  std::memcpy(to, locator.group.region().data + locator.group.offset(lane), bytes);
   return true;
 }
 

@@ -40,8 +40,8 @@ void follow_shuffle(const Instruction& instruction, Warp& warp, LaneMask lanes,
 
 template <Shuffle Mode>
 void shuffle(const Instruction& instruction, Registers& registers, LaneMask lanes) {
-  const auto *values = registers.read<std::uint32_t>(instruction.source(0)),
-             *b = registers.read<std::uint32_t>(instruction.source(1)),
+  const Lanes<std::uint32_t> values = registers.copy_of<std::uint32_t>(instruction.source(0));
+  const auto *b = registers.read<std::uint32_t>(instruction.source(1)),
              *c = registers.read<std::uint32_t>(instruction.source(2));
   alignas(64) Lanes<std::uint32_t> from;
   const LaneMask in_range = lanes_where([&](unsigned lane) {

@@ -188,7 +188,7 @@ void decode_not(Decoder& decoder) {
   const Type type = decoder.take_type();
   if (type == Type::pred) {
     Slot source = decoder.source(1, type);
-    source.negated ^= 1;
+    source.negated = !source.negated;
     decoder.emit(copy_handler(decoder, type), {decoder.result(0, type)}, {source});
     return;
   }

@@ -30,8 +30,7 @@ Whole join_4(Part a, Part b, Part c, Part d) {
 
 template <class Whole>
 void split(const Instruction& instruction, Registers& registers, LaneMask lanes) {
-  Lanes<Whole> whole;
-  std::memcpy(whole.data(), registers.read<Whole>(instruction.source(0)), sizeof whole);
+  const Lanes<Whole> whole = registers.copy_of<Whole>(instruction.source(0));
   for (unsigned part = 0; part < instruction.results; ++part) {
     const unsigned shift = part * instruction.options;
     registers.assign<u32>(instruction.result(part), lanes,

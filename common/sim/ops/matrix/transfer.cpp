@@ -27,7 +27,7 @@ void transpose_suspicion(const Instruction& instruction, Suspects& suspects, Lan
 void transpose(const Instruction& instruction, Registers& registers, LaneMask lanes) {
   if (Suspects& suspects = warp_of(registers).suspects; suspects.any())
     transpose_suspicion(instruction, suspects, lanes);
-  const u32* pairs = registers.read<u32>(instruction.source(0));
+  const Lanes<u32> pairs = registers.copy_of<u32>(instruction.source(0));
   registers.assign<u32>(instruction.result(), lanes, [&](unsigned lane) {
     const auto element = [&](unsigned row) {
       return pairs[4 * row + lane / 8] >> lane / 4 % 2 * 16 & 0xffff;
@@ -38,7 +38,8 @@ void transpose(const Instruction& instruction, Registers& registers, LaneMask la
 
 /// Lanes 8i to 8i+7 give the addresses of the rows of matrix i, which is in the options.
 void find_in_row(const Instruction& instruction, Registers& registers, LaneMask lanes) {
-  const u64* rows = registers.read<u64>(instruction.source(0)) + 8 * instruction.options;
+  const Lanes<u64> addresses = registers.copy_of<u64>(instruction.source(0));
+  const u64* rows = &addresses[8 * instruction.options];
   registers.assign<u64>(instruction.result(), lanes,
                         [&](unsigned lane) { return rows[lane / 4] + lane % 4 * 4; });
 }

@@ -1,4 +1,4 @@
-#include "sim/engine/instruction.hpp"
+#include "sim/engine/registers.hpp"
 
 #include <algorithm>
 

@@ -1,0 +1,60 @@
+#include "sim/checks/backlog.hpp"
+
+namespace course::sim {
+namespace {
+
+bool go_to_same_bytes(Group a, Group b) {
+  if (a.lanes() != b.lanes() || a.bytes() != b.bytes() || a.begin() != b.begin()) return false;
+  if (a.pattern->following == b.pattern->following && std::has_single_bit(a.run_starts()))
+    return true;
+  return lanes_where([&](unsigned lane) { return a.offset(lane) != b.offset(lane); }) == 0;
+}
+
+}  // namespace
+
+void Backlog::restart(std::uint64_t barrier) {
+  barrier_ = barrier;
+  last_serial_ = no_serial;
+  open_ = true;
+  kinds_ = count_ = covered_ = 0;
+  read_ = changed_ = {};
+  patterns_.clear();
+}
+
+bool Backlog::add(Group group, Record record, unsigned warp) {
+  constexpr std::uint32_t most = 8192;
+  if (count_ == most || !is_clear(group, record.kind(), warp)) return false;
+  if (count_ == capacity_) accesses_.resize(capacity_ = std::max(2 * capacity_, 64U));
+  if (const std::uint64_t serial = group.pattern->serial; serial != last_serial_) {
+    last_serial_ = serial != 0 ? serial : no_serial;
+    last_pattern_ = patterns_.size();
+    patterns_.push_back(*group.pattern);
+  }
+  kinds_ |= bit_of(record.kind());
+  append(group, record, warp);
+  return true;
+}
+
+bool Backlog::is_apart(Group group, AccessKind kind, unsigned warp) {
+  if (is_write(kind) && !group.pattern->ascends) return false;
+  const auto extent_of = [](Group any) { return Extent{any.begin(), any.end()}; };
+  for (const Access& access : accesses().subspan(covered_))
+    (is_read(access.record.kind()) ? read_ : changed_).cover(extent_of(group_of(access)));
+  covered_ = count_;
+  const Extent extent = extent_of(group);
+  if (!changed_.overlaps(extent) && (is_read(kind) || !read_.overlaps(extent))) return true;
+
+  // Beyond this many, the shadow is the quicker way to tell.
+  constexpr std::uint32_t worth_a_search = 64;
+  if (count_ > worth_a_search) return false;
+  const unsigned rivals = rivals_of(kind);
+  return std::ranges::all_of(accesses(), [&](const Access& earlier) {
+    if ((rivals & bit_of(earlier.record.kind())) == 0) return true;
+    const Group other = group_of(earlier);
+    // A thread may come back to an element that is its alone.
+    return !extent_of(other).overlaps(extent) ||
+           (earlier.warp == warp && group.pattern->ascends && go_to_same_bytes(group, other));
+  });
+}
+
+}  // namespace course::sim
