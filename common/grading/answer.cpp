@@ -1,6 +1,5 @@
 #include "grading/answer.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <optional>
 
@@ -76,12 +75,7 @@ double Entry::number() const {
 }
 
 std::vector<std::string> Entry::items() const {
-  std::string text = support::lowercase(value);
-  std::ranges::replace_if(
-      text, [](char c) { return support::contains(",;\t[]\"'`", {&c, 1}); }, ' ');
-  auto parts = support::split(text, ' ');
-  std::erase(parts, "");
-  return parts;
+  return support::fields_of(support::lowercase(value), " \t,;[]\"'`");
 }
 
 std::vector<std::string> Entry::words() const {

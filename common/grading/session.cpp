@@ -5,6 +5,7 @@
 #include <array>
 #include <csignal>
 
+#include "support/descriptor.hpp"
 #include "support/process.hpp"
 
 namespace course::grading::session {
@@ -33,13 +34,7 @@ CaseState& current() {
 std::string setting(const char* name) { return support::environment_variable(name).value_or(""); }
 
 void send(protocol::Kind kind, const std::string& text) {
-  const std::string bytes = protocol::encode(secret_token, {kind, text});
-  for (std::string_view rest = bytes; !rest.empty();) {
-    const ssize_t count =
-        TEMP_FAILURE_RETRY(write(support::channel_descriptor, rest.data(), rest.size()));
-    if (count <= 0) return;
-    rest.remove_prefix(static_cast<std::size_t>(count));
-  }
+  support::write_all(support::channel_descriptor, protocol::encode(secret_token, {kind, text}));
 }
 
 void end_with(protocol::Kind kind, const std::string& text) {

@@ -84,10 +84,6 @@ std::size_t resident_bytes(pid_t pid) {
 
 }  // namespace
 
-void Descriptor::close() {
-  if (number_ >= 0) ::close(std::exchange(number_, -1));
-}
-
 Child::Child(const Process& process) {
   try {
     // Only the terminal's foreground group may read from it, so such a child stays in ours.

@@ -4,30 +4,10 @@
 
 #include <sys/types.h>
 
-#include <utility>
-
+#include "support/descriptor.hpp"
 #include "support/process.hpp"
 
 namespace course::support {
-
-/// Owns a file descriptor.
-class Descriptor {
- public:
-  Descriptor() = default;
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  ~Descriptor() { close(); }
-
-  void close();
-  [[nodiscard]] int get() const { return number_; }
-
- private:
-  int number_ = -1;
-};
 
 /// The child runs in a process group of its own, led by a keeper process. The keeper waits on a
 /// pipe from us and kills the group when that closes, which the kernel does even after SIGKILL.

@@ -13,7 +13,7 @@
 #include <stdexcept>
 #include <system_error>
 
-#include "support/child.hpp"
+#include "support/descriptor.hpp"
 #include "support/text.hpp"
 
 namespace course::support {
@@ -28,15 +28,6 @@ void make_folder(const fs::path& folder) {
   std::error_code error;
   if (!folder.empty()) fs::create_directories(folder, error);
   if (error) throw file_error("make the folder", folder, error.value());
-}
-
-bool write_all(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = TEMP_FAILURE_RETRY(write(descriptor, bytes.data(), bytes.size()));
-    if (count < 0) return false;
-    bytes.remove_prefix(static_cast<std::size_t>(count));
-  }
-  return true;
 }
 
 }  // namespace
@@ -83,6 +74,10 @@ void write_file(const fs::path& path, std::string_view bytes, bool durable) {
     unlink(draft.c_str());
     throw file_error("write", path, error);
   }
+}
+
+void write_files(const fs::path& folder, const std::map<std::string, std::string>& files) {
+  for (const auto& [name, text] : files) write_file(folder / name, text, false);
 }
 
 bool is_stream(const fs::path& path) {

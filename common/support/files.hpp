@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -15,6 +16,10 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit = 1U 
 /// Replaces a file in one step, so that a crash or a full disk leaves the old one whole.
 /// Makes its folder if need be. `durable` also waits for the disk: use it for a learner's work.
 void write_file(const std::filesystem::path& path, std::string_view bytes, bool durable = true);
+
+/// Writes build inputs (name and text) into a folder, without waiting for the disk.
+void write_files(const std::filesystem::path& folder,
+                 const std::map<std::string, std::string>& files);
 
 /// True for a pipe, /dev/stdout and the like, which write_file adds to and does not replace.
 bool is_stream(const std::filesystem::path& path);

@@ -122,6 +122,16 @@ std::vector<std::string> lines_of(std::string_view text) {
   return lines;
 }
 
+std::vector<std::string> fields_of(std::string_view text, std::string_view separators) {
+  std::vector<std::string> fields;
+  for (auto start = text.find_first_not_of(separators); start != std::string_view::npos;) {
+    const auto end = text.find_first_of(separators, start);
+    fields.emplace_back(text.substr(start, end - start));
+    start = text.find_first_not_of(separators, end);
+  }
+  return fields;
+}
+
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
   std::string text;
   for (const auto& part : parts) {
@@ -235,6 +245,10 @@ std::string printable(std::string_view bytes) {
     bytes.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return text;
+}
+
+std::string printable_line(std::string_view bytes) {
+  return replace_all(printable(bytes), "\n", " ");
 }
 
 std::size_t display_width(std::string_view text) {

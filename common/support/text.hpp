@@ -17,6 +17,8 @@ std::string capitalized(std::string text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 std::vector<std::string> split(std::string_view text, char separator);
 std::vector<std::string> lines_of(std::string_view text);
+/// The parts between any of the `separators`, without empty ones.
+std::vector<std::string> fields_of(std::string_view text, std::string_view separators = " \t\n");
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
 /// At most `count` lines from one end of a program's output, shortened and indented for quoting.
@@ -40,6 +42,8 @@ std::string shell_quote(std::string_view word);
 std::string normalize_text(std::string_view bytes);
 /// Valid UTF-8 with no control character but \\n, safe to show on a terminal or put in JSON.
 std::string printable(std::string_view bytes);
+/// The same, with a space for each line break: for a cell of a table.
+std::string printable_line(std::string_view bytes);
 
 /// The number of characters in UTF-8 text.
 std::size_t display_width(std::string_view text);

@@ -55,9 +55,7 @@ inline void write_misbehaving_answer(const fs::path& folder, const std::string& 
 
 /// Undoes the folding of lines.
 inline std::string unfolded(const std::string& text) {
-  auto words = support::split(support::replace_all(text, "\n", " "), ' ');
-  std::erase(words, "");
-  return support::join(words, " ");
+  return support::join(support::fields_of(text), " ");
 }
 
 }  // namespace course::test

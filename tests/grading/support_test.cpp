@@ -21,6 +21,11 @@ TEST_CASE("Prose and quoted source are folded to the page, and pictures are not"
   CHECK(support::wrap(" x x x x x x", 0, 5) == " x x x x x x\n");
 }
 
+TEST_CASE("Fields are split at any separator, and none is empty") {
+  CHECK(support::fields_of(" a,, b ,", " ,") == Words{"a", "b"});
+  CHECK(support::fields_of(" \n").empty());
+}
+
 TEST_CASE("Quoted words split as the shell splits them") {
   const std::string word = GENERATE("plain", "a b", "it's", "$HOME `id`", "", "#x", "back\\slash");
   const std::string quoted = support::shell_quote(word);

@@ -16,7 +16,7 @@ std::string in_columns(std::vector<Cells> rows) {
   constexpr std::size_t narrowest_last_column = 24;
   std::vector<std::size_t> widths(rows.front().size() - 1);
   for (Cells& row : rows) {
-    for (auto& cell : row) cell = support::replace_all(support::printable(cell), "\n", " ");
+    for (auto& cell : row) cell = support::printable_line(cell);
     for (std::size_t i = 0; i < widths.size(); ++i) {
       widths[i] = std::max(widths[i], support::display_width(row[i]) + gap);
     }

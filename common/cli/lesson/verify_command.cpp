@@ -15,9 +15,7 @@ namespace course::cli {
 namespace {
 
 std::string on_one_line(const std::string& text) {
-  auto words = support::split(support::replace_all(text, "\n", " "), ' ');
-  std::erase(words, "");
-  return support::join(words, " ");
+  return support::join(support::fields_of(text), " ");
 }
 
 std::vector<std::string> checks_named_by(const Variant& variant) {

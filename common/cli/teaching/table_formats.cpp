@@ -11,7 +11,7 @@ namespace {
 // A spreadsheet runs a cell that starts with = + - or @, and turns 007 into 7. A leading
 // apostrophe keeps it as text.
 std::string csv_cell(const std::string& raw) {
-  std::string text = support::replace_all(support::printable(raw), "\n", " ");
+  std::string text = support::printable_line(raw);
   const std::string start = support::trim(text).substr(0, 1);
   const bool is_formula = !start.empty() && support::contains("=+-@", start);
   const bool loses_zero = start == "0" && text.find_first_not_of("0123456789") == std::string::npos;

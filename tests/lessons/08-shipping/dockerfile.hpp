@@ -5,7 +5,6 @@
 #include "support/text.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -72,14 +71,10 @@ inline std::map<int, std::string> instructions(const std::string& text) {
   return joined;
 }
 
-inline Step read_step(std::string text, int line) {
-  std::ranges::replace_if(
-      text, [](char c) { return std::string_view("[],\"'\t").find(c) != std::string_view::npos; },
-      ' ');
+inline Step read_step(const std::string& text, int line) {
   Step step;
   step.line = line;
-  for (const std::string& word : course::support::split(text, ' ')) {
-    if (word.empty()) continue;
+  for (const std::string& word : course::support::fields_of(text, " \t[],\"'")) {
     const std::size_t equals = word.find('=');
     if (step.keyword.empty()) {
       step.keyword = course::support::lowercase(word);
