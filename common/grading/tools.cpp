@@ -7,6 +7,7 @@
 #include "grading/session.hpp"
 #include "support/cache.hpp"
 #include "support/files.hpp"
+#include "support/nvcc.hpp"
 #include "views/report.hpp"
 
 namespace course::grading {
@@ -60,8 +61,12 @@ Built build_cached(const std::vector<std::string>& argv,
       session::setting(protocol::toolchain) + support::describe_inputs(argv, files);
   Built built;
   const auto fill = [&](const fs::path& folder) {
-    for (const auto& [name, text] : files) support::write_file(folder / name, text, false);
-    built.outcome = run_tool(argv, {}, folder);
+    built.outcome = support::with_quick_nvcc(files, [&](const support::Environment& changes) {
+      fs::remove_all(folder);
+      fs::create_directory(folder);
+      support::write_files(folder, files);
+      return run_tool(argv, changes, folder);
+    });
     support::write_file(folder / ".output", built.outcome.out, false);
     return built.outcome.ok();
   };
@@ -76,6 +81,7 @@ support::Outcome run_on(const Machine& machine, const std::vector<std::string>& 
   auto environment = machine.environment;
   environment.merge(support::preloading(session::setting(protocol::simulator)));
   environment[cudart::env::report] = report_file;
+  environment.try_emplace("CUDA_VISIBLE_DEVICES", std::nullopt);
   if (!machine.gpu.empty()) environment[cudart::env::gpu] = machine.gpu;
   if (!machine.driver.empty()) environment[cudart::env::driver] = machine.driver;
   if (!machine.memory.empty()) environment[cudart::env::memory] = machine.memory;

@@ -6,9 +6,11 @@
 
 #include "cli/device.hpp"
 #include "cli/lesson/diagnostics.hpp"
+#include "cli/lesson/includes.hpp"
 #include "cli/places.hpp"
 #include "support/cache.hpp"
 #include "support/files.hpp"
+#include "support/nvcc.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 
@@ -27,10 +29,8 @@ Words architecture_flags(const Lesson& lesson, const Answer& answer) {
   const auto lines = support::lines_of(answer.files.at(lesson.architectures));
   Words flags;
   for (std::size_t index = 0; index < lines.size(); ++index) {
-    std::string line = support::lowercase(lines[index].substr(0, lines[index].find('#')));
-    std::ranges::replace_if(line, [](char c) { return c == ',' || c == ';' || c == '\t'; }, ' ');
-    for (const auto& name : support::split(line, ' ')) {
-      if (name.empty()) continue;
+    const std::string line = support::lowercase(lines[index].substr(0, lines[index].find('#')));
+    for (const auto& name : support::fields_of(line, " \t,;")) {
       if (!(name.starts_with("sm_") || name.starts_with("compute_")) ||
           !binary::parse_architecture(name)) {
         throw BuildError(fmt::format(
@@ -59,21 +59,6 @@ Words nvcc_flags(const Lesson& lesson, const Answer& answer, const BuildOptions&
   return flags;
 }
 
-// The source and whatever it could include, so that editing another source costs it nothing.
-Files inputs_of(const std::string& source, const Files& files) {
-  Files inputs{*files.find(source)};
-  for (Words pending{source}; !pending.empty();) {
-    const std::string& text = files.at(pending.back());
-    pending.pop_back();
-    for (const auto& file : files) {
-      const bool named =
-          support::contains(text, file.first + '"') || support::contains(text, file.first + '>');
-      if (named && inputs.insert(file).second) pending.push_back(file.first);
-    }
-  }
-  return inputs;
-}
-
 std::string course_headers_stamp() {
   std::string stamp;
   for (const auto& [name, text] : read_exercise_files(course_include_folder() / "course")) {
@@ -84,10 +69,6 @@ std::string course_headers_stamp() {
 
 std::string key_of(const Words& argv, const Files& files) {
   return toolchain_stamp() + support::describe_inputs(argv, files);
-}
-
-void stage_files(const fs::path& folder, const Files& files) {
-  for (const auto& [name, text] : files) support::write_file(folder / name, text, false);
 }
 
 // What a tool printed is only a clue, since a compiler also prints what an answer tells it to.
@@ -107,29 +88,35 @@ void require_room(const fs::path& folder, const std::string& printed) {
 
 constexpr auto tool_output = "tool-output.txt";
 
-// Returns the tool's complaints. If it succeeded, they are only left in the folder.
-std::optional<std::string> run_build_tool(const Words& argv, const fs::path& folder,
-                                          const BuildOptions& options) {
-  const support::Process tool{.argv = argv,
-                              .folder = folder,
-                              .environment = {{"TMPDIR", "."},
-                                              {"LC_ALL", "C"},
-                                              {"LD_PRELOAD", std::nullopt},
-                                              {"NVCC_CCBIN", host_compiler()},
-                                              {"NVCC_APPEND_FLAGS", std::nullopt},
-                                              {"NVCC_PREPEND_FLAGS", std::nullopt}},
-                              .streams = support::Streams::merge,
-                              .time_limit = 180,
-                              .output_limit = 4U << 20,
-                              .memory_limit = std::size_t{4} << 30,
-                              .file_size_limit = 1U << 30,
-                              .cancel = options.cancel};
-  const auto outcome = support::run(tool);
+support::Process build_tool(const Words& argv, const fs::path& folder,
+                            const BuildOptions& options) {
+  return {.argv = argv,
+          .folder = folder,
+          .environment = {{"TMPDIR", "."},
+                          {"LC_ALL", "C"},
+                          {"LD_PRELOAD", std::nullopt},
+                          {"NVCC_CCBIN", host_compiler()},
+                          {"NVCC_APPEND_FLAGS", std::nullopt}},
+          .streams = support::Streams::merge,
+          .time_limit = 180,
+          .output_limit = 4U << 20,
+          .memory_limit = std::size_t{4} << 30,
+          .file_size_limit = 1U << 30,
+          .cancel = options.cancel};
+}
+
+// Returns the tool's complaints. If it succeeded, they are only left in its folder.
+std::optional<std::string> run_build_tool(const support::Process& tool, const Files& sources = {}) {
+  const auto outcome = support::with_quick_nvcc(sources, [&](support::Environment changes) {
+    support::Process process = tool;
+    process.environment.merge(changes);
+    return support::run(process);
+  });
   if (outcome.ok()) {
-    support::write_file(folder / tool_output, outcome.out, false);
+    support::write_file(tool.folder / tool_output, outcome.out, false);
     return std::nullopt;
   }
-  require_room(folder, outcome.out);
+  require_room(tool.folder, outcome.out);
   if (outcome.ending == support::Ending::exited ||
       outcome.ending == support::Ending::too_much_output) {
     return support::replace_entry_paths(outcome.out, answer_cache(), "");
@@ -137,37 +124,13 @@ std::optional<std::string> run_build_tool(const Words& argv, const fs::path& fol
   throw BuildError("The compiler " + support::describe_ending(tool, outcome) + ".");
 }
 
-void reject_foreign_includes(const fs::path& folder, const std::string& source,
-                             const Answer& answer) {
-  const auto is_inside = [](const fs::path& path, const fs::path& parent) {
-    return path.string().starts_with(parent.string() + "/");
-  };
-  const fs::path root = fs::canonical(course_root());
-  std::map<fs::path, std::string> folders;  // Far fewer than the headers, and costly to resolve.
-  const auto escaped = support::replace_all(support::read_file(folder / "includes.d"), "'", "\\'");
-  for (const auto& word : support::split_words(escaped)) {
-    const fs::path path = folder / word;
-    // Another answer, wherever it lies, has the name of one of this answer's files.
-    std::error_code ignored;
-    if (answer.files.contains(path.filename()) && !support::contains(word, "/include/") &&
-        !fs::equivalent(path, folder / path.filename(), ignored)) {
-      throw BuildError(
-          fmt::format("{} includes {}, which is not part of the answer.", source, word));
-    }
-    folders[path.parent_path()] = word;
-  }
-  for (const auto& [parent, word] : folders) {
-    std::error_code ignored;
-    const fs::path path = fs::canonical(parent, ignored) / fs::path(word).filename();
-    if (is_inside(path, root / "solutions") || is_inside(path, root / "tests") ||
-        is_inside(path, root / "lessons") || support::contains(word, "/catch2/") ||
-        (is_inside(path, root / "common") && !is_inside(path, root / "common/course")) ||
-        (is_inside(path, answer_cache()) && !is_inside(path, folder))) {
-      throw BuildError(
-          fmt::format("{} includes {}, which is not part of the answer.", source,
-                      is_inside(path, root) ? path.lexically_relative(root).string() : word));
-    }
-  }
+// ptxas names a line of PTX that nvcc has deleted, so nvcc runs again and keeps it.
+std::string with_source_of_asm(const std::string& complaints, support::Process nvcc,
+                               const Files& sources) {
+  if (!refuses_ptx(complaints)) return complaints;
+  const support::ScratchFolder kept(nvcc.folder);
+  append_words(nvcc.argv, {"--keep", "--keep-dir", kept.path().filename()});
+  return at_asm_statement(run_build_tool(nvcc, sources).value_or(complaints), nvcc.folder);
 }
 
 fs::path compile_source(const std::string& source, const Words& flags, const Lesson& lesson,
@@ -189,12 +152,17 @@ fs::path compile_source(const std::string& source, const Words& flags, const Les
   const std::string key = course_headers_stamp() + key_of(argv, inputs);
   if (is_cuda && options.jobs > 1) argv.push_back(fmt::format("--threads={}", options.jobs));
   const auto fill = [&](const fs::path& folder) {
-    stage_files(folder, inputs);
-    if (const auto complaints = run_build_tool(argv, folder, options)) {
-      throw BuildError(first_compile_error(*complaints, answer));
+    support::write_files(folder, inputs);
+    const support::Process compiler = build_tool(argv, folder, options);
+    if (const auto complaints = run_build_tool(compiler, inputs)) {
+      throw BuildError(
+          first_compile_error(with_source_of_asm(*complaints, compiler, inputs), answer));
     }
     if (!fs::exists(folder / object)) throw BuildError("With these flags nvcc writes no object.");
-    reject_foreign_includes(folder, source, answer);
+    if (const auto file = foreign_include(folder / "includes.d", answer)) {
+      throw BuildError(
+          fmt::format("{} includes {}, which is not part of the answer.", source, *file));
+    }
     return true;
   };
   return support::cache_entry(answer_cache(), key, fill) / object;
@@ -209,7 +177,7 @@ fs::path link_device_code(const std::vector<fs::path>& objects, const Words& fla
     argv.push_back(".." / object.lexically_relative(answer_cache()));
   }
   const auto fill = [&](const fs::path& folder) {
-    if (const auto complaints = run_build_tool(argv, folder, options)) {
+    if (const auto complaints = run_build_tool(build_tool(argv, folder, options))) {
       throw BuildError(explain_link_error(*complaints));
     }
     return true;
@@ -260,9 +228,9 @@ fs::path build_checks(const Lesson& lesson, const Answer& answer, const BuildOpt
     if (word.starts_with('/') && !fs::is_directory(word)) key += support::file_stamp(word);
   }
   const auto fill = [&](const fs::path& folder) {
-    stage_files(folder, answer.files);
+    support::write_files(folder, answer.files);
     for (const auto& object : objects) fs::copy_file(object, folder / object.filename());
-    if (const auto complaints = run_build_tool(argv, folder, options)) {
+    if (const auto complaints = run_build_tool(build_tool(argv, folder, options))) {
       throw BuildError(explain_link_error(*complaints));
     }
     std::string printed;

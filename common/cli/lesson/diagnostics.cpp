@@ -3,8 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <optional>
 
+#include "binary/text.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
+#include "views/finding.hpp"
 
 namespace course::cli {
 namespace {
@@ -27,16 +32,42 @@ std::string with_learner_path(std::string line, const Answer& answer) {
   return line;
 }
 
-// ptxas names a line of a temporary file. Only inline PTX can be at fault there.
-std::string without_temporary_ptx(const std::string& line) {
-  const auto file_end = line.find(".ptx, line "), message = line.find("; error");
-  if (!line.starts_with("ptxas") || file_end == std::string::npos || message == std::string::npos)
-    return line;
-  const auto target = line.rfind("compute_", file_end);
-  return fmt::format(
-      "ptxas refuses an asm statement{}:{}",
-      target == std::string::npos ? "" : " for " + line.substr(target, file_end - target),
-      line.substr(line.find(':', message) + 1));
+// "ptxas a.compute_75.ptx, line 45; error   : Modifier '.NaN' requires .target sm_80 or higher"
+struct PtxError {
+  std::string file;
+  int line = 0;
+  std::string message;
+};
+
+std::optional<PtxError> read_ptx_error(std::string_view line) {
+  const auto message = binary::after(binary::after(line, "; "), ": ");
+  const auto file_end = line.find(".ptx, line ");
+  if (!line.starts_with("ptxas ") || file_end == std::string::npos || message.empty() ||
+      support::contains(line, "; warning")) {
+    return std::nullopt;
+  }
+  return PtxError{std::string(binary::after(line.substr(0, file_end), "ptxas ")) + ".ptx",
+                  std::atoi(std::string(binary::after(line, ".ptx, line ")).c_str()),
+                  std::string(message)};
+}
+
+// Where a line of PTX came from, by the last `.loc FILE LINE` above it and `.file FILE "PATH"`.
+sim::Location source_of_ptx_line(const std::string& ptx, int number) {
+  std::map<std::string, std::string> paths;
+  std::string file;
+  int source_line = 0;
+  for (const auto& line : support::lines_of(ptx)) {
+    const auto fields = support::fields_of(line);
+    const bool is_above = number-- > 0;
+    if (fields.size() < 3) continue;
+    if (fields[0] == ".file")
+      paths[fields[1]] = binary::before_any(binary::after(line, "\""), "\"");
+    if (fields[0] == ".loc" && is_above) {
+      file = fields[1];
+      source_line = std::atoi(fields[2].c_str());
+    }
+  }
+  return {paths[file], source_line};
 }
 
 // The symbol in "undefined reference to `f(int)'" or "Undefined reference to 'f' in".
@@ -49,12 +80,37 @@ std::string symbol_after(const std::string& output, std::string_view phrase) {
 
 }  // namespace
 
+bool refuses_ptx(const std::string& output) {
+  return std::ranges::any_of(support::lines_of(output), [](const std::string& line) {
+    return read_ptx_error(line).has_value();
+  });
+}
+
+std::string at_asm_statement(const std::string& output, const std::filesystem::path& folder) {
+  for (const auto& line : support::lines_of(output)) {
+    const auto error = read_ptx_error(line);
+    if (!error || !std::filesystem::is_regular_file(folder / error->file)) continue;
+    auto place = source_of_ptx_line(support::read_file(folder / error->file), error->line);
+    // Only with several architectures does the file's name tell which one this is.
+    const auto target = binary::before_any(binary::after(error->file, ".compute_"), ".");
+    const std::string message =
+        fmt::format("error: ptxas refuses an asm statement{}{}: {}",
+                    target.empty() ? "" : " for compute_", target, error->message);
+    if (place.line == 0) return "nvcc: " + message;
+    const auto own_file = folder / std::filesystem::path(place.file).filename();
+    if (std::filesystem::is_regular_file(own_file)) place.file = own_file;
+    // Quoted by its full path, and then named as the compiler would.
+    return support::replace_all(views::at_location(place, message), folder.string() + "/", "");
+  }
+  return output;
+}
+
 std::string first_compile_error(const std::string& output, const Answer& answer) {
   const auto lines = support::lines_of(output);
   const auto first = std::ranges::find_if(lines, is_error_line);
   if (first == lines.end()) return "The compiler failed:\n" + support::last_lines(output);
 
-  std::string text = with_learner_path(without_temporary_ptx(*first), answer);
+  std::string text = with_learner_path(*first, answer);
   const bool in_answer = text != *first || answer.shown_folder.empty();
   constexpr int most_context = 10;
   for (auto line = first + 1; line != lines.end() && line - first <= most_context; ++line) {

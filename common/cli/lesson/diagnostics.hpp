@@ -2,6 +2,7 @@
 /// Cuts the output of a failed build down to what a learner should read first.
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 #include "cli/lesson/answer.hpp"
@@ -10,6 +11,12 @@ namespace course::cli {
 
 /// The compiler's first error, with its place written as `folder/file:line:`.
 std::string first_compile_error(const std::string& output, const Answer& answer);
+
+/// Whether ptxas refused a line of PTX, for which only an asm statement can be at fault.
+bool refuses_ptx(const std::string& output);
+
+/// Words that refusal as a compiler's error at the statement. nvcc ran in `folder`, with `--keep`.
+std::string at_asm_statement(const std::string& output, const std::filesystem::path& folder);
 
 /// The first few warnings, each once, but not those about unused names: a starter has many.
 std::string first_warnings(const std::string& output, const Answer& answer);
