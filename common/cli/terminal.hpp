@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstdio>
 #include <string>
 #include <string_view>
@@ -30,6 +31,14 @@ class Style {
 
   bool colour_;
 };
+
+struct ScreenSize {
+  std::size_t rows = SIZE_MAX;
+  std::size_t columns = page_width;
+};
+
+/// Of the terminal on stdout. Without one, it is a page of any length.
+ScreenSize screen_size();
 
 /// Overwrites one line of progress on stderr, if that is a terminal. Empty text clears it.
 void show_status(std::string_view text);

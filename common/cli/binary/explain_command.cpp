@@ -1,6 +1,5 @@
+// `course explain`: source, PTX and SASS side by side.
 #include <fmt/format.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <stdexcept>
@@ -22,9 +21,7 @@ namespace {
 
 std::size_t listing_width() {
   constexpr std::size_t widest = 120;
-  winsize window{};
-  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) != 0) return page_width;
-  return std::clamp<std::size_t>(window.ws_col, page_width, widest);
+  return std::clamp(screen_size().columns, page_width, widest);
 }
 
 class Explain : public Command {

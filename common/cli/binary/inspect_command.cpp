@@ -1,3 +1,4 @@
+// `course inspect`: what a binary embeds, and which image each GPU would run.
 #include <fmt/format.h>
 
 #include <stdexcept>

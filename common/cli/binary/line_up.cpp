@@ -87,6 +87,15 @@ class SourceFiles {
   std::map<std::string, std::vector<std::string>> lines_;
 };
 
+/// "12 | text", folded so that what is carried over stands under the text.
+std::string source_heading(const ListedLine& place, const std::string& text, std::size_t width) {
+  if (place.is_unknown) return "(no source line)";
+  const std::string name = std::filesystem::path(place.file).filename().string();
+  const std::string margin =
+      fmt::format("{}{} | ", name.empty() ? "" : support::printable(name) + ':', place.line);
+  return margin + support::trim(support::wrap(text, support::display_width(margin), width));
+}
+
 std::string describe_resources(const CompiledFunction& function) {
   if (!function.resources) {
     return function.sass.instructions.empty()
@@ -117,13 +126,9 @@ std::string line_up(const CompiledFunction& function, const std::filesystem::pat
 
   SourceFiles files;
   for (const auto& [place, code] : group_by_line(function, source.string())) {
-    const auto& [is_unknown, file, line] = place;
-    const std::string name = std::filesystem::path(file).filename().string();
-    const std::string heading =
-        is_unknown ? "(no source line)"
-                   : fmt::format("{}{} | {}", file.empty() ? "" : support::printable(name) + ':',
-                                 line, files.line(file.empty() ? source.string() : file, line));
-    text += style.cyan(heading) + '\n';
+    const std::string line =
+        files.line(place.file.empty() ? source.string() : place.file, place.line);
+    text += style.cyan(source_heading(place, line, width)) + '\n';
     const auto ptx = fold_column(code.ptx, ptx_width, 2);
     const auto sass = fold_column(code.sass, sass_width, 7);
     for (std::size_t row = 0; row < std::max(ptx.size(), sass.size()); ++row) {
