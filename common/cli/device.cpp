@@ -71,7 +71,12 @@ Devices choose_devices(std::string text) {
 support::Environment simulated_on(const binary::Gpu& gpu) {
   auto environment = support::preloading(simulator_library());
   environment[cudart::env::gpu] = gpu.is_future() ? "future" : gpu.architecture.sm_name();
+  environment["CUDA_VISIBLE_DEVICES"] = std::nullopt;  // It chooses among the real ones.
   return environment;
+}
+
+std::string gpu_label(std::string_view name, binary::Architecture architecture) {
+  return fmt::format("{} ({})", name, architecture.sm_name());
 }
 
 std::string gencode_flag(const std::string& image) {

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "binary/gpus.hpp"
 #include "support/process.hpp"
@@ -29,6 +30,9 @@ Devices choose_devices(std::string text);
 
 /// The environment in which a program runs on the simulator.
 support::Environment simulated_on(const binary::Gpu& gpu);
+
+/// "RTX 3090 (sm_86)"
+std::string gpu_label(std::string_view name, binary::Architecture architecture);
 
 /// nvcc's flag for one image: a cubin for "sm_86", PTX for "compute_86".
 std::string gencode_flag(const std::string& image);

@@ -6,7 +6,7 @@
 #include <future>
 
 #include "harness.hpp"
-#include "support/child.hpp"
+#include "support/descriptor.hpp"
 
 namespace course::test {
 namespace {
@@ -125,6 +125,28 @@ TEST_CASE_METHOD(OwnAnswer,
     CHECK_THAT(unfolded(outcome.out),
                ContainsSubstring("scale.cu:1: warning #549-D") && !ContainsSubstring("unused"));
   }
+}
+
+TEST_CASE_METHOD(OwnAnswer, "An answer builds exactly when plain nvcc would build it") {
+  support::write_file(folder.path() / "architectures.txt", "sm_86");
+  // nvcc's own includes declare std::min, and std::beta.
+  write(solution_with() + "int least(int a, int b) { return std::min(a, b); }\n");
+  CHECK(support::run(grading()).ok());
+  write(solution_with() + "using namespace std;\nfloat beta;\nfloat get() { return beta; }\n");
+  CHECK_THAT(unfolded(support::run(grading()).out), ContainsSubstring("\"beta\" is ambiguous"));
+}
+
+TEST_CASE_METHOD(OwnAnswer, "An error in inline PTX is shown at its asm statement") {
+  support::write_file(folder.path() / "architectures.txt", "sm_86");
+  write(
+      "__device__ void odd() {\n  asm(\"no_such_opcode;\");\n}\n__global__ void k() { odd(); }\n");
+  CHECK_THAT(unfolded(support::run(grading()).out),
+             ContainsSubstring(folder.path().string() + "/scale.cu:2: error: ptxas refuses") &&
+                 ContainsSubstring("2 | asm(\"no_such_opcode;\");"));
+}
+
+TEST_CASE("Choosing among real GPUs does not hide the simulated one") {
+  CHECK(run_course({"solution", "02"}, {{"CUDA_VISIBLE_DEVICES", GENERATE("1", "")}}).ok());
 }
 
 TEST_CASE("The line that a failure prints reruns just that case") {

@@ -30,6 +30,13 @@ TEST_CASE_METHOD(Learner, "plain takes away the flags, the simulator and its nvi
                  !ContainsSubstring("libcourse-cudart") && !ContainsSubstring("shell/simulated"));
 }
 
+TEST_CASE_METHOD(Learner, "a choice among real GPUs holds for plain commands alone") {
+  auto shell =
+      command({"shell", "-c", "env | grep -c ^CUDA_VISIBLE; plain env | grep ^CUDA_VISIBLE"});
+  shell.environment["CUDA_VISIBLE_DEVICES"] = "1";
+  CHECK(support::run(shell).out == "0\nCUDA_VISIBLE_DEVICES=1\n");
+}
+
 TEST_CASE_METHOD(Learner, "the shell's nvidia-smi follows the simulated GPU") {
   const std::string query = "nvidia-smi --query-gpu=compute_cap --format=csv,noheader";
   CHECK(course({"shell", "--device", "sim:sm_90", "-c", query + "; COURSE_SIM_GPU=sm_75 " + query})

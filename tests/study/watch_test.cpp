@@ -31,6 +31,20 @@ TEST_CASE_METHOD(Learner, "on a short screen, watch ends its page with the first
   CHECK(page.find("FAIL") == page.rfind("FAIL"));
 }
 
+TEST_CASE_METHOD(Learner, "on a short screen, watch keeps the failure above the newest hint") {
+  constexpr unsigned short rows = 14;
+  Terminal terminal(command({"watch", "2"}), {.ws_row = rows, .ws_col = 80});
+  terminal.read_until("lists them all");
+  terminal.read_until("quit");
+  terminal.type("hh");
+  terminal.read_until("quit");
+  const std::string printed = terminal.read_until("quit");
+  const std::string screen = printed.substr(printed.rfind("\033[2J"));
+  CHECK_THAT(screen, ContainsSubstring("FAIL") && ContainsSubstring("never written") &&
+                         ContainsSubstring("Hint 2 of 2") && !ContainsSubstring("Hint 1"));
+  CHECK(support::lines_of(screen).size() < rows);
+}
+
 TEST_CASE_METHOD(Learner, "watch sees a save that changes neither size nor time, in any lesson") {
   support::write_file(answer, "#error first\n");
   Terminal terminal(command({"watch"}));

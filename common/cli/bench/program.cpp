@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "cli/command.hpp"
 #include "cli/lesson/compile.hpp"
 #include "cli/lesson/diagnostics.hpp"
 #include "cli/places.hpp"
@@ -19,7 +20,6 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr double seconds_per_answer = 120;
-constexpr int exit_not_simulated = 3;
 
 struct Cublas {
   fs::path include_folder, library_folder;
@@ -105,11 +105,8 @@ fs::path Harness::compile(const fs::path& source, std::vector<std::string> flags
 }
 
 std::string Harness::device_name() const {
-  if (devices_.real) {
-    return fmt::format("{} ({})", devices_.real->name, devices_.real->architecture.sm_name());
-  }
-  return fmt::format("{} ({})", devices_.simulated->name,
-                     devices_.simulated->architecture.sm_name());
+  return devices_.real ? gpu_label(devices_.real->name, devices_.real->architecture)
+                       : gpu_label(devices_.simulated->name, devices_.simulated->architecture);
 }
 
 fs::path Harness::link(const Answer& answer) const {
@@ -142,7 +139,7 @@ void Harness::run(const fs::path& program, Contestant& contestant) const {
     }
   }
   contestant.not_simulated = !devices_.real && outcome.ending == support::Ending::exited &&
-                             outcome.code == exit_not_simulated;
+                             outcome.code == static_cast<int>(ExitCode::not_simulated);
   contestant.error = support::trim(fmt::format("The benchmark {} before its end.\n{}",
                                                support::describe_ending(process, outcome),
                                                outcome.err.substr(0, 800)));

@@ -37,6 +37,8 @@ CheckPlan parse_plan(const std::string& listed) {
     if (*tag == "gpu" || *tag == "gpu-only") {
       plan.on_gpu = true;
       plan.on_simulator = *tag == "gpu";
+    } else if (*tag == "slow") {
+      plan.slow = true;
     } else if (tag->starts_with("step:")) {
       plan.step = std::stoi(tag->substr(5));
     } else if (tag->starts_with("on:")) {

@@ -20,6 +20,7 @@ struct CheckPlan {
   int step = 0;
   bool on_simulator = true;
   bool on_gpu = false;
+  bool slow = false;
   std::vector<std::string> machines;  ///< "sm_90,CUDA_FORCE_PTX_JIT=1"
 };
 

@@ -18,10 +18,6 @@ namespace course::cli {
 namespace fs = std::filesystem;
 namespace {
 
-std::string gpu_label(std::string_view name, binary::Architecture architecture) {
-  return fmt::format("{} ({})", name, architecture.sm_name());
-}
-
 std::vector<CheckPlan> chosen_checks(const Lesson& lesson, const std::vector<std::string>& only) {
   std::vector<CheckPlan> plans = list_checks(lesson);
   std::vector<std::string> ids;
@@ -35,11 +31,6 @@ std::vector<CheckPlan> chosen_checks(const Lesson& lesson, const std::vector<std
     return !only.empty() && std::ranges::count(only, plan.id) == 0;
   });
   return plans;
-}
-
-std::vector<VerdictListener>& verdict_listeners() {
-  static std::vector<VerdictListener> listeners;
-  return listeners;
 }
 
 class Grader {
@@ -59,9 +50,7 @@ class Grader {
       const auto meanwhile = start_build_for_gpu();
       const fs::path program = build({});
       progress("Checking on the simulator");
-      support::in_parallel(plans_.size(), options_.jobs, [&](std::size_t index) {
-        if (plans_[index].on_simulator) on_simulator(program, plans_[index], result.checks[index]);
-      });
+      on_simulator(program, result);
       result.warnings = for_learner(first_warnings(output_beside(program), answer_));
       if (options_.devices.real) on_gpu(program, result);
     } catch (const BuildError& error) {
@@ -109,7 +98,20 @@ class Grader {
             .cancel = options_.cancel};
   }
 
-  void on_simulator(const fs::path& program, const CheckPlan& plan, CheckResult& check) const {
+  // A slow check that started last would run alone, with the other cores idle.
+  void on_simulator(const fs::path& program, LessonResult& result) const {
+    std::vector<std::size_t> order;
+    for (std::size_t index = 0; index < plans_.size(); ++index) {
+      if (plans_[index].on_simulator) order.push_back(index);
+    }
+    std::ranges::stable_partition(order, [&](std::size_t index) { return plans_[index].slow; });
+    support::in_parallel(order.size(), options_.jobs, [&](std::size_t turn) {
+      check_on_simulator(program, plans_[order[turn]], result.checks[order[turn]]);
+    });
+  }
+
+  void check_on_simulator(const fs::path& program, const CheckPlan& plan,
+                          CheckResult& check) const {
     CheckRun run = run_of(program);
     run.reuse = options_.reuse_results;
     if (plan.machines.empty()) {
@@ -191,6 +193,9 @@ class Grader {
     CheckRun run = run_of(program);
     run.environment[grading::protocol::on_gpu] = gpu;
     run.reuse = options_.reuse_results && plan.on_simulator;  // Times are measured afresh.
+    // The driver starts in half the time with one hardware queue in place of eight. Streams then
+    // overlap less, which only matters to a check that measures time.
+    if (plan.on_simulator) run.environment["CUDA_DEVICE_MAX_CONNECTIONS"] = "1";
     run.time_limit *= 2;  // Starting the driver can take seconds.
     CheckResult hardware = check;
     run_check(lesson_, run, hardware);
@@ -222,14 +227,5 @@ class Grader {
 LessonResult grade(const Lesson& lesson, const Answer& answer, const GradeOptions& options) {
   return Grader(lesson, answer, options).run();
 }
-
-LessonResult grade_own_answer(const Lesson& lesson, const GradeOptions& options) {
-  LessonResult result = grade(lesson, lesson.learner_folder(), options);
-  if (result.partial || (options.cancel != nullptr && *options.cancel)) return result;
-  for (const VerdictListener listener : verdict_listeners()) listener(lesson, result);
-  return result;
-}
-
-OnVerdict::OnVerdict(VerdictListener listener) noexcept { verdict_listeners().push_back(listener); }
 
 }  // namespace course::cli

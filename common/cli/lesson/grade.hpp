@@ -38,14 +38,4 @@ inline LessonResult grade(const Lesson& lesson, const std::filesystem::path& fol
   return grade(lesson, read_answer(lesson, folder), options);
 }
 
-/// Grades what is in lessons/, and tells the listeners unless it was cancelled or only in part.
-LessonResult grade_own_answer(const Lesson& lesson, const GradeOptions& options);
-
-using VerdictListener = void (*)(const Lesson&, const LessonResult&);
-
-/// Make one at namespace scope to hear every verdict on the learner's own work.
-struct OnVerdict {
-  explicit OnVerdict(VerdictListener listener) noexcept;
-};
-
 }  // namespace course::cli

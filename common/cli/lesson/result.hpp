@@ -11,6 +11,9 @@
 
 namespace course::cli {
 
+/// The name of the check that stands for a compile error, in answers.toml and hints.md.
+inline constexpr std::string_view build_check = "build";
+
 enum class Status {
   passed,
   failed,

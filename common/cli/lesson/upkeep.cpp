@@ -7,6 +7,7 @@
 
 #include "cli/lesson/checks.hpp"
 #include "cli/lesson/hints.hpp"
+#include "cli/lesson/result.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 

@@ -3,15 +3,11 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "cli/lesson/answer.hpp"
 
 namespace course::cli {
-
-/// The name of the check that stands for a compile error, in answers.toml and hints.md.
-inline constexpr std::string_view build_check = "build";
 
 struct Variant {
   std::string name;

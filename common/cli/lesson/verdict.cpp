@@ -43,6 +43,10 @@ std::string labelled_line(const std::string& label, const std::string& text) {
   return "  " + label + support::wrap(text, detail_indent, page_width).substr(detail_indent - 2);
 }
 
+std::string detail(const std::string& text) {
+  return support::wrap(text, detail_indent, page_width);
+}
+
 std::string check_title(const CheckResult& check) {
   std::string title = check.name;
   if (!check.case_name.empty() && !check.is_fine()) title += ": " + check.case_name;
@@ -64,15 +68,20 @@ std::string rerun_advice(const LessonResult& result, const CheckResult& check,
 
 }  // namespace
 
+std::string format_first_failure(const LessonResult& result, const Style& style) {
+  if (!result.build_error.empty()) {
+    return labelled_line(style.red("FAIL"), "the answer builds") + detail(result.build_error);
+  }
+  const CheckResult& check = *result.first_failure();
+  return labelled_line(status_label(check.status, style), check_title(check)) +
+         detail(check.message);
+}
+
 std::string format_checks(const LessonResult& result, const VerdictOptions& options) {
   const Style& style = options.style;
-  const auto detail = [](const std::string& text) {
-    return support::wrap(text, detail_indent, page_width);
-  };
   std::string text = verdict_heading(result, style);
   if (!result.build_error.empty()) {
-    return text + labelled_line(style.red("FAIL"), "the answer builds") +
-           detail(result.build_error) + "\n" +
+    return text + format_first_failure(result, style) + "\n" +
            labelled_line(style.yellow("skip"),
                          support::counted(result.checks.size(), "check") + ", until it does") +
            "\n";

@@ -20,6 +20,9 @@ struct VerdictOptions {
 /// The heading and every check.
 std::string format_checks(const LessonResult& result, const VerdictOptions& options);
 
+/// Just that failure, of a result that did not pass.
+std::string format_first_failure(const LessonResult& result, const Style& style);
+
 /// "2 of 3 checks pass."
 std::string format_tally(const LessonResult& result, const Style& style);
 

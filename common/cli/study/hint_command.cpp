@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
-#include "cli/lesson/grade.hpp"
 #include "cli/study/next_hint.hpp"
 #include "cli/study/progress.hpp"
 
@@ -26,7 +25,8 @@ class Hint : public Command {
 
   ExitCode run() override {
     const Lesson lesson = find_lesson(id_);
-    fmt::print("{}", next_hint(lesson, check_.empty() ? failing_check(lesson) : check_, Style()));
+    const std::string check = check_.empty() ? failing_check(lesson) : check_;
+    fmt::print("{}", next_hint(lesson, check, Style()).all);
     return ExitCode::pass;
   }
 

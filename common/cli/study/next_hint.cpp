@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "cli/lesson/hints.hpp"
-#include "cli/lesson/variants.hpp"
+#include "cli/lesson/result.hpp"
 #include "cli/places.hpp"
 #include "cli/study/progress.hpp"
 #include "support/text.hpp"
@@ -50,24 +50,26 @@ std::string after_the_last_hint(const Lesson& lesson) {
                      shown_path(lesson.solution_folder()));
 }
 
+HintText only(const std::string& sentence) { return {sentence, sentence}; }
+
 }  // namespace
 
-std::string next_hint(const Lesson& lesson, const std::string& check, const Style& style) {
+HintText next_hint(const Lesson& lesson, const std::string& check, const Style& style) {
   const std::string all_hints = shown_path(lesson.learner_folder() / "hints.md");
   if (check.empty()) {
-    return fmt::format("Lesson {} passes. Its hints are all in {}\n", lesson.id, all_hints);
+    return only(fmt::format("Lesson {} passes. Its hints are all in {}\n", lesson.id, all_hints));
   }
   const auto topics = read_hints(lesson);
   const HintTopic* topic = hints_for(topics, check);
   const bool does_not_build = check == build_check;
   if (does_not_build && (topic == nullptr || topic->checks.empty())) {
-    return fmt::format(
+    return only(fmt::format(
         "Your answer does not build. `make lesson-{}` shows the first error: cure that one,\n"
         "since later ones often follow from it. The slip may be on the line before.\n",
-        lesson.id);
+        lesson.id));
   }
   if (topic == nullptr || topic->hints.empty()) {
-    return fmt::format("There is no hint for `{}`. The others are in {}\n", check, all_hints);
+    return only(fmt::format("There is no hint for `{}`. The others are in {}\n", check, all_hints));
   }
 
   const int total = static_cast<int>(topic->hints.size());
@@ -77,13 +79,15 @@ std::string next_hint(const Lesson& lesson, const std::string& check, const Styl
     shown = count = std::clamp(count, 0, total - 1) + 1;
   });
 
-  std::string text = style.bold(fmt::format("Lesson {}: {}", lesson.id, topic->title)) + "\n\n";
+  HintText text{.all = style.bold(fmt::format("Lesson {}: {}", lesson.id, topic->title)) + "\n\n"};
   for (int number = 1; number <= shown; ++number) {
     const std::string hint = hint_for_terminal(topic->hints[number - 1]);
-    text += fmt::format("Hint {} of {}\n{}\n\n", number, total,
-                        number < shown ? style.dim(hint) : hint);
+    text.newest =
+        fmt::format("Hint {} of {}\n{}\n", number, total, number < shown ? style.dim(hint) : hint);
+    text.all += text.newest + '\n';
   }
-  return text + (shown < total ? "Ask again for one more.\n" : after_the_last_hint(lesson));
+  text.all += shown < total ? "Ask again for one more.\n" : after_the_last_hint(lesson);
+  return text;
 }
 
 }  // namespace course::cli

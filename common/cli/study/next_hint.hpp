@@ -9,8 +9,13 @@
 
 namespace course::cli {
 
-/// The hints for `check` that were shown before, and one more, which is then recorded as shown.
-/// An empty `check` means that the lesson passes.
-std::string next_hint(const Lesson& lesson, const std::string& check, const Style& style);
+struct HintText {
+  std::string all;     ///< With the hints that were shown before
+  std::string newest;  ///< Without them, for a short screen
+};
+
+/// One more hint for `check`, which is then recorded as shown. An empty `check` means that the
+/// lesson passes.
+HintText next_hint(const Lesson& lesson, const std::string& check, const Style& style);
 
 }  // namespace course::cli

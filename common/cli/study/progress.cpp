@@ -6,8 +6,6 @@
 #include <stdexcept>
 
 #include "cli/lesson/answer.hpp"
-#include "cli/lesson/grade.hpp"
-#include "cli/lesson/variants.hpp"
 #include "cli/places.hpp"
 #include "support/cache.hpp"
 #include "support/files.hpp"
@@ -85,8 +83,6 @@ void remember_verdict(const Lesson& lesson, const LessonResult& result) {
   }
 }
 
-const OnVerdict remember_every_verdict(remember_verdict);
-
 }  // namespace
 
 fs::path state_folder() { return course_root() / ".course"; }
@@ -103,6 +99,13 @@ void change_progress(const std::function<void(Progress&)>& change) {
   change(progress);
   const nlohmann::json stored{{"format", progress_format}, {"lessons", progress}};
   support::write_file(progress_file(), stored.dump(2) + '\n');
+}
+
+LessonResult grade_own_answer(const Lesson& lesson, const GradeOptions& options) {
+  LessonResult result = grade(lesson, lesson.learner_folder(), options);
+  const bool cancelled = options.cancel != nullptr && *options.cancel;
+  if (!result.partial && !cancelled) remember_verdict(lesson, result);
+  return result;
 }
 
 std::string first_failing_check(const LessonResult& result) {

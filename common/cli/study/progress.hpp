@@ -7,6 +7,7 @@
 #include <map>
 #include <string>
 
+#include "cli/lesson/grade.hpp"
 #include "cli/lesson/lesson.hpp"
 #include "cli/lesson/result.hpp"
 
@@ -33,6 +34,9 @@ Progress read_progress();
 
 /// Reads, changes and writes in one step, so that two commands at once lose nothing.
 void change_progress(const std::function<void(Progress&)>& change);
+
+/// Grades what is in lessons/, and records the verdict unless it was cancelled or only in part.
+LessonResult grade_own_answer(const Lesson& lesson, const GradeOptions& options);
 
 /// The id of the first check that fails, "build" for a compile error, or nothing for a pass.
 std::string first_failing_check(const LessonResult& result);

@@ -1,79 +1,21 @@
 #include "cli/study/shell.hpp"
 
-#include <fmt/format.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <cstdlib>
-#include <system_error>
 
-#include "cli/command.hpp"
 #include "cli/device.hpp"
 #include "cli/places.hpp"
-#include "cli/terminal.hpp"
 
 namespace course::cli {
 namespace {
-
-constexpr const char* flags_for_simulator = "-lineinfo -cudart shared";
-
-std::filesystem::path shell_folder() { return course_root() / "scripts" / "shell"; }
 
 std::string put_first(const std::filesystem::path& folder, const char* variable) {
   const auto others = support::environment_variable(variable);
   return folder.string() + (others ? ':' + *others : "");
 }
 
-std::string simulator_greeting(const binary::Gpu& gpu, bool has_real_gpu) {
-  return fmt::format(
-      "Programs in this shell run on a simulated {} ({}).\n"
-      "For that, nvcc adds the flags {}.\n\n"
-      "  nvcc hello.cu && ./a.out       build and run; mistakes are named on stderr\n"
-      "  COURSE_SIM_GPU=sm_90 ./a.out   run on another simulated GPU\n"
-      "  plain nvcc hello.cu            add no flags: true sizes, but it needs a GPU\n{}",
-      gpu.name, gpu.architecture.sm_name(), flags_for_simulator,
-      has_real_gpu ? "  plain ./a.out                  run on your own GPU\n" : "");
-}
-
-class Shell : public Command {
-  void declare(Options& options) override {
-    options.add("--device", device_, "sim (the default), sim:sm_90, or gpu");
-    options.add("-c,--command", command_, "Run this line of bash, and leave");
-  }
-
-  ExitCode run() override {
-    const Devices devices = choose_devices(device_);
-    // The lessons' commands build for the simulated GPU, so `auto` stays on it too.
-    const binary::Gpu* simulated = devices.simulated;
-    if (simulated == nullptr && device_ != "gpu") simulated = &binary::default_gpu();
-    for (const auto& [name, value] : shell_environment(simulated)) {
-      value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str());
-    }
-    if (!device_.empty()) setenv("COURSE_DEVICE", device_.c_str(), 1);
-
-    if (command_.empty()) {
-      fmt::print(
-          stderr,
-          "{}  make lesson-05, course ...     work from any folder; see course help\n"
-          "  exit                           leave\n\n",
-          simulated != nullptr
-              ? simulator_greeting(*simulated, devices.real.has_value())
-              : fmt::format("Programs in this shell run on your {}.\nnvcc adds no flags.\n\n",
-                            devices.real->name));
-      execlp("bash", "bash", "--rcfile", (shell_folder() / "bashrc.sh").c_str(), nullptr);
-    } else {
-      execlp("bash", "bash", "-c", command_.c_str(), nullptr);
-    }
-    throw std::system_error(errno, std::generic_category(), "cannot start bash");
-  }
-
-  std::string device_;
-  std::string command_;
-};
-
-const Registration<Shell> shell_command("shell", "A shell where nvcc and ./a.out work with no GPU");
-
 }  // namespace
+
+std::filesystem::path shell_folder() { return course_root() / "scripts" / "shell"; }
 
 support::Environment shell_environment(const binary::Gpu* simulated) {
   support::Environment environment;
@@ -81,6 +23,10 @@ support::Environment shell_environment(const binary::Gpu* simulated) {
     environment = simulated_on(*simulated);
     environment["NVCC_APPEND_FLAGS"] = flags_for_simulator;
     environment["CMAKE_TOOLCHAIN_FILE"] = (shell_folder() / "simulator.cmake").string();
+    // For `plain` to put back. Even empty, it says something: that no real GPU is to be used.
+    if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES")) {
+      environment["COURSE_OUTER_DEVICES"] = visible;
+    }
   }
   environment["COURSE_SHELL"] = "1";
   environment["COURSE_OUTER_PRELOAD"] = support::environment_variable("LD_PRELOAD");

@@ -1,6 +1,5 @@
 // `course watch`: grades on every save, and moves on after a pass.
 #include <fmt/format.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -19,11 +18,6 @@ namespace course::cli {
 namespace {
 
 constexpr std::chrono::milliseconds poll_interval{40};
-
-std::size_t screen_height() {
-  winsize size{};
-  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 ? size.ws_row : SIZE_MAX;
-}
 
 // Grades on another thread, so that keys and saves are still seen. Destroying it stops the work.
 class BackgroundGrade {
@@ -66,6 +60,15 @@ class WatchSession {
   static constexpr char control_d = 4;
   static constexpr std::size_t lines_below_page = 3;
 
+  // The rows of the screen that a page leaves empty, which are none if it is too long.
+  static std::size_t rows_left_by(const std::string& page) {
+    const std::size_t rows = screen_size().rows;
+    return rows - std::min(rows, support::lines_of(page).size() + lines_below_page);
+  }
+  static bool fits(const std::string& page) {
+    return support::lines_of(page).size() + lines_below_page <= screen_size().rows;
+  }
+
   void on_key(char key) {
     const std::size_t count = lessons_.size();
     if (key == 'h') ask_for_hint();
@@ -78,7 +81,7 @@ class WatchSession {
   void start_grading(std::size_t index) {
     grading_.reset();
     current_ = index;
-    failing_check_.reset();
+    failed_.reset();
     hint_wanted_ = false;
     show_page(fmt::format("{}\n{}\nGrading...\n", heading(), format_task(lesson())));
     grading_.emplace(lesson(), options_);
@@ -87,26 +90,38 @@ class WatchSession {
   void show_verdict() {
     try {
       const LessonResult result = grading_->take();
-      if (!result.passed()) failing_check_ = first_failing_check(result);
+      if (!result.passed()) failed_ = result;
       show_page(result.passed() ? passing_page(result) : failing_page(result));
     } catch (const std::runtime_error& error) {
       show_page(fmt::format("{}\nIt could not be graded: {}\n", heading(), error.what()));
     }
     grading_.reset();
-    if (hint_wanted_ && failing_check_) ask_for_hint();
+    if (hint_wanted_ && failed_) ask_for_hint();
   }
 
   // On a small screen, the later checks would push the first failure off the top.
   [[nodiscard]] std::string failing_page(const LessonResult& result) const {
     const std::string tally = format_tally(result, style_);
     const std::string page = checks_of(result) + tally + '\n' + format_task(lesson());
-    if (support::lines_of(page).size() + lines_below_page <= screen_height()) return page;
+    if (fits(page)) return page;
     LessonResult first = result;
     if (result.build_error.empty()) {
       first.checks.resize(result.first_failure() - result.checks.data() + 1);
     }
     return fmt::format("{}{} `make lesson-{}` lists them all.\n", checks_of(first), tally,
                        result.id);
+  }
+
+  // A hint is no use without its failure. So on a small screen all else goes first, and then the
+  // failure's last lines.
+  [[nodiscard]] std::string hint_page(const LessonResult& result, const HintText& hint) const {
+    constexpr std::size_t fewest_lines = 2;
+    const std::string page = failing_page(result) + '\n' + hint.all;
+    if (fits(page)) return page;
+    auto failure = support::lines_of(format_first_failure(result, style_));
+    const std::size_t room = std::max(rows_left_by('\n' + hint.newest), fewest_lines);
+    failure.resize(std::min(failure.size(), room));
+    return support::join(failure, "\n") + "\n\n" + hint.newest;
   }
 
   [[nodiscard]] std::string checks_of(const LessonResult& result) const {
@@ -125,9 +140,9 @@ class WatchSession {
   }
 
   void ask_for_hint() {
-    if (failing_check_) {
-      fmt::print("\n{}", next_hint(lesson(), *failing_check_, style_));
-      show_keys();
+    if (failed_) {
+      const HintText hint = next_hint(lesson(), first_failing_check(*failed_), style_);
+      show_page(can_clear_ ? hint_page(*failed_, hint) : hint.all);
       return;
     }
     if (!grading_) start_grading(current_);
@@ -136,10 +151,6 @@ class WatchSession {
 
   void show_page(const std::string& text) const {
     fmt::print("{}{}", can_clear_ ? "\033[H\033[2J" : "\n", text);
-    show_keys();
-  }
-
-  void show_keys() const {
     const auto key = [&](const char* letter) { return style_.bold(letter); };
     fmt::print(
         "\nWatching lesson {}.  {} hint  {} list  {} next  {} previous  {} regrade  {} quit\n",
@@ -159,7 +170,7 @@ class WatchSession {
   Keyboard keyboard_;
   SaveDetector saves_{lessons_};
   std::size_t current_;
-  std::optional<std::string> failing_check_;  // In the verdict that is on the screen
+  std::optional<LessonResult> failed_;  // The verdict that is on the screen
   bool hint_wanted_ = false;
   std::optional<BackgroundGrade> grading_;
 };

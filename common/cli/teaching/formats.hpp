@@ -9,9 +9,6 @@
 
 namespace course::cli {
 
-/// `{"lessons": [...]}`.
-std::string results_json(const std::vector<LessonResult>& results);
-
 /// `{"submissions": [{"name": ..., "lessons": [...]}]}`.
 std::string class_json(const std::vector<Marks>& students);
 

@@ -6,6 +6,8 @@
 #include "cli/command.hpp"
 #include "cli/lesson/checks.hpp"
 #include "cli/lesson/grade.hpp"
+#include "cli/lesson/result_json.hpp"
+#include "cli/study/progress.hpp"
 #include "cli/teaching/formats.hpp"
 #include "cli/terminal.hpp"
 #include "support/files.hpp"
@@ -45,9 +47,9 @@ std::string class_table(const std::vector<Marks>& students, const Style& style) 
   for (const auto& student : students) {
     const ExitCode code = exit_code_of(student.lessons);
     full_marks += code == ExitCode::pass ? 1 : 0;
-    text += fmt::format("  {}  {:<50.50} {:>3} of {:>3}\n", score_label(code, style),
-                        support::replace_all(support::printable(student.name), "\n", " "),
-                        student.score(), student.max_score());
+    text +=
+        fmt::format("  {}  {:<50.50} {:>3} of {:>3}\n", score_label(code, style),
+                    support::printable_line(student.name), student.score(), student.max_score());
   }
   return text + fmt::format("\n{} of {} have full marks.\n", full_marks,
                             support::counted(students.size(), "submission"));
@@ -83,7 +85,7 @@ class GradeMany : public Command {
 
     const std::vector<Marks> students = of_class ? grade_class() : std::vector{grade_learner()};
     if (json_) {
-      fmt::print("{}", of_class ? class_json(students) : results_json(students[0].lessons));
+      fmt::print("{}", of_class ? class_json(students) : results_as_json(students[0].lessons));
     } else {
       fmt::print("{}", of_class ? class_table(students, Style())
                                 : learner_summary(students[0], student_folder_.empty()));

@@ -1,13 +1,12 @@
 // `course lesson` and `course solution`: one answer, in full.
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "cli/command.hpp"
 #include "cli/lesson/grade.hpp"
+#include "cli/lesson/result_json.hpp"
 #include "cli/lesson/verdict.hpp"
 #include "cli/places.hpp"
-#include "cli/teaching/formats.hpp"
+#include "cli/study/progress.hpp"
 #include "support/text.hpp"
 
 namespace course::cli {
@@ -49,7 +48,7 @@ class GradeOne : public Command {
     const LessonResult result = is_own_work() ? grade_own_answer(lesson, options_)
                                               : grade(lesson, answer_folder(lesson), options_);
     if (json_) {
-      fmt::print("{}", results_json({result}));
+      fmt::print("{}", results_as_json({result}));
     } else {
       const Style style;
       fmt::print("{}{}{}\n", format_checks(result, {style, command_line(lesson), every_failure_}),
