@@ -12,6 +12,13 @@ TEST_CASE_METHOD(Learner, "a new learner is shown the first lesson and what to t
   for (const auto& line : support::lines_of(outcome.out)) CHECK(line.size() <= 80);
 }
 
+TEST_CASE_METHOD(Learner, "the list of architectures is named only where the lesson asks for it") {
+  CHECK_THAT(course({"progress"}).out, ContainsSubstring("edit   lessons/01-first-kernel/add.cu") &&
+                                           !ContainsSubstring("architectures.txt"));
+  append(root / "tests/lessons/01-first-kernel/starter/architectures.txt", "# TODO: add one.\n");
+  CHECK_THAT(course({"progress"}).out, ContainsSubstring("architectures.txt"));
+}
+
 TEST_CASE_METHOD(Learner, "a pass holds until the answer or its checks change") {
   course({"lesson", "02"});
   CHECK_THAT(row("02"), ContainsSubstring(" of "));

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "cli/places.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace course::cli {
 namespace {
@@ -23,6 +26,10 @@ std::string standing_label(const LessonStanding& entry, const Style& style) {
       break;
   }
   return {};
+}
+
+bool has_gap(const std::filesystem::path& starter) {
+  return support::contains(support::read_file(starter), "TODO");
 }
 
 }  // namespace
@@ -64,8 +71,10 @@ std::string format_overview(const Overview& overview, std::optional<std::size_t>
 std::string format_task(const Lesson& lesson) {
   std::string text =
       fmt::format("  read   {}\n", shown_path(lesson.learner_folder() / "README.md"));
+  const char* verb = "edit";
   for (const auto& name : lesson.editable) {
-    text += fmt::format("  {:<7}{}\n", name == lesson.editable.front() ? "edit" : "",
+    if (name == lesson.architectures && !has_gap(lesson.starter_folder() / name)) continue;
+    text += fmt::format("  {:<7}{}\n", std::exchange(verb, ""),
                         shown_path(lesson.learner_folder() / name));
   }
   return text;

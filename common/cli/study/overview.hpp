@@ -30,7 +30,7 @@ std::optional<std::size_t> next_open_lesson(const Overview& overview, std::size_
 std::string format_overview(const Overview& overview, std::optional<std::size_t> current,
                             const Style& style);
 
-/// What to read and what to edit.
+/// What to read and what to edit. The list of architectures counts only if it has a TODO.
 std::string format_task(const Lesson& lesson);
 
 }  // namespace course::cli
