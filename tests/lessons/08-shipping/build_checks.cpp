@@ -66,10 +66,9 @@ fs::path build_profile(const std::string& profile) {
 
 // Host flags leave no certain mark on a program, so these are looked for in make's commands.
 void require_host_flag(const std::string& profile, const Words& spellings, std::string_view why) {
-  std::string commands = make({"-n", "PROFILE=" + profile}).outcome.out;
-  for (char& c : commands) {
-    if (support::contains("\n\t,='\"", {&c, 1})) c = ' ';
-  }
+  const Words words =
+      support::fields_of(make({"-n", "PROFILE=" + profile}).outcome.out, " \n\t,='\"");
+  const std::string commands = " " + support::join(words, " ") + " ";
   const auto given = [&](const std::string& flag) {
     return support::contains(commands, " " + flag + " ");
   };
@@ -119,6 +118,48 @@ void require_runs(const fs::path& program, const std::string& gpu,
                  first_lines(run.out + run.err));
 }
 
+// Runs CMake's configure step with these further options, and then `afterwards`.
+Built cmake(const std::string& options, const std::string& afterwards, const Files& files) {
+  const std::string script = fmt::format(
+      "cmake -S . -B out -G Ninja -DCMAKE_CUDA_FLAGS=-lineinfo -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared "
+      "{} >/dev/null && {}",
+      options, afterwards);
+  return build_cached({"env", "-u", "CUDAARCHS", "sh", "-c", script}, files);
+}
+
+// What CMake finds out about the compilers, which takes it twice as long as the build. It writes
+// one file for each language, and reads that back where a project enables the language. That is
+// also where it would have picked an architecture, so the file for CUDA is made to do the same.
+Files compilers_known_to_cmake() {
+  const std::string version = run_tool({"cmake", "--version"}).out;  // A part of the cache's key
+  const Built probe = cmake("", "true", {{"version.txt", version}, {"CMakeLists.txt", R"cmake(
+cmake_minimum_required(VERSION 3.25)
+project(probe LANGUAGES CXX CUDA)
+file(APPEND "${CMAKE_BINARY_DIR}/CMakeFiles/${CMAKE_VERSION}/CMakeCUDACompiler.cmake" "
+if(\"\${CMAKE_CUDA_ARCHITECTURES}\" STREQUAL \"\")
+  set(CMAKE_CUDA_ARCHITECTURES ${CMAKE_CUDA_ARCHITECTURES} CACHE STRING \"\")
+endif()
+")
+)cmake"}});
+  REQUIRE_OR_SAY(probe.outcome.ok(), "CMake cannot use nvcc here. Try `make doctor`.\n{}",
+                 first_lines(probe.outcome.out));
+  Files files;
+  for (const auto& entry : fs::recursive_directory_iterator(probe.folder / "out/CMakeFiles")) {
+    if (entry.path().extension() != ".cmake") continue;
+    files[entry.path().lexically_relative(probe.folder)] = support::read_file(entry);
+  }
+  return files;
+}
+
+Built build_cmake_project() {
+  Files files = project("CMakeLists.txt");
+  files.merge(compilers_known_to_cmake());
+  return cmake(
+      "-DCMAKE_PLATFORM_INFO_INITIALIZED=1 -DCMAKE_EXECUTABLE_FORMAT=ELF "
+      "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+      "cmake --build out -- --quiet", files);
+}
+
 }  // namespace
 
 TEST_CASE_METHOD(Check, "dev: debuggable, for the GPU that nvidia-smi reports", "[dev][step:1]") {
@@ -137,7 +178,8 @@ TEST_CASE_METHOD(Check, "dev: debuggable, for the GPU that nvidia-smi reports", 
   require_runs(program, "sm_89");
 }
 
-TEST_CASE_METHOD(Check, "release: seven cubins, and PTX for the future", "[release][step:1]") {
+TEST_CASE_METHOD(Check, "release: seven cubins, and PTX for the future",
+                 "[release][step:1][slow]") {
   const fs::path program = build_profile("release");
   require_fast_and_exact(require_images(
       program, {"sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_100", "sm_120", "compute_120"},
@@ -202,12 +244,8 @@ TEST_CASE_METHOD(Check, "the targets cubin, inspect, size, test-jit and clean",
   REQUIRE_OR_SAY(fs::exists(scratch_folder() / "brighten.cu"), "`make clean` removes the sources.");
 }
 
-TEST_CASE_METHOD(Check, "CMake builds a kernel library under a C++ main", "[cmake][step:2]") {
-  const std::string script =
-      "cmake -S . -B out -G Ninja -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_CUDA_FLAGS=-lineinfo "
-      "-DCMAKE_CUDA_RUNTIME_LIBRARY=Shared >/dev/null && cmake --build out -- --quiet";
-  const Built built =
-      build_cached({"env", "-u", "CUDAARCHS", "sh", "-c", script}, project("CMakeLists.txt"));
+TEST_CASE_METHOD(Check, "CMake builds a kernel library under a C++ main", "[cmake][step:2][slow]") {
+  const Built built = build_cmake_project();
   const std::string& output = built.outcome.out;
   std::string_view advice;
   if (support::contains(output, "CUDA::cudart")) {

@@ -11,7 +11,7 @@ const void* built_in_filter(const char* name) {
 
 cudaError_t run(const char* option, const char* file) {
   float* picture = nullptr;
-  cudaError_t status = cudaMalloc(&picture, 256 << 20);
+  cudaError_t status = cudaMalloc(&picture, 16 << 20);
   if (status != cudaSuccess) return status;
 
   const void* kernel = built_in_filter("darken");
