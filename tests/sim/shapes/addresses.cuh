@@ -223,3 +223,20 @@ PROGRAM {
   EXPECT(fetch(out + 30) == 30);
 }
 }  // namespace pointer_to_one_of_several_spaces
+
+namespace freed_half_way_through_a_loop {  // use-after-free
+__global__ void kernel(int* out, int count) {
+  int* values = static_cast<int*>(malloc(count * sizeof(int)));
+  for (int i = 0; i < count; ++i) values[i] = i;
+#pragma unroll 1
+  for (int i = 0; i < count; ++i) {
+    out[i] = values[i];                                      // <- here
+    if (i == (fixed ? count - 1 : count / 2)) free(values);  // <- here
+  }
+}
+PROGRAM {
+  int* out = unset(8);
+  kernel<<<1, 1>>>(out, 8);
+  EXPECT(fetch(out + 7) == 7);
+}
+}  // namespace freed_half_way_through_a_loop

@@ -283,3 +283,18 @@ PROGRAM {
   EXPECT(fetch(total) == 4000 * 64 && fetch(own) == 128 && fetch(own + 3999) == 128);
 }
 }  // namespace sums_from_enough_blocks_for_every_core
+
+namespace last_block_reads_what_all_add_to {  // race
+__global__ void add(int* total, int* out) {
+  atomicAdd(total, 1);  // <- here
+  __syncthreads();
+  if (!fixed && blockIdx.x == 15 && threadIdx.x == 0) *out = *total;  // <- here
+}
+__global__ void read(const int* total, int* out) { *out = *total; }
+PROGRAM {
+  int *total = zeros(1), *out = unset(1);
+  add<<<16, 64>>>(total, out);
+  if (fixed) read<<<1, 1>>>(total, out);
+  EXPECT(fetch(out) == 1024);
+}
+}  // namespace last_block_reads_what_all_add_to
