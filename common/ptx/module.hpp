@@ -39,6 +39,9 @@ enum class Type : std::uint8_t {
 std::optional<Type> parse_type(std::string_view name);
 /// In bytes; 0 for a predicate.
 std::size_t size_of(Type type);
+constexpr bool is_signed(Type type) { return type >= Type::s8 && type <= Type::s64; }
+constexpr bool is_integer(Type type) { return type >= Type::b8 && type <= Type::s64; }
+constexpr bool is_half(Type type) { return type >= Type::f16 && type <= Type::bf16x2; }
 
 enum class Space : std::uint8_t { global, constant, shared, local, param };
 enum class Linkage : std::uint8_t { internal, visible, weak, external };

@@ -91,6 +91,9 @@ struct Profile {
   Counters total;
   std::vector<LineProfile> lines;  ///< In source order.
   std::vector<Touch> touches;      ///< The first Launch::max_touches of them.
+
+  /// Adds to the total and to the line, which keeps the costlier of two samples.
+  void add(const LineProfile& more);
 };
 
 }  // namespace course::sim

@@ -224,11 +224,38 @@ class RaceCheck {
   bool agreed_ = false;
 };
 
+/// A warp's store to 32 adjacent words that nothing has touched, which is how most results are
+/// written.
+bool store_on_fresh_ground(Warp& warp, Group group, Record access, const std::byte* values) {
+  const Region& region = group.region();
+  const Shadow& shadow = *region.shadow;
+  constexpr std::uint32_t bytes = 1 << Chunk::coarsest;
+  const std::uint32_t offset = group.offset(0), begin = offset + shadow.skew();
+  if (warp_size * group.bytes() != bytes || begin % bytes != 0) return false;
+  Chunk& chunk = shadow.chunk(begin);
+  const SpinLock lock(chunk.locked, warp.worker.grid.parallel);
+  if (chunk.refinement != 0 || chunk.planes[Chunk::near_witnesses] != nullptr) return false;
+  Record& cell =
+      shadow.plane(chunk, Chunk::writes, warp.worker.records)[begin % Chunk::bytes / bytes];
+  if (cell.bits != 0) return false;
+  cell = access.by(warp.thread(0), begin);
+  copy_run(region.data + offset, values, bytes);
+  return true;
+}
+
+[[gnu::noinline]] void check_each_cell(Warp& warp, Group group, Record access,
+                                       const std::byte* values, SpeculativeRaces* speculative) {
+  RaceCheck(warp, group, access, values, speculative).run();
+}
+
 }  // namespace
 
 void check_in_shadow(Warp& warp, Group group, Record access, const std::byte* values,
                      SpeculativeRaces* speculative) {
-  RaceCheck(warp, group, access, values, speculative).run();
+  if (values != nullptr && is_write(access.kind()) && group.is_one_run() &&
+      store_on_fresh_ground(warp, group, access, values))
+    return;
+  check_each_cell(warp, group, access, values, speculative);
 }
 
 }  // namespace course::sim

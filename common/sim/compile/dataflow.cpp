@@ -1,48 +1,30 @@
 #include "sim/compile/dataflow.hpp"
 
 #include <algorithm>
-#include <initializer_list>
-#include <string_view>
+
+#include "sim/compile/operands.hpp"
 
 namespace course::sim {
 namespace {
 
-using Kind = ptx::Operand::Kind;
-
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
-
-bool has_modifier(const ptx::Instruction& instruction,
-                  std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(instruction.modifiers, [&](const std::string& modifier) {
-    return is_one_of(modifier, words);
-  });
-}
-
 bool has_result(const ptx::Instruction& instruction) {
-  if (instruction.operands.empty() || instruction.operands[0].kind == Kind::address) return false;
+  if (instruction.operands.empty() || instruction.operands[0].kind == OperandKind::address)
+    return false;
   if (is_one_of(instruction.opcode, {"bar", "barrier"})) return has_modifier(instruction, {"red"});
   return !is_one_of(instruction.opcode, {"brx", "call", "nanosleep", "stackrestore"});
 }
 
 template <class Visit>
-void for_each_register(const ptx::Operand& operand, const Visit& visit) {
-  if (operand.kind == Kind::reg) visit(operand.index);
-  for (const ptx::Operand& element : operand.elements) for_each_register(element, visit);
-}
-
-template <class Visit>
 void for_each_result(const ptx::Instruction& instruction, const Visit& visit) {
-  if (has_result(instruction)) for_each_register(instruction.operands[0], visit);
+  if (has_result(instruction)) for_each_of(OperandKind::reg, instruction.operands[0], visit);
 }
 
 template <class Visit>
 void for_each_source(const ptx::Instruction& instruction, const Visit& visit) {
-  if (instruction.guard) for_each_register(*instruction.guard, visit);
+  if (instruction.guard) for_each_of(OperandKind::reg, *instruction.guard, visit);
   for (std::size_t index = has_result(instruction) ? 1 : 0; index < instruction.operands.size();
        ++index) {
-    for_each_register(instruction.operands[index], visit);
+    for_each_of(OperandKind::reg, instruction.operands[index], visit);
   }
 }
 
@@ -66,7 +48,7 @@ bool same_base(const ptx::Operand& a, const ptx::Operand& b) {
 
 const ptx::Operand* address_operand(const ptx::Instruction& instruction) {
   for (const ptx::Operand& operand : instruction.operands) {
-    if (operand.kind == Kind::address && !operand.elements.empty()) return &operand;
+    if (operand.kind == OperandKind::address && !operand.elements.empty()) return &operand;
   }
   return nullptr;
 }
@@ -108,7 +90,7 @@ bool Dataflow::reaches(const ptx::Instruction& from, const Test& test, int steps
 }
 
 bool Dataflow::is_fixed(const ptx::Operand& operand, int steps) const {
-  if (operand.kind != Kind::reg) return operand.kind != Kind::special;
+  if (operand.kind != OperandKind::reg) return operand.kind != OperandKind::special;
   const ptx::Instruction* writer = definition(operand.index);
   if (steps == 0 || writer == nullptr || !is_one_of(writer->opcode, {"mov", "cvta", "cvt", "add"}))
     return false;
@@ -177,8 +159,8 @@ bool Dataflow::moves_aggregate(const ptx::Instruction& access) const {
 
 bool Dataflow::clears_field(const ptx::Instruction& instruction) const {
   const std::vector<ptx::Operand>& operands = instruction.operands;
-  if (instruction.opcode != "and" || operands[1].kind != Kind::reg ||
-      operands[2].kind != Kind::integer)
+  if (instruction.opcode != "and" || operands[1].kind != OperandKind::reg ||
+      operands[2].kind != OperandKind::integer)
     return false;
   const ptx::Instruction* load = definition(operands[1].index);
   const ptx::Operand* from = load != nullptr ? address_operand(*load) : nullptr;
@@ -195,7 +177,7 @@ std::uint64_t written_arguments(const ptx::Function& function, const Kernel& ker
     const ptx::Operand& address = *address_operand(load);
     const ptx::Operand& base = address.elements[0];
     const auto found = std::ranges::find(function.parameters, base.index);
-    if (base.kind != Kind::variable || found == function.parameters.end()) return anything;
+    if (base.kind != OperandKind::variable || found == function.parameters.end()) return anything;
     const std::size_t word = (kernel.parameters[found - function.parameters.begin()].offset +
                               base.offset + address.offset) /
                              8;
@@ -223,7 +205,8 @@ std::uint64_t written_arguments(const ptx::Function& function, const Kernel& ker
         origin =
             is_load && has_modifier(instruction, {"param"}) ? argument_bits(instruction) : anything;
         if (!is_load && !has_modifier(instruction, {"shared", "shared::cta", "local", "param"})) {
-          for_each_register(*address, [&](std::uint32_t reg) { written |= origins[reg]; });
+          for_each_of(OperandKind::reg, *address,
+                      [&](std::uint32_t reg) { written |= origins[reg]; });
         }
       }
       for_each_result(instruction, [&](std::uint32_t reg) {

@@ -146,9 +146,9 @@ Instruction& Decoder::emit_converged(Handler run, const std::vector<Slot>& resul
 void Decoder::finish() {
   if (!modifiers_.empty()) unsupported();
   for (const Extension& extension : extensions_) {
-    const bool is_signed = extension.type >= ptx::Type::s8 && extension.type <= ptx::Type::s64;
-    emit(is_signed ? widen_signed : widen_unsigned, {extension.to}, {extension.from}).spread =
-        Spread::copy;
+    emit(is_signed(extension.type) ? widen_signed : widen_unsigned, {extension.to},
+         {extension.from})
+        .spread = Spread::copy;
   }
 }
 

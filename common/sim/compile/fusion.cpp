@@ -3,24 +3,20 @@
 // constant or an argument of the kernel, the uses may be in any block. Where two products meet, one
 // that is used only once goes first, and then the left operand.
 
+#include "sim/compile/fusion.hpp"
+
 #include <algorithm>
 #include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "sim/ops/arithmetic.hpp"
-#include "sim/ops/arithmetic/lanewise.hpp"
+#include "sim/compile/operands.hpp"
 
 namespace course::sim {
-namespace arithmetic::fusion {
 namespace {
 
-using Kind = ptx::Operand::Kind;
-
-bool has(const ptx::Instruction& instruction, std::string_view modifier) {
-  return std::ranges::count(instruction.modifiers, modifier) != 0;
-}
+using ptx::Type;
 
 /// Its type, if it is floating-point arithmetic that leaves the rounding to the compiler.
 std::optional<Type> contractible_type(const ptx::Instruction& instruction) {
@@ -30,36 +26,30 @@ std::optional<Type> contractible_type(const ptx::Instruction& instruction) {
     type = ptx::parse_type(modifier);
     if (!type || is_integer(*type)) return std::nullopt;
   }
-  const bool plain = instruction.operands.size() == 3 && instruction.operands[0].kind == Kind::reg;
+  const bool plain =
+      instruction.operands.size() == 3 && instruction.operands[0].kind == OperandKind::reg;
   return plain ? type : std::nullopt;
 }
 
 /// Correctly rounded division and square root become code with a branch in it.
 bool ends_block(const ptx::Instruction& instruction) {
   const std::string& opcode = instruction.opcode;
-  if (opcode == "div" || opcode == "rcp" || opcode == "sqrt") {
-    return !has(instruction, "approx") && !has(instruction, "full") &&
-           (has(instruction, "f32") || has(instruction, "f64"));
+  if (is_one_of(opcode, {"div", "rcp", "sqrt"})) {
+    return !has_modifier(instruction, {"approx", "full"}) &&
+           has_modifier(instruction, {"f32", "f64"});
   }
-  return opcode == "bra" || opcode == "brx" || opcode == "call" || opcode == "ret" ||
-         opcode == "exit";
-}
-
-template <class Operand, class Visit>
-void for_each_of(Kind kind, Operand& operand, Visit&& visit) {
-  if (operand.kind == kind) visit(operand.index);
-  for (Operand& element : operand.elements) for_each_of(kind, element, visit);
+  return is_one_of(opcode, {"bra", "brx", "call", "ret", "exit"});
 }
 
 /// A guarded write keeps the old value in some threads, so it counts as a read too.
 template <class Read, class Write>
-void for_each_register(const ptx::Instruction& instruction, Read read, Write write) {
+void for_each_read_and_write(const ptx::Instruction& instruction, Read read, Write write) {
   const auto& operands = instruction.operands;
-  const bool writes = !operands.empty() && operands[0].kind != Kind::address;
+  const bool writes = !operands.empty() && operands[0].kind != OperandKind::address;
   for (std::size_t index = writes && !instruction.guard ? 1 : 0; index < operands.size(); ++index) {
-    for_each_of(Kind::reg, operands[index], read);
+    for_each_of(OperandKind::reg, operands[index], read);
   }
-  if (writes) for_each_of(Kind::reg, operands[0], write);
+  if (writes) for_each_of(OperandKind::reg, operands[0], write);
 }
 
 struct Use {
@@ -110,7 +100,8 @@ class Fuser {
     for (std::size_t at = 0; at < body_.size(); ++at) {
       if (ends_block(body_[at])) starts_block_[at + 1] = true;
       for (const ptx::Operand& operand : body_[at].operands) {
-        for_each_of(Kind::label, operand, [&](u32 target) { starts_block_.at(target) = true; });
+        for_each_of(OperandKind::label, operand,
+                    [&](std::uint32_t target) { starts_block_.at(target) = true; });
       }
     }
     lives_.resize(function_.registers.size());
@@ -118,13 +109,13 @@ class Fuser {
     std::size_t block = 1;
     for (std::size_t at = 0; at < body_.size(); ++at) {
       if (starts_block_[at]) ++block;
-      for_each_register(
+      for_each_read_and_write(
           body_[at],
-          [&](u32 reg) {
+          [&](std::uint32_t reg) {
             lives_[reg].crosses_blocks |= written_in[reg] != block;
             lives_[reg].read_early |= lives_[reg].writes == 0;
           },
-          [&](u32 reg) {
+          [&](std::uint32_t reg) {
             written_in[reg] = block;
             lives_[reg].written_at = at;
             ++lives_[reg].writes;
@@ -145,16 +136,18 @@ class Fuser {
 
   /// Whether SASS can name it in an instruction, without a register.
   [[nodiscard]] bool is_constant(const ptx::Operand& factor) const {
-    if (factor.kind != Kind::reg) return true;
+    if (factor.kind != OperandKind::reg) return true;
     if (lives_[factor.index].writes != 1) return false;
     const ptx::Instruction& writer = body_[lives_[factor.index].written_at];
     if (writer.guard || writer.operands.size() != 2) return false;
     const ptx::Operand& source = writer.operands[1];
-    if (writer.opcode == "mov") return source.kind == Kind::float32 || source.kind == Kind::float64;
-    return writer.opcode == "ld" && source.kind == Kind::address &&
-           source.elements[0].kind != Kind::reg &&
-           (has(writer, "const") ||
-            (has(writer, "param") && function_.is_kernel && is_parameter(source.elements[0])));
+    if (writer.opcode == "mov")
+      return source.kind == OperandKind::float32 || source.kind == OperandKind::float64;
+    return writer.opcode == "ld" && source.kind == OperandKind::address &&
+           source.elements[0].kind != OperandKind::reg &&
+           (has_modifier(writer, {"const"}) ||
+            (has_modifier(writer, {"param"}) && function_.is_kernel &&
+             is_parameter(source.elements[0])));
   }
 
   [[nodiscard]] bool is_parameter(const ptx::Operand& variable) const {
@@ -162,7 +155,7 @@ class Fuser {
   }
 
   [[nodiscard]] std::optional<Held> product_in(const ptx::Operand& operand) const {
-    const auto found = operand.kind == Kind::reg ? held_.find(operand.index) : held_.end();
+    const auto found = operand.kind == OperandKind::reg ? held_.find(operand.index) : held_.end();
     return found == held_.end() ? std::nullopt : std::optional{found->second};
   }
 
@@ -174,7 +167,7 @@ class Fuser {
       Product& product = products_[held->product];
       const bool both_sides = !product.uses.empty() && product.uses.back().sum == at;
       if (both_sides || contractible_type(sum) != product.type ||
-          has(sum, "ftz") != has(body_[product.at], "ftz")) {
+          has_modifier(sum, {"ftz"}) != has_modifier(body_[product.at], {"ftz"})) {
         product.fusible = false;
       }
       product.uses.push_back({at, side, held->negated != (side == 2 && sum.opcode == "sub")});
@@ -189,9 +182,10 @@ class Fuser {
     if (is_sum) follow_sum(at);
 
     std::optional<Held> result;
-    const bool copies = opcode == "mov" || (opcode == "neg" && !has(instruction, "s16") &&
-                                            !has(instruction, "s32") && !has(instruction, "s64"));
-    if (copies && !instruction.guard && operands.size() == 2 && operands[0].kind == Kind::reg) {
+    const bool copies =
+        opcode == "mov" || (opcode == "neg" && !has_modifier(instruction, {"s16", "s32", "s64"}));
+    if (copies && !instruction.guard && operands.size() == 2 &&
+        operands[0].kind == OperandKind::reg) {
       result = product_in(operands[1]);
     }
     if (result) {
@@ -199,15 +193,15 @@ class Fuser {
       products_[result->product].copies.push_back(at);
     }
 
-    for_each_register(
+    for_each_read_and_write(
         instruction,
-        [&](u32 reg) {
+        [&](std::uint32_t reg) {
           const auto found = held_.find(reg);
           const bool followed =
               result || (is_sum && !(instruction.guard && operands[0].index == reg));
           if (found != held_.end() && !followed) products_[found->second.product].fusible = false;
         },
-        [&](u32 reg) { held_.erase(reg); });
+        [&](std::uint32_t reg) { held_.erase(reg); });
 
     if (opcode == "mul" && !instruction.guard) {
       if (const std::optional<Type> type = contractible_type(instruction)) {
@@ -239,8 +233,8 @@ class Fuser {
   /// register.
   ptx::Operand derive(std::size_t at, const char* opcode, const std::string& type,
                       const ptx::Operand& source) {
-    const ptx::Operand result{.kind = Kind::reg,
-                              .index = static_cast<u32>(function_.registers.size())};
+    const ptx::Operand result{.kind = OperandKind::reg,
+                              .index = static_cast<std::uint32_t>(function_.registers.size())};
     function_.registers.push_back({"%fused", *ptx::parse_type(type)});
     replacements_[at].push_back(
         {opcode, {type}, {}, {result, source}, body_[at].position, body_[at].ptx_line});
@@ -250,9 +244,11 @@ class Fuser {
   [[nodiscard]] bool overwritten(const ptx::Operand& factor, const Product& product) const {
     if (product.leaves_block) return !is_constant(factor);
     bool found = false;
-    for (std::size_t at = product.at; factor.kind == Kind::reg && at < product.uses.back().sum;
-         ++at) {
-      for_each_register(body_[at], [](u32) {}, [&](u32 reg) { found |= reg == factor.index; });
+    for (std::size_t at = product.at;
+         factor.kind == OperandKind::reg && at < product.uses.back().sum; ++at) {
+      for_each_read_and_write(
+          body_[at], [](std::uint32_t) {},
+          [&](std::uint32_t reg) { found |= reg == factor.index; });
     }
     return found;
   }
@@ -284,19 +280,20 @@ class Fuser {
 
   void rebuild() {
     std::vector<ptx::Instruction> body;
-    std::vector<u32> moved_to;
+    std::vector<std::uint32_t> moved_to;
     for (std::size_t at = 0; at < body_.size(); ++at) {
-      moved_to.push_back(static_cast<u32>(body.size()));
+      moved_to.push_back(static_cast<std::uint32_t>(body.size()));
       if (const auto found = replacements_.find(at); found != replacements_.end()) {
         for (ptx::Instruction& instruction : found->second) body.push_back(std::move(instruction));
       } else {
         body.push_back(std::move(body_[at]));
       }
     }
-    moved_to.push_back(static_cast<u32>(body.size()));
+    moved_to.push_back(static_cast<std::uint32_t>(body.size()));
     for (ptx::Instruction& instruction : body) {
       for (ptx::Operand& operand : instruction.operands) {
-        for_each_of(Kind::label, operand, [&](u32& target) { target = moved_to[target]; });
+        for_each_of(OperandKind::label, operand,
+                    [&](std::uint32_t& target) { target = moved_to[target]; });
       }
     }
     body_ = std::move(body);
@@ -307,13 +304,12 @@ class Fuser {
   std::vector<bool> starts_block_;
   std::vector<Life> lives_;
   std::vector<Product> products_;
-  std::map<u32, Held> held_;  ///< The registers that hold a product at this point.
+  std::map<std::uint32_t, Held> held_;  ///< The registers that hold a product at this point.
   std::map<std::size_t, std::vector<ptx::Instruction>> replacements_;
 };
 
 }  // namespace
-}  // namespace arithmetic::fusion
 
-void fuse_multiply_add(ptx::Function& function) { arithmetic::fusion::Fuser(function).run(); }
+void fuse_multiply_add(ptx::Function& function) { Fuser(function).run(); }
 
 }  // namespace course::sim

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "sim/compile/operands.hpp"
+
 namespace course::sim {
 namespace {
 
@@ -10,19 +12,14 @@ using Indices = std::vector<std::uint32_t>;
 
 Indices branch_targets(const ptx::Instruction& instruction) {
   Indices targets;
-  for (const ptx::Operand& operand : instruction.operands) {
-    if (operand.kind == ptx::Operand::Kind::label) targets.push_back(operand.index);
-    for (const ptx::Operand& element : operand.elements) {
-      if (element.kind == ptx::Operand::Kind::label) targets.push_back(element.index);
-    }
-  }
+  for (const ptx::Operand& operand : instruction.operands)
+    for_each_of(OperandKind::label, operand,
+                [&](std::uint32_t label) { targets.push_back(label); });
   return targets;
 }
 
 bool leaves_block(const ptx::Instruction& instruction) {
-  const std::string& opcode = instruction.opcode;
-  return opcode == "bra" || opcode == "brx" || opcode == "ret" || opcode == "exit" ||
-         opcode == "trap";
+  return is_one_of(instruction.opcode, {"bra", "brx", "ret", "exit", "trap"});
 }
 
 std::vector<BasicBlock> cut(const std::vector<ptx::Instruction>& body) {

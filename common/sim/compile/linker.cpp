@@ -6,8 +6,8 @@
 
 #include "binary/names.hpp"
 #include "ptx/parser.hpp"
+#include "sim/compile/fusion.hpp"
 #include "sim/engine/addresses.hpp"
-#include "sim/ops/arithmetic.hpp"
 
 namespace course::sim {
 

@@ -61,10 +61,6 @@ Traffic bank_traffic(Group group, Operation operation) {
   return traffic;
 }
 
-void keep_worse(std::optional<RequestSample>& worst, const std::optional<RequestSample>& other) {
-  if (other && (!worst || other->cost > worst->cost)) worst = other;
-}
-
 void sample(std::optional<RequestSample>& worst, Group group, Operation operation,
             std::uint32_t cost) {
   if (worst && worst->cost >= cost) return;
@@ -124,16 +120,10 @@ void Profiler::touch(const Touch& touch) {
 
 void Profiler::add_to(Profile& profile) const {
   for (std::size_t site = 0; site < lines_.size(); ++site) {
-    const LineProfile& ours = lines_[site];
-    if (ours.counters.instructions == 0 && !ours.worst_global && !ours.worst_shared) continue;
-    const Location& location = program_.sites[site].location;
-    auto line = std::ranges::lower_bound(profile.lines, location, {}, &LineProfile::location);
-    if (line == profile.lines.end() || line->location != location)
-      line = profile.lines.insert(line, {location});
-    line->counters += ours.counters;
-    keep_worse(line->worst_global, ours.worst_global);
-    keep_worse(line->worst_shared, ours.worst_shared);
-    profile.total += ours.counters;
+    LineProfile line = lines_[site];
+    if (line.counters.instructions == 0 && !line.worst_global && !line.worst_shared) continue;
+    line.location = program_.sites[site].location;
+    profile.add(line);
   }
   profile.touches.insert(profile.touches.end(), touches_.begin(), touches_.end());
 }

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "sim/engine/block.hpp"
+#include "sim/report/endings.hpp"
 #include "sim/report/findings.hpp"
 
 namespace course::sim {

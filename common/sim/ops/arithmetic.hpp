@@ -10,9 +10,6 @@ namespace course::sim {
 /// Adds integer, bit, floating-point, comparison, move, conversion and matrix instructions.
 void add_arithmetic_opcodes(OpcodeTable& table);
 
-/// Rewrites mul followed by add or sub as fma, where ptxas does. Labels stay valid.
-void fuse_multiply_add(ptx::Function& function);
-
 /// The floating-point arithmetic of atom and red, on the bits of one value of `type`.
 /// Shared memory uses the ordinary adder. That of global memory flushes f32 and quiets no NaN.
 enum class AtomicFloat : std::uint8_t { add, min, max };

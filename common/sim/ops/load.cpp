@@ -1,21 +1,13 @@
+// ld and ldu.
+
 #include "sim/checks/races.hpp"
 #include "sim/checks/uninitialized.hpp"
 #include "sim/compile/function_compiler.hpp"
-#include "sim/engine/block.hpp"
-#include "sim/ops/memory_access.hpp"
+#include "sim/ops/load_store.hpp"
 #include "sim/ops/opcodes.hpp"
 
 namespace course::sim {
 namespace {
-
-constexpr std::size_t widest_access = 32;
-
-/// Whether the access is meant to pass a signal between threads.
-bool is_signal(const Program& program, MemoryOptions options, Group group) {
-  if (options.strength != Strength::is_volatile) return options.strength == Strength::atomic;
-  return group.region().place.space == Space::shared ? program.signals_in_shared
-                                                     : program.signals_in_global;
-}
 
 /// Where a block has rows, eight lanes often read adjacent words, or all read the same one.
 [[gnu::always_inline]] inline void gather_words(std::uint32_t* to, Group group) {
@@ -92,12 +84,6 @@ template <class T>
   }
 }
 
-Request request_of(const Instruction& instruction, Operation operation, std::uint32_t bytes) {
-  const MemoryOptions options = memory_options(instruction);
-  return {instruction.source(0), options.space, operation, bytes,
-          options.strength != Strength::plain};
-}
-
 template <class T>
 [[gnu::noinline]] void load(const Instruction& instruction, Registers& registers, LaneMask lanes) {
   Warp& warp = warp_of(registers);
@@ -111,20 +97,6 @@ template <class T>
   warp.suspects.clear_results(instruction, locator.rejected);
   for (const Slot result : std::span(instruction.operands, instruction.results))
     for_each_lane(locator.rejected, [&](unsigned lane) { warp.set(result, lane, 0); });
-}
-
-/// Finds the group of an access that follows its habit, while nothing else needs to see it.
-template <class W>
-[[gnu::always_inline]] inline bool is_routine(const Instruction& instruction, Warp& warp,
-                                              LaneMask lanes, Group& group) {
-  Worker& worker = warp.worker;
-  const Habit& habit = worker.habit(instruction);
-  if (warp.suspects.any() || worker.is_recording() ||
-      !habit.matches(warp.block, warp.read<W>(instruction.source(0)), instruction.offset, lanes,
-                     group))
-    return false;
-  worker.global_bytes += habit.global_bytes;
-  return true;
 }
 
 /// A load of one element, with no special meaning, from an address of the width of W.
@@ -147,89 +119,10 @@ template <class T, class W>
   check_access(warp, instruction, group, AccessKind::read);
 }
 
-[[gnu::noinline]] void store_bytes(const Instruction& instruction, Warp& warp, LaneMask lanes,
-                                   const std::byte* bytes, std::uint32_t per_lane) {
-  const MemoryOptions options = memory_options(instruction);
-  const std::span values(instruction.operands + 1, instruction.sources - 1U);
-  if (options.releases) warp.block.ordering.fence(warp.index, lanes, !options.block_scope);
-  for (Locator locator(warp, instruction, request_of(instruction, Operation::store, per_lane),
-                       lanes);
-       locator.next();) {
-    const Group group = locator.group;
-    // No other thread can wait for a change in local memory.
-    if (group.region().place.space != Space::local) ++warp.worker.changes;
-    const bool signals = is_signal(warp.program, options, group);
-    const AccessKind kind = !signals                               ? AccessKind::write
-                            : options.strength == Strength::atomic ? AccessKind::atomic
-                                                                   : AccessKind::strong_write;
-    store_checked(warp, instruction, group, kind, bytes);
-    note_stored(warp, instruction, group, values, options.aggregate);
-    if (signals && warp.block.ordering.has_fenced())
-      for_each_lane(group.lanes(), [&](unsigned lane) { release(warp, group, lane); });
-  }
-}
-
-/// A store of one word, with no special meaning, to an address of the width of W.
-template <class T, class W>
-[[gnu::flatten]] void store_plainly(const Instruction& instruction, Registers& registers,
-                                    LaneMask lanes) {
-  Warp& warp = warp_of(registers);
-  const auto* bytes = reinterpret_cast<const std::byte*>(warp.read<T>(instruction.source(1)));
-  Group group;
-  if (!is_routine<W>(instruction, warp, lanes, group))
-    return store_bytes(instruction, warp, lanes, bytes, sizeof(T));
-  ++warp.worker.changes;
-  store_checked(warp, instruction, group, AccessKind::write, bytes);
-  if (may_be_unwritten(group.region())) note_written(group);
-}
-
-/// Lays the values side by side, as they will be in memory.
-template <class T>
-[[gnu::noinline]] void store_packed(const Instruction& instruction, Warp& warp, LaneMask lanes) {
-  const unsigned count = instruction.sources - 1U;
-  alignas(64) std::array<T, widest_access / sizeof(T) * warp_size> packed;
-  for (unsigned part = 0; part < count; ++part) {
-    const auto* values = warp.read<T>(instruction.source(1 + part));
-    for (unsigned lane = 0; lane < warp_size; ++lane)
-      packed[lane * count + part] = static_cast<T>(values[lane]);
-  }
-  store_bytes(instruction, warp, lanes, std::as_bytes(std::span(packed)).data(), count * sizeof(T));
-}
-
-template <class T>
-void store(const Instruction& instruction, Registers& registers, LaneMask lanes) {
-  Warp& warp = warp_of(registers);
-  if (instruction.sources > 2 || sizeof(T) < 4) return store_packed<T>(instruction, warp, lanes);
-  store_bytes(instruction, warp, lanes,
-              reinterpret_cast<const std::byte*>(warp.read<T>(instruction.source(1))), sizeof(T));
-}
-
-void check_width(Decoder& decoder, ptx::Type type, std::size_t count) {
-  const std::size_t bytes = ptx::size_of(type) * count;
-  if (ptx::size_of(type) > 8 || !std::has_single_bit(bytes) || bytes > widest_access)
-    decoder.unsupported();
-}
-
-/// Whether the access means nothing special, and is at the same line whoever called its function.
-bool is_plain(const Decoder& decoder, MemoryOptions options) {
-  return options.strength == Strength::plain && !options.speculative && !options.first_look &&
-         options.space != Space::local && options.space != Space::param &&
-         decoder.compiler().has_fixed_site();
-}
-
 template <class T>
 Handler load_handler(bool plain, Slot address) {
   if (!plain) return load<T>;
   return address.wide ? load_plainly<T, std::uint64_t> : load_plainly<T, std::uint32_t>;
-}
-
-template <class T>
-Handler store_handler(bool plain, Slot address) {
-  if constexpr (sizeof(T) >= 4) {
-    if (plain)
-      return address.wide ? store_plainly<T, std::uint64_t> : store_plainly<T, std::uint32_t>;
-  }
-  return store<T>;
 }
 
 void emit_typed_load(Decoder& decoder, const std::vector<Slot>& results, const Displaced& from,
@@ -245,38 +138,6 @@ void emit_typed_load(Decoder& decoder, const std::vector<Slot>& results, const D
   emit_access(decoder, run, results, from, {}, options);
 }
 
-void emit_typed_store(Decoder& decoder, const std::vector<Slot>& values, const Displaced& to,
-                      MemoryOptions options) {
-  check_width(decoder, options.type, values.size());
-  constexpr std::array by_size{store_handler<std::uint8_t>, store_handler<std::uint16_t>,
-                               store_handler<std::uint32_t>, store_handler<std::uint64_t>};
-  const auto choose = by_size[std::countr_zero(ptx::size_of(options.type))];
-  const Handler run = choose(values.size() == 1 && is_plain(decoder, options), to.base);
-  emit_access(decoder, run, {}, to, values, options);
-}
-
-MemoryOptions options_for(const Decoder::Pointer& pointer, ptx::Type type) {
-  constexpr std::array by_ptx_space{Space::global, Space::global, Space::shared, Space::local,
-                                    Space::param};
-  MemoryOptions options;
-  if (pointer.space) options.space = by_ptx_space[static_cast<std::size_t>(*pointer.space)];
-  options.type = type;
-  return options;
-}
-
-MemoryOptions take_load_store_modifiers(Decoder& decoder) {
-  MemoryOptions options = take_memory_modifiers(decoder);
-  decoder.take_one_of({"v2", "v4", "v8"});
-  options.type = decoder.take_type();
-  if (options.type == ptx::Type::b128) options.type = ptx::Type::b64;
-  options.aggregate = decoder.compiler().dataflow().moves_aggregate(decoder.instruction());
-  if (options.strength != Strength::plain &&
-      (options.space == Space::global || options.space == Space::generic)) {
-    decoder.compiler().program().communicates = true;
-  }
-  return options;
-}
-
 /// A kernel's arguments are the same for all its threads, so they are constants of the launch.
 void load_argument(Decoder& decoder, std::uint32_t offset, ptx::Type type) {
   const ptx::Operand& whole = decoder.operand(0);
@@ -288,8 +149,7 @@ void load_argument(Decoder& decoder, std::uint32_t offset, ptx::Type type) {
       if (held == ptx::Type::b128 || bytes == 0) decoder.unsupported();
       emit_move(decoder, result,
                 decoder.compiler().builder().launch_constant(
-                    {slot_for(held), true, type >= ptx::Type::s8 && type <= ptx::Type::s64, offset,
-                     bytes}));
+                    {slot_for(held), true, is_signed(type), offset, bytes}));
     }
     offset += bytes;
   }
@@ -317,73 +177,12 @@ void decode_ld(Decoder& decoder) {
   emit_typed_load(decoder, decoder.results(0, options.type), from, options);
 }
 
-void decode_st(Decoder& decoder) {
-  const MemoryOptions options = take_load_store_modifiers(decoder);
-  const Displaced to = decode_address(decoder, decoder.operand(0), options.space);
-  emit_typed_store(decoder, decoder.sources(1, options.type), to, options);
-  if (options.strength != Strength::plain) emit_pause(decoder, options);
-}
-
-void decode_cvta(Decoder& decoder) {
-  const bool from_generic = decoder.take("to");
-  const Space space = take_memory_modifiers(decoder).space;
-  if (decoder.take_type() != ptx::Type::u64) decoder.unsupported();
-  const Slot address = decoder.source(1, ptx::Type::u64);
-  if (space != Space::shared) return emit_move(decoder, decoder.operand(0), address);
-  decoder.emit(
-      add_wide, {decoder.result(0, ptx::Type::u64)},
-      {address, decoder.constant(from_generic ? -shared_window : shared_window, ptx::Type::u64)});
-}
-
-void is_in_space(const Instruction& instruction, Registers& registers, LaneMask lanes) {
-  const MemoryOptions options = memory_options(instruction);
-  for_each_lane(lanes, [&](unsigned lane) {
-    const Address address = registers.get(instruction.source(0), lane);
-    bool inside = space_of(address) == options.space;
-    if (inside && options.space == Space::global) {
-      const Allocation* allocation = warp_of(registers).worker.grid.memory.find(address);
-      inside = (allocation != nullptr && allocation->kind == MemoryKind::constant) ==
-               (options.operation != 0);
-    }
-    registers.set(instruction.result(), lane, inside ? 1 : 0);
-  });
-}
-
-void decode_isspacep(Decoder& decoder) {
-  const bool constant = decoder.take_one_of({"const", "param"}).has_value();
-  const MemoryOptions options{
-      .space = constant ? Space::global : take_memory_modifiers(decoder).space,
-      .operation = constant};
-  decoder
-      .emit(is_in_space, {decoder.result(0, ptx::Type::pred)}, {decoder.source(1, ptx::Type::u64)})
-      .options = std::bit_cast<std::uint32_t>(options);
-}
-
-/// Advice to the caches, which any address may be given.
-void decode_cache_advice(Decoder& decoder) {
-  for (const std::string& modifier : decoder.instruction().modifiers) decoder.take(modifier);
-  if (decoder.instruction().opcode == "createpolicy")
-    emit_move(decoder, decoder.operand(0), decoder.constant(0, ptx::Type::b64));
-}
-
 }  // namespace
 
 void Decoder::emit_load(const std::vector<Slot>& results, ptx::Type type, const Pointer& from) {
   emit_typed_load(*this, results, {from.address}, options_for(from, type));
 }
 
-void Decoder::emit_store(const std::vector<Slot>& values, ptx::Type type, const Pointer& to) {
-  emit_typed_store(*this, values, {to.address}, options_for(to, type));
-}
-
-void add_load_store_opcodes(OpcodeTable& table) {
-  table.insert({{"ld", decode_ld},
-                {"ldu", decode_ld},
-                {"st", decode_st},
-                {"cvta", decode_cvta},
-                {"isspacep", decode_isspacep}});
-  for (const char* advice : {"prefetch", "prefetchu", "applypriority", "discard", "createpolicy"})
-    table[advice] = decode_cache_advice;
-}
+void add_load_opcodes(OpcodeTable& table) { table.insert({{"ld", decode_ld}, {"ldu", decode_ld}}); }
 
 }  // namespace course::sim

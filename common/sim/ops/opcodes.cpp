@@ -10,9 +10,10 @@ namespace {
 const OpcodeTable& opcodes() {
   static const OpcodeTable table = [] {
     OpcodeTable all;
-    for (const auto add : {add_arithmetic_opcodes, add_load_store_opcodes, add_atomic_opcodes,
-                           add_async_copy_opcodes, add_mbarrier_opcodes, add_stack_opcodes,
-                           add_warp_opcodes, add_control_opcodes}) {
+    for (const auto add :
+         {add_arithmetic_opcodes, add_load_opcodes, add_store_opcodes, add_address_opcodes,
+          add_atomic_opcodes, add_async_copy_opcodes, add_mbarrier_opcodes, add_stack_opcodes,
+          add_warp_opcodes, add_control_opcodes}) {
       add(all);
     }
     return all;

@@ -11,7 +11,9 @@ namespace course::sim {
 /// Emits the code for the decoder's instruction.
 void decode(Decoder& decoder);
 
-void add_load_store_opcodes(OpcodeTable& table);
+void add_load_opcodes(OpcodeTable& table);
+void add_store_opcodes(OpcodeTable& table);
+void add_address_opcodes(OpcodeTable& table);
 void add_atomic_opcodes(OpcodeTable& table);
 void add_async_copy_opcodes(OpcodeTable& table);
 void add_mbarrier_opcodes(OpcodeTable& table);

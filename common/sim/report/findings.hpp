@@ -1,9 +1,7 @@
 /// @file
-/// What a launch tells its user: its findings, and why it ended early.
+/// Turns a launch's mistakes into its findings.
 #pragma once
 
-#include <map>
-#include <string>
 #include <vector>
 
 #include "sim/checks/mistakes.hpp"
@@ -13,12 +11,5 @@ namespace course::sim {
 
 /// One finding for each mistake, the cause first and without its after-effects.
 std::vector<Finding> findings_of(const MistakeLog& log, const Launch& launch, Fault fault);
-
-/// For each site, one of the threads that are there and how many are.
-using ThreadsBySite = std::map<std::uint32_t, std::pair<Actor, std::uint64_t>>;
-
-std::string describe_unfinished(const Launch& launch, const ThreadsBySite& threads);
-std::string describe_enormous(const Launch& launch);
-std::string describe_flood(const Launch& launch);
 
 }  // namespace course::sim

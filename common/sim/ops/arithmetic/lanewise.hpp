@@ -112,9 +112,6 @@ void set_options(Instruction& instruction, O options) {
   instruction.options = std::bit_cast<u32>(options);
 }
 
-constexpr bool is_signed(Type type) { return type >= Type::s8 && type <= Type::s64; }
-constexpr bool is_integer(Type type) { return type >= Type::b8 && type <= Type::s64; }
-constexpr bool is_half(Type type) { return type >= Type::f16 && type <= Type::bf16x2; }
 inline unsigned bit_count(Type type) { return 8 * static_cast<unsigned>(ptx::size_of(type)); }
 
 /// The low `width` bits, from 1 to 64, extended to 64.

@@ -1,0 +1,37 @@
+/// @file
+/// What loads and stores have in common.
+#pragma once
+
+#include "sim/engine/block.hpp"
+#include "sim/ops/memory_access.hpp"
+
+namespace course::sim {
+
+inline constexpr std::size_t widest_access = 32;
+
+MemoryOptions take_load_store_modifiers(Decoder& decoder);
+MemoryOptions options_for(const Decoder::Pointer& pointer, ptx::Type type);
+/// Makes the instruction unsupported unless `count` elements of the type are one access.
+void check_width(Decoder& decoder, ptx::Type type, std::size_t count);
+/// Whether the access means nothing special, and is at the same line whoever called its function.
+bool is_plain(const Decoder& decoder, MemoryOptions options);
+
+Request request_of(const Instruction& instruction, Operation operation, std::uint32_t bytes);
+/// Whether the access is meant to pass a signal between threads.
+bool is_signal(const Program& program, MemoryOptions options, Group group);
+
+/// Finds the group of an access that follows its habit, while nothing else needs to see it.
+template <class W>
+[[gnu::always_inline]] inline bool is_routine(const Instruction& instruction, Warp& warp,
+                                              LaneMask lanes, Group& group) {
+  Worker& worker = warp.worker;
+  const Habit& habit = worker.habit(instruction);
+  if (warp.suspects.any() || worker.is_recording() ||
+      !habit.matches(warp.block, warp.read<W>(instruction.source(0)), instruction.offset, lanes,
+                     group))
+    return false;
+  worker.global_bytes += habit.global_bytes;
+  return true;
+}
+
+}  // namespace course::sim

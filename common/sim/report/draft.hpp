@@ -1,0 +1,50 @@
+/// @file
+/// A finding while it is being written: what the mistake is, who made it, and what usually cures
+/// it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "sim/report/names.hpp"
+
+namespace course::sim {
+
+class Draft {
+ public:
+  /// `threads` made the mistake in all, and `first` is the one to name.
+  Draft(const Actor& first, std::uint64_t threads, const Launch& of_launch);
+
+  [[nodiscard]] const Site& site(std::uint32_t index) const {
+    return launch.kernel->program->sites[index];
+  }
+  /// "a.cu:12", for a site.
+  [[nodiscard]] std::string line(std::uint32_t index) const {
+    return to_string(site(index).location);
+  }
+  /// "Block 3, thread 232".
+  [[nodiscard]] std::string who() const;
+  /// " So did 23 threads after it.", or nothing.
+  [[nodiscard]] std::string others() const;
+
+  /// Adds a line to those at fault.
+  void blame(const Location& location);
+  /// Adds to the detail.
+  void say(const std::string& sentences);
+  void say_origin(const Place& place);
+  Finding finish(FindingKind kind, std::string message, std::string cure);
+
+  const Actor actor;
+  const Launch& launch;
+
+ private:
+  Finding finding_;
+};
+
+// Each has a file of its own.
+Finding put_into_words(Draft draft, const BadAccess& access);
+Finding put_into_words(Draft draft, const Race& race);
+Finding put_into_words(Draft draft, const Unwritten& value);
+Finding put_into_words(Draft draft, const BadSync& sync);
+
+}  // namespace course::sim

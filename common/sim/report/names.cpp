@@ -1,0 +1,63 @@
+#include "sim/report/names.hpp"
+
+#include <fmt/format.h>
+
+namespace course::sim {
+namespace {
+
+std::string coordinates(const Dim3& shape, std::uint64_t index) {
+  const Dim3 at = shape.position(index);
+  if (shape.z > 1) return fmt::format("({}, {}, {})", at.x, at.y, at.z);
+  return shape.y > 1 ? fmt::format("({}, {})", at.x, at.y) : std::to_string(at.x);
+}
+
+/// "4000-byte buffer", "32-byte __constant__ variable weights".
+std::string sized_name(const Allocation& allocation) {
+  constexpr std::array kinds{
+      "buffer",         "__device__ variable", "__constant__ variable", "buffer from malloc",
+      "managed buffer", "pinned buffer",       "registered buffer"};
+  if (allocation.name == "arguments" && allocation.kind == MemoryKind::constant)
+    return fmt::format("{} bytes of the kernel's arguments", allocation.bytes);
+  return fmt::format("{}-byte {}{}{}", allocation.bytes,
+                     kinds.at(static_cast<std::size_t>(allocation.kind)),
+                     allocation.name.empty() ? "" : " ", allocation.name);
+}
+
+}  // namespace
+
+std::string name_of(const Actor& actor, const Launch& launch) {
+  return fmt::format("block {}, thread {}", coordinates(launch.grid, actor.block),
+                     coordinates(launch.block, actor.thread));
+}
+
+std::string name_of(const Place& place) {
+  if (place.variable != nullptr)
+    return fmt::format("the {}-byte {}__shared__ variable {}", place.bytes,
+                       place.variable->dynamic ? "extern " : "", place.variable->name);
+  if (place.allocation != nullptr && !place.allocation->name.empty())
+    return "the " + sized_name(*place.allocation);
+  if (place.allocation == nullptr && place.bytes == 0)
+    return place.space == Space::shared ? "shared memory" : "local memory";
+  const std::string name = place.allocation != nullptr
+                               ? sized_name(*place.allocation)
+                               : fmt::format("{}-byte local array", place.bytes);
+  const std::size_t digits = name.find('-');
+  const bool vowel =
+      name[0] == '8' || (digits % 3 == 2 && (name.starts_with("11") || name.starts_with("18")));
+  return (vowel ? "an " : "a ") + name;
+}
+
+std::string element(const Place& place, std::int64_t offset, std::int64_t bytes) {
+  const auto size = static_cast<std::int64_t>(place.bytes);
+  if (size % bytes == 0 && offset % bytes == 0)
+    return fmt::format("element {} of {}", offset / bytes, size / bytes);
+  return fmt::format("bytes {} to {} of {}", offset, offset + bytes - 1, size);
+}
+
+std::string describe(const Allocation& allocation) {
+  const Location where = look_up(allocation.allocated_at);
+  return "the " + sized_name(allocation) +
+         (where.line != 0 ? " allocated at " + to_string(where) : "");
+}
+
+}  // namespace course::sim

@@ -1,0 +1,24 @@
+/// @file
+/// What findings call threads, memory and its elements.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "sim/checks/mistakes.hpp"
+#include "sim/launch.hpp"
+
+namespace course::sim {
+
+/// "block 3, thread 232", or "block (1, 2), thread (0, 15)".
+std::string name_of(const Actor& actor, const Launch& launch);
+
+/// "a 4000-byte buffer", "the 1024-byte __shared__ variable tile".
+std::string name_of(const Place& place);
+
+/// "element 1000 of 1000", or "bytes 2 to 5 of 64".
+std::string element(const Place& place, std::int64_t offset, std::int64_t bytes);
+
+inline Location look_up(const LazyLocation& where) { return where ? where() : Location{}; }
+
+}  // namespace course::sim
