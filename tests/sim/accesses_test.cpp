@@ -51,9 +51,17 @@ Script random_script(std::mt19937& random, bool shared) {
       step.per_round = one_of({0, 0, 0, 1, -1, 128});
       step.per_block = shared ? 0 : one_of({0, 96, 96, 96});
       step.first = one_of({0, 0, 0, 5, 32});
-      step.last = step.first + one_of({threads, threads, 0, 15, 31});
+      step.last = step.first + one_of({threads, 63, 0, 15, 31, 31});
+      // Its last access is to the last word, or to the one after.
+      const int highest = step.word(blocks - 1, rounds - 1, std::min(step.last, threads - 1));
+      if (random() % 6 == 0) step.start += array_words - highest - one_of({0, 1});
     } else {
       step = script.steps[0];
+      if (random() % 3 == 0) {  // The next warp goes to the same words.
+        step.first += 32;
+        step.last += 32;
+        step.start -= 2 * step.row;
+      }
     }
     step.verb = static_cast<Verb>(random() % 3);
     script.steps.push_back(step);
