@@ -30,7 +30,14 @@ template <class W>
       !habit.matches(warp.block, warp.read<W>(instruction.source(0)), instruction.offset, lanes,
                      group))
     return false;
-  worker.global_bytes += habit.global_bytes;
+  if constexpr (sizeof(W) == 8) {
+    worker.global_bytes += habit.global_bytes;
+    // The warps that come next mostly go on from here, and the host's own prefetcher stops at a page.
+    constexpr std::uintptr_t ahead = 1024, line = 64;
+    const auto here = reinterpret_cast<std::uintptr_t>(group.region().data + group.begin());
+    __builtin_prefetch(reinterpret_cast<const void*>(here + ahead));
+    __builtin_prefetch(reinterpret_cast<const void*>(here + ahead + line));
+  }
   return true;
 }
 
