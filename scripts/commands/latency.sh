@@ -2,6 +2,7 @@
 # scripts/course latency [NN...]: the time from saving an answer to its verdict, beside the time
 # that nvcc alone takes for a one-kernel program. The two alternate, and each figure is a median.
 
+. "$COURSE_ROOT/scripts/lib/benchmark.sh"
 rounds=${COURSE_ROUNDS:-5}
 [[ $rounds =~ ^[1-9][0-9]*$ ]] || fail "COURSE_ROUNDS must be a number above 0."
 use_toolchain
@@ -19,7 +20,7 @@ milliseconds() {
   echo $(((${EPOCHREALTIME//[!0-9]/} - start) / 1000))
 }
 
-median() { printf '%s\n' "$@" | sort -n | sed -n "$((($# + 1) / 2))p"; }
+middle() { printf '%s\n' "$@" | median; }
 
 # A new first line moves all the others, so neither the object nor its results can be reused.
 edit_answer() {
@@ -44,7 +45,7 @@ measure() {
     saved+=("$(milliseconds "${grade[@]}" --seed "$seed")")
     unchanged+=("$(milliseconds "${grade[@]}" --seed "$seed")")
   done
-  set -- "$(median "${alone[@]}")" "$(median "${saved[@]}")" "$(median "${unchanged[@]}")"
+  set -- "$(middle "${alone[@]}")" "$(middle "${saved[@]}")" "$(middle "${unchanged[@]}")"
   printf '%-24s %7d ms %7d ms %5d.%02d %9d ms\n' "$name" "$1" "$2" $(($2 / $1)) $((100 * $2 / $1 % 100)) "$3"
 }
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# The parts of `scripts/course benchmark`. Each keeps its files in $scratch.
+# The parts of `scripts/course benchmark` and `latency`. Each keeps its files in $scratch.
 
 workloads=$COURSE_ROOT/tests/workloads
 
@@ -15,12 +15,18 @@ build_workloads() {
 
 simulated() { LD_PRELOAD=$scratch/libcourse-cudart.so "$@"; }
 
+# median [COLUMN]: the line of stdin that is in the middle by that column.
+median() { sort -g -k "${1:-1}" | awk '{ lines[NR] = $0 } END { print lines[int((NR + 1) / 2)] }'; }
+
 # timed ROUNDS COMMAND...: the checksum, and the median of the seconds that the workload reports.
 timed() {
   local round
   for ((round = 0; round < $1; round++)); do "${@:2}"; done >"$scratch/rounds"
-  sort -g -k 6 "$scratch/rounds" | awk -v middle=$((($1 + 1) / 2)) 'NR == middle { print $4, $6 }'
+  median 6 <"$scratch/rounds" | cut -d ' ' -f 4,6
 }
+
+# seconds_of PROGRAM ARGUMENT...: what one simulated run reports.
+seconds_of() { simulated "$scratch/$1" "${@:2}" | cut -d ' ' -f 6; }
 
 benchmark_speed() {
   build_workloads
@@ -59,18 +65,18 @@ peak_kib() {
 benchmark_growth() {
   type -P time >/dev/null || { echo "Growth is skipped: GNU time is not installed." && return; }
   build_workloads
-  local program name small large bytes size figures
+  local program name small large bytes round time peaks
   printf '%-12s %7s %7s %7s %11s %9s %10s\n' growth work time memory "device MiB" "peak MiB" "limit MiB"
   while read -r program name small large bytes; do
-    figures=()
-    for size in "$small" "$large"; do
-      figures+=("$(timed 3 simulated "$scratch/$program" "$name" "$size")"
-        "$(peak_kib "$scratch/$program" "$name" "$size")")
-    done
+    # The two sizes take turns, and the median ratio counts.
+    time=$(for ((round = 0; round < 7; round++)); do
+      echo "$(seconds_of "$program" "$name" "$small") $(seconds_of "$program" "$name" "$large")"
+    done | awk '{ print $2 / $1 }' | median)
+    peaks="$(peak_kib "$scratch/$program" "$name" "$small") $(peak_kib "$scratch/$program" "$name" "$large")"
     awk -v name="$name" -v small="$small" -v large="$large" -v mib="$((bytes >> 20))" '{
       work = (large / small) ^ (name == "matmul" ? 3 : 1)
-      printf "%-12s %6.1fx %6.1fx %6.1fx %11d %9d %10d\n", name, work, $5 / $2, $6 / $3, mib, $6 / 1024, 5 * mib + 100
-    }' <<<"${figures[*]}"
+      printf "%-12s %6.1fx %6.1fx %6.1fx %11d %9d %10d\n", name, work, $1, $3 / $2, mib, $3 / 1024, 5 * mib + 100
+    }' <<<"$time $peaks"
   done <<SIZES
 simulated add 4000000 40000000 $((12 * 40000000))
 simulated reduce 4000000 40000000 $((4 * 40000000))
@@ -84,13 +90,18 @@ benchmark_cores() {
   (($(nproc) > 1)) || { echo "Cores are skipped: this machine has one." && return; }
   build_workloads
   local name size round
-  printf '%-20s %10s %10s %8s\n' seconds "1 core" "2 cores" ratio
+  printf '%-20s %10s %10s %8s %11s\n' seconds "1 core" "2 cores" ratio "two copies"
   while read -r name size; do
-    # The two take turns, and the pair with the median ratio counts.
-    for ((round = 0; round < 22; round++)); do
-      COURSE_SIM_CORES=$((round % 2 + 1)) simulated "$scratch/simulated" "$name" "$size"
-    done | awk 'NR % 2 { one = $6; next } { print one / $6, one, $6 }' | sort -g |
-      awk -v name="$name $size" 'NR == 6 { printf "%-20s %10.3f %10.3f %8.2f\n", name, $2, $3, $1 }'
+    for ((round = 0; round < 11; round++)); do
+      COURSE_SIM_CORES=1 seconds_of simulated "$name" "$size"
+      COURSE_SIM_CORES=2 seconds_of simulated "$name" "$size"
+      # What the machine gives to two programs that share nothing.
+      COURSE_SIM_CORES=1 seconds_of simulated "$name" "$size" &
+      COURSE_SIM_CORES=1 seconds_of simulated "$name" "$size"
+      wait
+    done | paste - - - - | awk '{ print $1, $2, $1 / $2, 4 * $1 / ($3 + $4) }' >"$scratch/rounds"
+    echo "$(median 3 <"$scratch/rounds") $(median 4 <"$scratch/rounds")" |
+      awk -v name="$name $size" '{ printf "%-20s %10.3f %10.3f %8.2f %11.2f\n", name, $1, $2, $3, $8 }'
   done <<'SIZES'
 add 16000000
 reduce 8000000
