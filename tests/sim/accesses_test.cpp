@@ -6,6 +6,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <map>
 #include <random>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -124,6 +125,7 @@ ret;
 
 struct Outcome {
   bool overruns = false, races = false;
+  std::size_t atomic_sectors = 0;
   std::vector<int> table;  ///< By round, step, block and thread.
   std::vector<std::uint32_t> sums = std::vector<std::uint32_t>(blocks * threads);
 };
@@ -136,6 +138,7 @@ Outcome model(const Script& script) {
   std::map<int, std::vector<Access>> earlier;
   std::map<int, std::uint32_t> memory;
   Outcome outcome;
+  std::set<std::tuple<std::size_t, int, int, int>> sectors;  // With their turn, block and warp.
   int barriers = 0;
   for (std::size_t turn = 0; turn < rounds * script.steps.size(); ++turn) {
     const Step& step = script.steps[turn % script.steps.size()];
@@ -157,13 +160,15 @@ Outcome model(const Script& script) {
       earlier[place].push_back(mine);
       if (step.verb == Verb::load) outcome.sums[index] += memory[place];
       if (step.verb == Verb::add) ++memory[place];
+      if (step.verb == Verb::add) sectors.emplace(turn, mine.block, mine.thread / 32, word / 8);
       if (step.verb == Verb::store) memory[place] = (index + (turn + 1) * blocks * threads) << 16;
     }
   }
+  outcome.atomic_sectors = sectors.size();
   return outcome;
 }
 
-Outcome run_script(const Script& script, const std::vector<int>& table) {
+Outcome run_script(const Script& script, const std::vector<int>& table, bool counted = false) {
   sim::Memory memory;
   sim::Module module({ptx_of(script)}, memory);
   const auto buffer = [&]<class T>(const std::vector<T>& values) -> sim::Allocation& {
@@ -179,10 +184,12 @@ Outcome run_script(const Script& script, const std::vector<int>& table) {
                                              .grid = {blocks},
                                              .block = {threads},
                                              .arguments = std::as_bytes(std::span(arguments)),
-                                             .cores = 2},
+                                             .cores = 2,
+                                             .want_profile = counted},
                                             memory);
   for (const sim::Finding& finding : result.findings)
     (finding.kind == sim::FindingKind::race ? outcome.races : outcome.overruns) = true;
+  if (counted) outcome.atomic_sectors = result.profile->total.global_atomics.sectors;
   std::copy_n(reinterpret_cast<const std::uint32_t*>(sums.data), outcome.sums.size(),
               outcome.sums.begin());
   return outcome;
@@ -204,4 +211,18 @@ TEST_CASE("random accesses get a finding if and only if one overruns or two of t
     ++(expected.overruns ? overruns : expected.races ? races : correct);
   }
   CHECK(std::min({overruns, races, correct}) >= 40);
+}
+
+TEST_CASE("random requests count each sector that they touch once") {
+  std::mt19937 random(11);
+  std::size_t sectors = 0;
+  for (int number = 0; number < 100; ++number) {
+    const Script script = random_script(random, false);
+    const Outcome expected = model(script);
+    if (expected.overruns) continue;
+    CAPTURE(number);
+    CHECK(run_script(script, expected.table, true).atomic_sectors == expected.atomic_sectors);
+    sectors += expected.atomic_sectors;
+  }
+  CHECK(sectors > 1000);
 }

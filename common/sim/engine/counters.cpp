@@ -91,24 +91,36 @@ void Profiler::instruction(std::uint32_t site, const Instruction& instruction, L
   if (instruction.tally == Tally::multiply_add) counters.multiply_adds += std::popcount(lanes);
 }
 
-void Profiler::request(std::uint32_t site, Operation operation, Group group) {
+const Traffic& Profiler::traffic_of(const Instruction& instruction, Operation operation,
+                                    Group group) {
+  const Space space = group.region().place.space;
+  const std::uint32_t phase = group.shift % (space == Space::shared ? bank_bytes : sector_bytes);
+  Cost& cost = costs_[instruction.target];
+  if (cost.serial == group.pattern->serial && cost.phase == phase) return cost.traffic;
+  Traffic traffic = space == Space::shared ? bank_traffic(group, operation) : Traffic{};
+  if (space == Space::global) traffic.sectors = sectors_of(group);
+  traffic.requests = 1;
+  traffic.threads = std::popcount(group.lanes());
+  traffic.bytes = traffic.threads * group.bytes();
+  cost = {group.pattern->serial, phase, traffic};
+  return cost.traffic;
+}
+
+void Profiler::request(std::uint32_t site, const Instruction& instruction, Operation operation,
+                       Group group) {
   LineProfile& line = lines_[site];
   Counters& counters = line.counters;
   const Place& place = group.region().place;
   const auto choose = [&](Traffic& loads, Traffic& stores, Traffic& atomics) -> Traffic& {
     return operation == Operation::load ? loads : operation == Operation::store ? stores : atomics;
   };
-  Traffic traffic = place.space == Space::shared ? bank_traffic(group, operation) : Traffic{};
-  traffic.requests = 1;
-  traffic.threads = std::popcount(group.lanes());
-  traffic.bytes = traffic.threads * group.bytes();
+  const Traffic& traffic = traffic_of(instruction, operation, group);
   if (place.space == Space::shared) {
     choose(counters.shared_loads, counters.shared_stores, counters.shared_atomics) += traffic;
     sample(line.worst_shared, group, operation, traffic.wavefronts);
   } else if (place.space == Space::local) {
     choose(counters.local_loads, counters.local_stores, counters.local_stores) += traffic;
   } else if (place.allocation->kind != MemoryKind::constant) {
-    traffic.sectors = sectors_of(group);
     choose(counters.global_loads, counters.global_stores, counters.global_atomics) += traffic;
     sample(line.worst_global, group, operation, traffic.sectors);
   }

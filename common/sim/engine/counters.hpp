@@ -14,12 +14,16 @@ namespace course::sim {
 class Profiler {
  public:
   Profiler(const Program& program, std::size_t max_touches)
-      : program_(program), lines_(program.sites.size()), max_touches_(max_touches) {}
+      : program_(program),
+        lines_(program.sites.size()),
+        costs_(program.habits),
+        max_touches_(max_touches) {}
 
   /// `active` lanes reached the instruction, and `lanes` passed its guard.
   void instruction(std::uint32_t site, const Instruction& instruction, LaneMask active,
                    LaneMask lanes);
-  void request(std::uint32_t site, Operation operation, Group group);
+  void request(std::uint32_t site, const Instruction& instruction, Operation operation,
+               Group group);
 
   [[nodiscard]] bool wants_touches() const { return touches_.size() < max_touches_; }
   void touch(const Touch& touch);
@@ -27,8 +31,18 @@ class Profiler {
   void add_to(Profile& profile) const;
 
  private:
+  /// What a pattern cost when it was last met, this far into a sector or a bank.
+  struct Cost {
+    std::uint64_t serial = 0;
+    std::uint32_t phase = 0;
+    Traffic traffic;
+  };
+
+  const Traffic& traffic_of(const Instruction& instruction, Operation operation, Group group);
+
   const Program& program_;
   std::vector<LineProfile> lines_;  ///< By site.
+  std::vector<Cost> costs_;         ///< By habit.
   std::vector<Touch> touches_;
   std::size_t max_touches_;
 };

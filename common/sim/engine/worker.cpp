@@ -150,7 +150,7 @@ void Worker::record(const Warp& warp, const Instruction& instruction, const Requ
                     Group group) {
   if (request.space == Space::param) return;
   const std::uint32_t site = warp.site(instruction, first_lane(group.lanes()));
-  if (profiler) profiler->request(site, request.operation, group);
+  if (profiler) profiler->request(site, instruction, request.operation, group);
   const Region& region = group.region();
   if (region.place.space != Space::global) return;
   if (profiler && profiler->wants_touches() &&

@@ -32,7 +32,8 @@ template <class W>
     return false;
   if constexpr (sizeof(W) == 8) {
     worker.global_bytes += habit.global_bytes;
-    // The warps that come next mostly go on from here, and the host's own prefetcher stops at a page.
+    // The warps that come next mostly go on from here, and the host's own prefetcher stops at a
+    // page.
     constexpr std::uintptr_t ahead = 1024, line = 64;
     const auto here = reinterpret_cast<std::uintptr_t>(group.region().data + group.begin());
     __builtin_prefetch(reinterpret_cast<const void*>(here + ahead));
