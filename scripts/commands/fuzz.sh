@@ -49,7 +49,7 @@ make_seeds() {
       rm small.cubin
       ;;
     ptx)
-      cp "$COURSE_ROOT/tests/ptx/sample.ptx" .
+      cp "$COURSE_ROOT"/tests/{ptx/sample,fuzz/rare}.ptx .
       nvcc -ptx -G -arch=sm_90 small.cu
       ;;
   esac
@@ -81,7 +81,8 @@ for target in "$@"; do
       "$folder/log"
   else
     status=1
-    grep -vE '^(#[0-9]|INFO|\s+NEW_FUNC)' "$folder/log" | tail -n 60 >&2
+    # Without its progress, and with the first ten frames of each stack.
+    grep -vE '^(#[0-9]|INFO|\s+NEW_FUNC|\s+#[0-9]{2})' "$folder/log" | tail -n 60 >&2
     say "$target: failed. To see it again, give that file to $COURSE_BUILD/bin/$fuzzer."
   fi
 done
