@@ -15,4 +15,4 @@ if(COURSE_SETUP)
 endif()
 
 set(COURSE_CPU_LEVEL "$ENV{COURSE_CPU_LEVEL}" CACHE STRING
-  "What the simulator is compiled for: x86-64-v4, x86-64-v3, or empty for any processor")
+  "What the simulator is compiled for: x86-64-v3, or empty for any processor")

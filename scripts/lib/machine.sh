@@ -47,14 +47,12 @@ required_cuda() {
 }
 
 # cpu_level [CPUINFO]: the best x86-64 level for the simulator, or nothing for portable code.
+# AVX-512 gains it nothing, and slows some processors down.
 cpu_level() {
   local flags feature
   flags="$(grep -m 1 '^flags' "${1:-/proc/cpuinfo}" 2>/dev/null) " || true
   for feature in avx avx2 bmi1 bmi2 f16c fma abm movbe xsave; do
     [[ $flags == *" $feature "* ]] || return 0
   done
-  for feature in avx512f avx512bw avx512cd avx512dq avx512vl; do
-    [[ $flags == *" $feature "* ]] || { echo x86-64-v3 && return; }
-  done
-  echo x86-64-v4
+  echo x86-64-v3
 }
