@@ -54,7 +54,8 @@ struct ToolOutput {
   std::string err;
 };
 
-/// Runs a tool of the toolkit with these options, on a file that holds `bytes`.
+/// Runs a tool of the toolkit with these options, on a file that holds `bytes`. The simulator
+/// calls this inside a learner's program, which support::run would have to fork.
 ToolOutput run_on_bytes(const std::string& tool, std::vector<std::string> words,
                         std::string_view bytes) {
   const MemoryFile input(bytes);

@@ -42,7 +42,7 @@ bool is_watched(const Warp& warp, Group group) {
 
 bool is_crowded(Group group) {
   const std::optional<WrittenBytes>& crowded = group.region().shadow->crowded;
-  if (!crowded) return false;
+  if (!crowded || crowded->untouched()) return false;
   bool all = true;
   group.for_each_run([&](unsigned, std::uint32_t offset, std::uint32_t bytes) {
     all = all && crowded->all(offset, bytes);
