@@ -31,6 +31,25 @@ TEST_CASE("An answer's file of more than 1 MiB is refused with that limit") {
   CHECK_THAT(verdict_on_tail(folder.path()), ContainsSubstring("1 MiB"));
 }
 
+TEST_CASE("A program whose file or whose recursion passes the limit is told so") {
+  using Row = std::pair<std::string, std::string>;
+  const auto [how, reason] = GENERATE(Row{"file", "file size limit"}, Row{"stack", "deep.cu:4"});
+  const support::ScratchFolder folder;
+  const fs::path source = folder.path() / "deep.cu";
+  support::write_file(source, R"(#include <unistd.h>
+    #include <cstdio>
+    int (*volatile again)(int);
+    int deeper(int depth) { return again(depth + 1) * again(depth + 2); }
+    int main(int, char** words) {
+      cudaFree(nullptr);
+      again = deeper;
+      return words[1][0] == 'f' ? ftruncate(fileno(std::tmpfile()), 5L << 30) : deeper(0);
+    })");
+  const auto outcome = run_course({"run", source, "--", how});
+  CHECK(outcome.code == 1);
+  CHECK_THAT(unfolded(outcome.err), ContainsSubstring(reason));
+}
+
 TEST_CASE("A long but healthy run shows how far its kernel is, and that it still runs") {
   const support::ScratchFolder folder;
   const fs::path source = folder.path() / "long.cu";
