@@ -5,7 +5,7 @@ build_jobs() { echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"; }
 
 # Says what CMake, ninja, the linker or nvcc would trip over in the checkout's path, if anything.
 why_not_this_path() {
-  local unfit=$'[][\'"`$#,:;\\*?|<>^[:cntrl:]]'
+  local unfit=$'[][\'"`#,:;\\|<>[:cntrl:]]'
   [[ $COURSE_ROOT =~ $unfit ]] || return 0
   echo "the compilers cannot build in a path that has ${BASH_REMATCH[0]} in it"
 }

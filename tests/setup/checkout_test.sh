@@ -53,7 +53,7 @@ test_a_checkout_moved_to_a_path_with_spaces_and_accents_builds_again() {
 test_a_path_that_the_compilers_cannot_take_is_refused_and_doctor_says_so() {
   local sign
   add_package_manager
-  for sign in "'" '#' ',' '[' '$' "\\"; do
+  for sign in "'" '#' ',' '[' ':' "\\"; do
     mv "$PWD" "$machine/a${sign}b" && cd "$machine/a${sign}b" || return
     run scripts/course lesson 01
     expect_status 2
