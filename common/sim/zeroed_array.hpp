@@ -9,6 +9,10 @@
 
 namespace course::sim {
 
+struct Free {
+  void operator()(void* data) const { std::free(data); }
+};
+
 template <class T>
 class ZeroedArray {
  public:
@@ -21,9 +25,6 @@ class ZeroedArray {
   T& operator[](std::size_t index) const { return data_.get()[index]; }
 
  private:
-  struct Free {
-    void operator()(T* data) const { std::free(data); }
-  };
   std::unique_ptr<T, Free> data_;
 };
 

@@ -1,28 +1,41 @@
 #include "sim/checks/shadow.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include "sim/engine/spin_lock.hpp"
 
 namespace course::sim {
 
+// Small at first, since most launches are, and then a huge page: cores queue up for page faults.
+void RecordPool::add_slab() {
+  constexpr std::size_t first = Chunk::bytes * sizeof(Record), huge_page = 2 << 20;
+  const bool is_huge = slabs_.size() >= 4;
+  const std::size_t bytes = is_huge ? huge_page : first << slabs_.size();
+  next_ = static_cast<Record*>(std::aligned_alloc(is_huge ? huge_page : 64, bytes));
+  if (next_ == nullptr) throw std::bad_alloc();
+  slabs_.emplace_back(next_);
+  if (is_huge) madvise(next_, bytes, MADV_HUGEPAGE);
+  left_ = bytes / sizeof(Record);
+}
+
 Record* RecordPool::take(std::size_t count) {
   in_use_ += static_cast<std::int64_t>(count);
+  Record* records = nullptr;
   if (const auto spare = returned_.find(count);
       spare != returned_.end() && !spare->second.empty()) {
-    Record* records = spare->second.back();
+    records = spare->second.back();
     spare->second.pop_back();
-    std::fill_n(records, count, Record{});
-    return records;
+  } else {
+    if (count > left_) add_slab();
+    left_ -= count;
+    records = std::exchange(next_, next_ + count);
   }
-  if (count > left_) {
-    // Small at first, since most launches are.
-    left_ = std::max(count, std::size_t{1024} << std::min<std::size_t>(slabs_.size(), 8));
-    next_ = &slabs_.emplace_back(left_)[0];
-  }
-  left_ -= count;
-  return std::exchange(next_, next_ + count);
+  std::fill_n(records, count, Record{});
+  return records;
 }
 
 void RecordPool::give_back(Record* records, std::size_t count) {

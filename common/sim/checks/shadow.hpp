@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -55,6 +56,7 @@ class Shadow;
 /// Hands out zeroed records to one core. Any core may use them until the launch ends.
 class RecordPool {
  public:
+  /// At most one for each byte of a chunk.
   Record* take(std::size_t count);
   void give_back(Record* records, std::size_t count);
   [[nodiscard]] std::int64_t bytes_in_use() const { return in_use_ * std::int64_t{sizeof(Record)}; }
@@ -65,7 +67,9 @@ class RecordPool {
   void shrink_to(std::int64_t bytes);
 
  private:
-  std::vector<ZeroedArray<Record>> slabs_;
+  void add_slab();
+
+  std::vector<std::unique_ptr<Record, Free>> slabs_;
   Record* next_ = nullptr;
   std::size_t left_ = 0;
   std::int64_t in_use_ = 0;
