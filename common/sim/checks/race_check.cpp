@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <optional>
+#include <utility>
 
 #include "sim/engine/block.hpp"
 #include "sim/engine/spin_lock.hpp"
@@ -33,6 +35,9 @@ class RaceCheck {
     const bool locking = !in_block_ && warp_.worker.grid.parallel;
     LaneMask starts = group_.run_starts();
     if (!group_.is_one_run() && values_ == nullptr && speculative_ == nullptr) starts &= ~repeats();
+    // Lanes mostly stay in one chunk, whose lock is then taken once.
+    const Chunk* held = nullptr;
+    std::optional<SpinLock> lock;
     for_each_lane(starts, [&](unsigned lane) {
       std::uint32_t begin = group_.offset(lane) + shadow_.skew();
       const std::uint32_t end = begin + group_.run_bytes(lane);
@@ -41,7 +46,7 @@ class RaceCheck {
       while (begin < end) {
         const std::uint32_t stop = std::min(end, (begin / Chunk::bytes + 1) * Chunk::bytes);
         Chunk& chunk = shadow_.chunk(begin);
-        const SpinLock lock(chunk.locked, locking);
+        if (locking && std::exchange(held, &chunk) != &chunk) lock.emplace(chunk.locked, true);
         visit(chunk, begin, stop);
         if (values_ != nullptr) copy_run(stored(begin), to_store(begin), stop - begin);
         begin = stop;
