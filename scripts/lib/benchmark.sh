@@ -89,24 +89,25 @@ SIZES
 benchmark_cores() {
   (($(nproc) > 1)) || { echo "Cores are skipped: this machine has one." && return; }
   build_workloads
-  local name size round
+  local program name size round
   printf '%-20s %10s %10s %8s %11s\n' seconds "1 core" "2 cores" ratio "two copies"
-  while read -r name size; do
+  while read -r program name size; do
     for ((round = 0; round < 11; round++)); do
-      COURSE_SIM_CORES=1 seconds_of simulated "$name" "$size"
-      COURSE_SIM_CORES=2 seconds_of simulated "$name" "$size"
+      COURSE_SIM_CORES=1 seconds_of "$program" "$name" "$size"
+      COURSE_SIM_CORES=2 seconds_of "$program" "$name" "$size"
       # What the machine gives to two programs that share nothing.
-      COURSE_SIM_CORES=1 seconds_of simulated "$name" "$size" &
-      COURSE_SIM_CORES=1 seconds_of simulated "$name" "$size"
+      COURSE_SIM_CORES=1 seconds_of "$program" "$name" "$size" &
+      COURSE_SIM_CORES=1 seconds_of "$program" "$name" "$size"
       wait
     done | paste - - - - | awk '{ print $1, $2, $1 / $2, 4 * $1 / ($3 + $4) }' >"$scratch/rounds"
     echo "$(median 3 <"$scratch/rounds") $(median 4 <"$scratch/rounds")" |
       awk -v name="$name $size" '{ printf "%-20s %10.3f %10.3f %8.2f %11.2f\n", name, $1, $2, $3, $8 }'
   done <<'SIZES'
-add 16000000
-reduce 8000000
-matmul 384
-histogram 16000000
+simulated add 16000000
+simulated reduce 8000000
+simulated matmul 384
+simulated histogram 16000000
+scattered pixels 2000000
 SIZES
 }
 
