@@ -149,7 +149,7 @@ Product take_product(Decoder& decoder) {
   std::vector<Element> types;
   while (const std::optional<Element> type = take_element(decoder)) types.push_back(*type);
   // wmma leaves out the types of A and B if they are f16.
-  if (types.size() == 2) types.insert(types.begin() + 1, 2, Element::f16);
+  if (types.size() == 2) types = {types[0], Element::f16, Element::f16, types[1]};
   if (types.size() != 4) decoder.unsupported();
   how.d = types[0];
   how.a = types[1];
