@@ -127,7 +127,7 @@ void match(const Instruction& instruction, Registers& registers, LaneMask lanes)
         alike[lane] |= lane_bit(other);
     });
   });
-  const bool all_alike = alike[first_lane(lanes)] == lanes, needs_all = instruction.options != 0;
+  const bool all_alike = std::ranges::count(alike, lanes) > 0, needs_all = instruction.options != 0;
   registers.assign<std::uint32_t>(instruction.result(0), lanes, [&](unsigned lane) {
     return needs_all && !all_alike ? 0 : alike[lane];
   });
