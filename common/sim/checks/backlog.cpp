@@ -24,7 +24,7 @@ void Backlog::restart(std::uint64_t barrier) {
 bool Backlog::add(Group group, Record record, unsigned warp) {
   constexpr std::uint32_t most = 8192;
   if (count_ == most || !is_clear(group, record.kind(), warp)) return false;
-  if (count_ == capacity_) accesses_.resize(capacity_ = std::max(2 * capacity_, 64U));
+  if (count_ == accesses_.size()) accesses_.resize(std::max(2 * count_, 64U));
   if (const std::uint64_t serial = group.pattern->serial; serial != last_serial_) {
     last_serial_ = serial != 0 ? serial : no_serial;
     last_pattern_ = patterns_.size();

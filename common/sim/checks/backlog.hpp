@@ -33,7 +33,7 @@ class Backlog {
   /// The same for more of what it took last, in a few steps. It may refuse what add() would take.
   bool add_more(std::uint64_t barrier, Group group, Record record, unsigned warp) {
     if (barrier != barrier_ || group.pattern->serial != last_serial_ ||
-        !is_like_the_rest(record.kind()) || count_ == capacity_)
+        !is_like_the_rest(record.kind()) || count_ == accesses_.size())
       return false;
     append(group, record, warp);
     return true;
@@ -85,7 +85,7 @@ class Backlog {
   std::uint16_t last_pattern_ = 0;
   bool open_ = true;
   unsigned kinds_ = 0;
-  std::uint32_t count_ = 0, capacity_ = 0;
+  std::uint32_t count_ = 0;  ///< How many of `accesses_` are in use.
   std::vector<Access> accesses_;
   std::vector<Pattern> patterns_;
 

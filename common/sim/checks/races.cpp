@@ -1,7 +1,5 @@
 #include "sim/checks/races.hpp"
 
-#include <cstring>
-
 #include "sim/engine/block.hpp"
 
 namespace course::sim {

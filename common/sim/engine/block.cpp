@@ -18,8 +18,7 @@ Block::Block(Worker& owner)
     warps_.push_back(std::make_unique<Warp>(*this, next));
   shared_bytes_.resize(grid.shared_bytes());
   shared_states_.resize(grid.shared_bytes());
-  variable_count_ = grid.program.shared.size();
-  backlogs_.resize(variable_count_);
+  backlogs_.resize(grid.program.shared.size());
   for (const SharedVariable& variable : grid.program.shared) {
     const std::uint32_t bytes =
         variable.dynamic ? grid.launch.dynamic_shared_bytes : variable.bytes;

@@ -33,7 +33,7 @@ class Block {
   /// The variable that a shared address was derived from, or null.
   [[nodiscard]] Region* shared(Address address) {
     const std::uint32_t variable = shared_address::variable(address);
-    return variable < variable_count_ ? &variables_[variable] : nullptr;
+    return variable < variables_.size() ? &variables_[variable] : nullptr;
   }
 
   /// The cycles since the block began. It is later at each call.
@@ -54,7 +54,7 @@ class Block {
   void break_deadlock();
 
   std::vector<std::unique_ptr<Warp>> warps_;
-  unsigned live_warps_ = 0, variable_count_ = 0;
+  unsigned live_warps_ = 0;
   std::vector<std::byte> shared_bytes_;
   std::vector<ByteState> shared_states_;
   std::vector<Region> variables_;

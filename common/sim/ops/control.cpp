@@ -1,13 +1,12 @@
 // Branches, calls, barriers and the ways in which a thread ends.
 
 #include "sim/compile/function_compiler.hpp"
+#include "sim/compile/operands.hpp"
 #include "sim/engine/block.hpp"
 #include "sim/ops/opcodes.hpp"
 
 namespace course::sim {
 namespace {
-
-using OperandKind = ptx::Operand::Kind;
 
 Instruction& emit_flow(Decoder& decoder, Flow flow, const std::vector<Slot>& results,
                        const std::vector<Slot>& sources) {
