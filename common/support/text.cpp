@@ -6,55 +6,15 @@
 #include <cctype>
 #include <stdexcept>
 
+#include "support/encoding.hpp"
+
 namespace course::support {
 namespace {
 
 constexpr std::string_view blanks = " \t\r\n\f\v";
+constexpr wchar_t last_code_point = 0x10FFFF;
 
 bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80; }
-
-void append_utf8(std::string& text, unsigned code) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  const unsigned tail = code < 0x800 ? 1 : (code < 0x10000 ? 2 : 3);
-  text += static_cast<char>((0xFF80U >> tail) | (code >> (6 * tail)));
-  for (unsigned i = tail; i-- > 0;) text += static_cast<char>(0x80U | ((code >> (6 * i)) & 0x3FU));
-}
-
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](std::size_t at) {
-    const unsigned first = static_cast<unsigned char>(bytes[at]);
-    const unsigned second = static_cast<unsigned char>(bytes[at + 1]);
-    return big_endian ? first << 8U | second : second << 8U | first;
-  };
-  std::string text;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    unsigned code = unit(at);
-    if (code >= 0xD800 && code < 0xDC00 && at + 3 < bytes.size()) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FFU) << 10U) + (unit(at) & 0x3FFU);
-    }
-    append_utf8(text, code);
-  }
-  return text;
-}
-
-// The length of the well-formed, printable character at the start of `text`, or 0.
-std::size_t printable_length(std::string_view text) {
-  const unsigned lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return (lead >= 0x20 && lead != 0x7F) || lead == '\n' ? 1 : 0;
-  const std::size_t length = lead >= 0xF0 ? 4 : (lead >= 0xE0 ? 3 : 2);
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
-  unsigned code = lead & (0x7FU >> length);
-  for (const char byte : text.substr(1, length - 1)) {
-    if (!is_continuation(byte)) return 0;
-    code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
-  }
-  const unsigned least = length == 2 ? 0xA0 : (length == 3 ? 0x800 : 0x10000);
-  return code < least || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000) ? 0 : length;
-}
 
 constexpr std::size_t quoted_bytes = 1U << 14;
 
@@ -100,10 +60,13 @@ std::string capitalized(std::string text) {
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
   if (from.empty()) return text;
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
+  std::string replaced;
+  std::size_t start = 0;
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, start)) {
+    replaced.append(text, start, at - start).append(to);
+    start = at + from.size();
   }
-  return text;
+  return replaced.append(text, start);
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {
@@ -214,37 +177,21 @@ std::string shell_quote(std::string_view word) {
 }
 
 std::string normalize_text(std::string_view bytes) {
-  std::string decoded(bytes);
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    decoded = from_utf16(bytes, bytes[0] == '\xFE');
-  }
-  if (decoded.starts_with("\xEF\xBB\xBF")) decoded.erase(0, 3);
   // Code pasted from a web page brings no-break spaces.
-  decoded = replace_all(std::move(decoded), "\xC2\xA0", " ");
-
-  std::string text;
-  for (std::size_t at = 0; at < decoded.size(); ++at) {
-    if (decoded[at] != '\r') {
-      text += decoded[at];
-    } else if (decoded[at + 1] != '\n') {
-      text += '\n';
-    }
-  }
-  return text;
+  return replace_all(decode_file(bytes), "\u00A0", " ");
 }
 
 std::string printable(std::string_view bytes) {
-  std::string text;
-  while (!bytes.empty()) {
-    const std::size_t length = printable_length(bytes);
-    if (length > 0) {
-      text += bytes.substr(0, length);
+  std::wstring text;
+  for (const wchar_t c : decode(bytes)) {
+    const bool is_control = (c < ' ' && c != '\n') || (c >= 0x7F && c < 0xA0);
+    if (c == '\t') {
+      text += L"  ";
     } else {
-      text += bytes[0] == '\t' ? "  " : "?";
+      text += is_control || c == replacement_character || c > last_code_point ? L'?' : c;
     }
-    bytes.remove_prefix(std::max<std::size_t>(length, 1));
   }
-  return text;
+  return encode(text);
 }
 
 std::string printable_line(std::string_view bytes) {

@@ -9,9 +9,23 @@ namespace course::test {
 
 TEST_CASE("Text reads the same however an editor saved it") {
   using namespace std::string_literals;
-  const std::string saved = GENERATE("é\nb\n"s, "é\r\nb\r\n"s, "é\rb\r"s, "\xEF\xBB\xBFé\nb\n"s,
-                                     "\xFF\xFE\xE9\0\r\0\n\0b\0\n\0"s);
+  const std::string saved =
+      GENERATE("é\nb\n"s, "é\r\nb\r\n"s, "é\rb\r"s, "\xEF\xBB\xBFé\nb\n"s,
+               "\xFF\xFE\xE9\0\r\0\n\0b\0\n\0"s, "\xFE\xFF\0\xE9\0\r\0b\0\n"s);
   CHECK(support::normalize_text(saved) == "é\nb\n");
+}
+
+TEST_CASE("UTF-16 keeps its surrogate pairs, and loses only the characters that are damaged") {
+  using namespace std::string_literals;
+  CHECK(support::normalize_text("\xFF\xFE\x3D\xD8\x00\xDE\x3D\xD8z\0!"s) == "😀\uFFFDz\uFFFD");
+}
+
+TEST_CASE("Printable text is valid UTF-8 with no control character but the line break") {
+  CHECK(support::printable("é表😀\n\t\033\x7F\xC2\x9B") == "é表😀\n  ???");
+  // Shift-JIS, an overlong form, a surrogate, and a character that is cut short.
+  CHECK(support::printable("\x95\\ \xC0\x80 \xED\xA0\x80 \xE8\xA1") == "?\\ ?? ??? ??");
+  CHECK(support::printable("\xF4\x90\x80\x80").find_first_not_of('?') == std::string::npos);
+  CHECK(support::printable(std::string(5000, 'x')) == std::string(5000, 'x'));
 }
 
 TEST_CASE("Prose and quoted source are folded to the page, and pictures are not") {
