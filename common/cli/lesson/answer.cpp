@@ -42,7 +42,9 @@ std::string Answer::fingerprint() const {
 std::string read_answer_file(const fs::path& path) {
   std::string text = support::normalize_text(support::read_file(path, answer_file_limit));
   if (text.find('\0') != std::string::npos) {
-    throw std::runtime_error(path.filename().string() + " is not plain text.");
+    throw std::runtime_error(path.filename().string() +
+                             " is not plain text, or is in UTF-32 or in UTF-16 with no byte order "
+                             "mark. Save it as UTF-8.");
   }
   return text;
 }

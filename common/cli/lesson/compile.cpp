@@ -13,6 +13,7 @@
 #include "support/nvcc.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
+#include "support/typed.hpp"
 
 namespace course::cli {
 namespace fs = std::filesystem;
@@ -29,13 +30,13 @@ Words architecture_flags(const Lesson& lesson, const Answer& answer) {
   const auto lines = support::lines_of(answer.files.at(lesson.architectures));
   Words flags;
   for (std::size_t index = 0; index < lines.size(); ++index) {
-    const std::string line = support::lowercase(lines[index].substr(0, lines[index].find('#')));
-    for (const auto& name : support::fields_of(line, " \t,;")) {
+    const std::string line = support::as_ascii(lines[index]);
+    for (const auto& name : support::list_items(line.substr(0, line.find('#')))) {
       if (!(name.starts_with("sm_") || name.starts_with("compute_")) ||
           !binary::parse_architecture(name)) {
         throw BuildError(fmt::format(
-            "{}:{}: `{}` is not an architecture. Write sm_86 for a cubin, or compute_86 for PTX.",
-            file, index + 1, name.substr(0, 40)));
+            "{}:{}: `{}` is not an architecture. Write sm_86 for a cubin, or compute_86 for PTX.{}",
+            file, index + 1, name.substr(0, 40), support::advice_on_non_ascii(name)));
       }
       if (std::ranges::count(flags, gencode_flag(name)) == 0) flags.push_back(gencode_flag(name));
     }
@@ -49,7 +50,8 @@ Words nvcc_flags(const Lesson& lesson, const Answer& answer, const BuildOptions&
   if (!lesson.architectures.empty()) append_words(flags, architecture_flags(lesson, answer));
   if (!lesson.flags_file.empty()) {
     try {
-      append_words(flags, support::split_words(answer.files.at(lesson.flags_file)));
+      const std::string typed = support::as_ascii(answer.files.at(lesson.flags_file));
+      append_words(flags, support::split_words(typed));
     } catch (const std::runtime_error& error) {
       throw BuildError(
           fmt::format("{}{}: {}", answer.shown_folder, lesson.flags_file, error.what()));

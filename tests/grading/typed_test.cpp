@@ -1,0 +1,97 @@
+#include "support/typed.hpp"
+
+#include <clocale>
+
+#include "harness.hpp"
+
+namespace course::test {
+namespace {
+
+/// A lesson's solution in a folder of its own, to be typed again in another way.
+class Retyped {
+ public:
+  explicit Retyped(std::string id) : id_(std::move(id)) {
+    fs::copy(cli::find_lesson(id_).solution_folder(), folder_.path());
+  }
+
+  void edit(const std::string& file, const std::string& clean, const std::string& typed) const {
+    const std::string text = support::read_file(folder_.path() / file);
+    REQUIRE(support::contains(text, clean));
+    support::write_file(folder_.path() / file, support::replace_all(text, clean, typed), false);
+  }
+
+  [[nodiscard]] support::Outcome grade(const Words& checks) const {
+    Words arguments{"lesson", id_, "--from", folder_.path(), "--check"};
+    arguments.insert(arguments.end(), checks.begin(), checks.end());
+    auto outcome = run_course(arguments);
+    outcome.out = unfolded(outcome.out + outcome.err);
+    return outcome;
+  }
+
+ private:
+  std::string id_;
+  support::ScratchFolder folder_;
+};
+
+}  // namespace
+
+TEST_CASE("Look-alikes read as the ASCII that was meant, in any locale") {
+  const std::string before = std::setlocale(LC_ALL, nullptr);
+  std::setlocale(LC_ALL, GENERATE("C", "C.UTF-8"));
+  CHECK(support::as_ascii("ｎ\u3000＝\u00A0８９０，１、２。＃") == "n = 890,1,2.#");
+  CHECK(support::as_ascii("c\u200Bi\u200Dc\u00ADc\uFEFF\u200E\b") == "cicc");
+  CHECK(support::as_ascii("“a” ‘b’ 「c」 „d“ ¥") == R"("a" 'b' "c" "d" \)");
+  CHECK(support::as_ascii("é 表 с ㌔?") == "é 表 с ㌔?");
+  std::setlocale(LC_ALL, before.c_str());
+}
+
+TEST_CASE("A long dash is one hyphen or two, as the flag after it needs") {
+  CHECK(support::as_ascii("–arch=a —gencode −G ーO3") == "-arch=a -gencode -G -O3");
+  CHECK(support::as_ascii("–gpu-code=a —generate–code －－gpu-code") ==
+        "--gpu-code=a --generate-code --gpu-code");
+  CHECK(support::as_ascii("add–image fix—the-ptx") == "add-image fix-the-ptx");
+  CHECK(support::as_ascii("–Wno-deprecated -gpu-code") == "-Wno-deprecated -gpu-code");
+}
+
+TEST_CASE("A list reads the same however it is punctuated") {
+  const std::string typed =
+      GENERATE("sm_80, sm_86 and sm_89", "sm_80, sm_86, and sm_89.", "SM_80 & SM_86&SM_89",
+               "`sm_80`, `sm_86` AND `sm_89`", "sm_８０、sm_86，sm_89。", "[“sm_80”; sm_86/sm_89]");
+  CHECK(support::list_items(typed) == Words{"sm_80", "sm_86", "sm_89"});
+}
+
+TEST_CASE("A sheet and a list of architectures pass as other keyboards type them") {
+  const Retyped answer("00");
+  answer.edit("answers.txt", "= cicc", "=\u3000`cicc` # \x95\\");  // Shift-JIS ends in a backslash.
+  answer.edit("answers.txt", "= ptxas", "＝ “ptxas”.\n\x95\\");
+  answer.edit("answers.txt", "makes_fatbin = fatbinary", "\u200Bmakes_fatbin = fatbinary。＃ x");
+  answer.edit("answers.txt", "= 890", "= ８９０");
+  answer.edit("answers.txt", "= yes", "= 'Yes.'");
+  answer.edit("architectures.txt", "\nsm_75\ncompute_75", "\n`sm_75`\u3000and compute_７５。＃ x");
+  const auto outcome = answer.grade({"stages", "drivers", "architectures"});
+  CHECK_THAT(outcome.out, ContainsSubstring("3 of 3 checks pass"));
+}
+
+TEST_CASE("What has no ASCII twin is named with its line") {
+  const auto [file, clean, typed, place, cause] =
+      GENERATE(table<std::string, std::string, std::string, std::string, std::string>({
+          {"answers.txt", "= cicc", "= \u0441icc", "answers.txt:5:", "U+0441"},
+          {"answers.txt", "= cicc",
+           "=\x81\x40"
+           "cicc",
+           "answers.txt:5:", "Shift-JIS"},
+          {"answers.txt", " = cicc",
+           "\x81\x81"
+           "cicc",
+           "answers.txt:5:", "Shift-JIS"},
+          {"answers.txt", " = cicc", ": cicc", "answers.txt:5:", "`makes_ptx = ...`"},
+          {"architectures.txt", "\nsm_75", "\nsm_75\x81\x40", "architectures.txt:3:", "Shift-JIS"},
+      }));
+  const Retyped answer("00");
+  answer.edit(file, clean, typed);
+  const auto outcome = answer.grade({"stages"});
+  CHECK(outcome.code == 1);
+  CHECK_THAT(outcome.out, ContainsSubstring(place) && ContainsSubstring(cause));
+}
+
+}  // namespace course::test
