@@ -1,14 +1,23 @@
 #include "binary/compatibility.hpp"
 #include "grading/grading.hpp"
+#include "make_shell.hpp"
 #include "report.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
+#include <dlfcn.h>
+
+#include <algorithm>
 #include <cstring>
+#include <optional>
 
 using namespace course;
 using namespace course::grading;
 
 namespace {
+
+// What cudaRuntimeGetVersion, below, answers in place of the truth.
+std::optional<int> pretended_runtime_version;
 
 void require_success(std::string_view function, cudaError_t status) {
   REQUIRE_OR_SAY(status == cudaSuccess, "{} returned {}: {}.", function, cudaGetErrorName(status),
@@ -35,6 +44,55 @@ void require_version(std::string_view which, Version actual, int number) {
                  which, actual.major, actual.minor, expected.major, expected.minor, number);
 }
 
+// An answer can be whole and right although one of these calls has failed.
+bool is_relied_on(std::string_view function) {
+  return function != "cudaSetDevice" && function != "cudaFree" &&
+         !function.ends_with("Synchronize") && !function.ends_with("LastError");
+}
+
+// Makes each CUDA call of an exercise fail in turn, and requires that error back.
+void require_errors_passed_on(std::string_view exercise, const std::function<cudaError_t()>& call,
+                              const std::vector<std::string>& needed_calls) {
+  simulator().reset();
+  const Observation good_run = observe([&] { require_success(exercise, call()); });
+  for (const std::string& function : needed_calls) {
+    REQUIRE_OR_SAY(!good_run.named(function).empty(), "{} never calls {}.", exercise, function);
+  }
+  std::map<std::string, int> times_called;
+  for (const Call& failing : good_run.calls) {
+    if (!is_relied_on(failing.name)) continue;
+    const int nth = ++times_called[failing.name];
+    for (const cudaError_t error : {cudaErrorNoDevice, cudaErrorInitializationError}) {
+      simulator().reset();
+      simulator().inject_error(failing.name, nth, error);
+      cudaError_t status = cudaSuccess;
+      const bool returned = attempt([&] { status = call(); }).returned;
+      REQUIRE_OR_SAY(
+          returned && status == error,
+          "{} failed with {}, yet {} {}.\n"
+          "Return the status of a call that fails: its answer was never filled in.",
+          failing.name, cudaGetErrorName(error), exercise,
+          returned ? fmt::format("returned {}", cudaGetErrorName(status)) : "ended the program");
+    }
+  }
+}
+
+// Two typed-in numbers are enough for the GPUs of the checks, so compile for one more.
+void require_macro_in_device_code() {
+  const Built built = build_cached(
+      {"nvcc", "-std=c++20", "-I", course_include_folder(), "-arch=compute_87", "-ptx",
+       "report.cu"},
+      {{"report.cu", answer_text("report.cu")}, {"report.hpp", answer_text("report.hpp")}});
+  REQUIRE_OR_SAY(built.outcome.ok(), "report.cu does not compile for compute_87:\n{}",
+                 first_lines(built.outcome.out));
+  const auto words =
+      support::fields_of(support::read_file(built.folder / "report.ptx"), " \t\n,;{}");
+  REQUIRE_OR_SAY(
+      std::ranges::count(words, "870") > 0,
+      "Compiled for compute_87, the kernel does not store 870.\n"
+      "Have the kernel store __CUDA_ARCH__ itself, which is right for any architecture.");
+}
+
 // The step of `nvcc --dryrun` that runs a program, or nothing.
 std::string step_of(const std::string& dry_run, const std::string& program) {
   for (const std::string& line : support::lines_of(dry_run)) {
@@ -52,10 +110,20 @@ std::string dry_run() {
 
 }  // namespace
 
+// A program has one runtime, whose version could be typed in. The answer's calls come here first.
+cudaError_t cudaRuntimeGetVersion(int* version) {
+  auto* const real =
+      reinterpret_cast<decltype(&cudaRuntimeGetVersion)>(dlsym(RTLD_NEXT, "cudaRuntimeGetVersion"));
+  const cudaError_t status = real(version);
+  if (status == cudaSuccess && pretended_runtime_version) *version = *pretended_runtime_version;
+  return status;
+}
+
 TEST_CASE_METHOD(Check, "describes each of three GPUs",
                  "[device][gpu][on:sm_75][on:sm_86][on:sm_90]") {
   int count = -1;
-  Device device{};
+  Device device{.name = {}, .major = -1, .minor = -1, .multiprocessors = -1, .memory_bytes = 0};
+  std::ranges::fill_n(device.name, 40, '?');  // Shows a name that was copied without its end
   require_success("describe_device", describe_device(&count, &device));
 
   int expected_count = 0;
@@ -73,31 +141,30 @@ TEST_CASE_METHOD(Check, "describes each of three GPUs",
 }
 
 TEST_CASE_METHOD(Check, "passes on the error of a call that fails", "[status]") {
-  const std::string function = GENERATE("cudaGetDeviceCount", "cudaGetDeviceProperties");
-  CASE("{} fails", function);
-  cudaError_t status = cudaSuccess;
-  const auto run = observe([&] {
-    simulator().inject_error(function, 1, cudaErrorNoDevice);
-    int count = 0;
-    Device device{};
-    status = describe_device(&count, &device);
-  });
-  REQUIRE_OR_SAY(!run.named(function).empty(), "describe_device never calls {}.", function);
-  REQUIRE_OR_SAY(status == cudaErrorNoDevice,
-                 "{} failed with cudaErrorNoDevice, yet describe_device returned {}.\n"
-                 "Return the status of a call that fails: its answer was never filled in.",
-                 function, cudaGetErrorName(status));
+  int number = 0;
+  Device device{};
+  Version driver{};
+  Version runtime{};
+  require_errors_passed_on("describe_device", [&] { return describe_device(&number, &device); },
+                           {"cudaGetDeviceCount", "cudaGetDeviceProperties"});
+  require_errors_passed_on("read_versions", [&] { return read_versions(&driver, &runtime); }, {});
+  require_errors_passed_on("read_architecture", [&] { return read_architecture(&number); }, {});
 }
 
 TEST_CASE_METHOD(Check, "tells the driver's version from the runtime's",
                  "[versions][gpu][on:sm_86,COURSE_SIM_DRIVER=13.2]"
                  "[on:sm_86,COURSE_SIM_DRIVER=14.1]") {
-  Version driver{};
-  Version runtime{};
+  pretended_runtime_version = GENERATE(as<std::optional<int>>{}, std::nullopt, 12080, 11070);
+  Version driver{-1, -1};
+  Version runtime{-1, -1};
   require_success("read_versions", read_versions(&driver, &runtime));
   int number = 0;
   require_success("cudaDriverGetVersion", cudaDriverGetVersion(&number));
   require_version("driver", driver, number);
+  if (pretended_runtime_version) {
+    show_on_failure(
+        [] { return "Here cudaRuntimeGetVersion answered as an older runtime would."; });
+  }
   require_success("cudaRuntimeGetVersion", cudaRuntimeGetVersion(&number));
   require_version("runtime", runtime, number);
 }
@@ -122,6 +189,12 @@ TEST_CASE_METHOD(Check, "the kernel reports the __CUDA_ARCH__ that ran",
                  "The kernel reported {}, but its __CUDA_ARCH__ is {}.\n"
                  "This GPU has compute capability {}.{}, and runs the code compiled for {}.",
                  architecture, expected, gpu.major, gpu.minor, choice.image->name());
+  if (on_gpu()) return;
+
+  const Observation run = observe([&] { read_architecture(&architecture); });
+  REQUIRE_OR_SAY(!run.launches().empty(),
+                 "read_architecture launches no kernel. Only the kernel knows its __CUDA_ARCH__.");
+  require_macro_in_device_code();
   note(fmt::format("A simulated {}.{} ran {}, and reported {}.", gpu.major, gpu.minor,
                    choice.image->name(), architecture));
 }
