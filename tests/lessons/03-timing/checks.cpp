@@ -1,112 +1,42 @@
 #include "calls.hpp"
 #include "grading/grading.hpp"
+#include "intervals.hpp"
 #include "timing.hpp"
 
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <utility>
+#include <limits>
 
 using namespace course;
 using namespace course::grading;
 
 namespace {
 
-constexpr float factor = 2.5F;
-
 struct Problem {
   explicit Problem(int n) : x(random_floats(n)), y(random_floats(n)), out(poisoned<float>(n)) {}
 
   float time() { return time_axpy(factor, x.data(), y.data(), out.data(), size()); }
   [[nodiscard]] int size() const { return static_cast<int>(x.size()); }
-  [[nodiscard]] std::vector<float> expected() const {
-    std::vector<float> values(x.size());
-    for (std::size_t i = 0; i < x.size(); ++i) values[i] = factor * x[i] + y[i];
-    return values;
+
+  // An answer rounds a * x, below 3, and the sum, below 4, by at most 2^-24 of each. That is under
+  // 7 * 2^-24 = 4.2e-7 in all, and CloseTo allows 1e-6.
+  void require_result(const std::vector<float>& actual) const {
+    std::vector<double> expected(x.size());
+    for (std::size_t i = 0; i < x.size(); ++i) expected[i] = double{factor} * x[i] + y[i];
+    REQUIRE_THAT(actual, CloseTo(expected).named("out"));
   }
 
+  float factor = random_floats(1, 2, 3).front();
   std::vector<float> x, y, out;
 };
 
-bool about(double a, double b) { return std::abs(a - b) <= 1e-4 * std::abs(b); }
+// A time or a bandwidth is a few float operations from its inputs, each off by at most 2^-24 = 6e-8
+// of the result. This leaves room for 1,600 of them. A mean of more intervals than that may round
+// further, but it lies well inside their range, which the simulator's clock makes 1% wide or more.
+constexpr double rounding = 1e-4;
 
-// What lay between the two events of one cudaEventElapsedTime.
-struct Interval {
-  float milliseconds = 0;
-  int launches = 0;
-  bool warm = false;         // The kernel had been launched before
-  bool host_waited = false;  // So the interval holds the host's delay too
-  std::string fault;         // Why it is not the kernel's time, if it is not
-
-  [[nodiscard]] double per_launch() const { return milliseconds / std::max(launches, 1); }
-};
-
-// The GPU's queue in order, such as "copy -> kernel x2 -> EVENT".
-std::string draw_queue(const std::vector<Call>& calls) {
-  std::vector<std::pair<std::string_view, int>> runs;
-  for (const Call& call : calls) {
-    std::string_view word;
-    if (call.work == cudart::Work::kernel) word = "kernel";
-    if (call.work == cudart::Work::copy) word = "copy";
-    if (call.work == cudart::Work::memset) word = "memset";
-    if (call.work == cudart::Work::record) word = "EVENT";
-    if (word.empty()) continue;
-    if (runs.empty() || runs.back().first != word) runs.emplace_back(word, 0);
-    ++runs.back().second;
-  }
-  constexpr std::size_t most_shown = 12;
-  std::string text = "The GPU's queue: ";
-  for (std::size_t i = 0; i < std::min(runs.size(), most_shown); ++i) {
-    const auto [word, times] = runs[i];
-    text += fmt::format("{}{}", i == 0 ? "" : " -> ", word);
-    if (times > 1) text += fmt::format(" x{}", times);
-  }
-  return runs.size() > most_shown ? text + " -> ..." : text;
-}
-
-Interval interval_of(const std::vector<Call>& calls, std::size_t reading, int n) {
-  const auto record_of = [&](const void* event) {
-    std::size_t i = reading;
-    while (i > 0 && (calls[i].work != cudart::Work::record || calls[i].event != event)) --i;
-    return i;
-  };
-  const std::size_t start = record_of(calls[reading].event);
-  const std::size_t stop = record_of(calls[reading].end_event);
-
-  Interval interval;
-  interval.milliseconds = calls[reading].elapsed_ms;
-  for (std::size_t i = 0; i < stop; ++i) {
-    const Call& call = calls[i];
-    if (i <= start) {
-      interval.warm |= call.launch.has_value();
-    } else if (call.launch) {
-      ++interval.launches;
-      const std::uint64_t stored = call.launch->profile.total.global_stores.bytes / sizeof(float);
-      if (std::cmp_less(stored, n)) {
-        interval.fault = fmt::format(
-            "A launch between the events writes {} of the {} elements, so its time is not that "
-            "of the whole job.",
-            stored, n);
-      }
-    } else if (call.work == cudart::Work::copy || call.work == cudart::Work::memset ||
-               call.name.starts_with("cudaMalloc") || call.name.starts_with("cudaFree")) {
-      interval.fault =
-          at_call(call, fmt::format("this {} is between the events, so its time is counted "
-                                    "as the kernel's.",
-                                    call.name));
-    } else {
-      interval.host_waited |= call.blocked_host;
-    }
-  }
-  if (stop < start) {
-    interval.fault = at_call(calls[reading], "the events are swapped: the earlier one goes first.");
-  } else if (interval.launches == 0) {
-    interval.fault = at_call(calls[stop],
-                             "no kernel is launched between the two events. Record one before the "
-                             "launch and the other after it.");
-  }
-  return interval;
-}
+bool about(double a, double b) { return std::abs(a - b) <= rounding * std::abs(b); }
 
 // One call of time_axpy, and the intervals that it read.
 struct Timed {
@@ -120,8 +50,8 @@ struct Timed {
     bool above = false;
     for (const Interval& interval : intervals) {
       if (!interval.fault.empty() || (only_warm && !interval.warm)) continue;
-      below |= interval.per_launch() <= reported * 1.0001;
-      above |= interval.per_launch() >= reported * 0.9999;
+      below |= interval.per_launch() <= reported * (1 + rounding);
+      above |= interval.per_launch() >= reported * (1 - rounding);
     }
     return below && above;
   }
@@ -131,10 +61,11 @@ Timed time_with_events(int n) {
   Problem problem(n);
   Timed timed;
   Attempt outcome;
+  simulator().set_max_touches(0);  // An answer may launch thousands of times
   timed.run = observe([&] { outcome = attempt([&] { timed.reported = problem.time(); }); },
                       {.counters = true});
   const std::vector<Call>& calls = timed.run.calls;
-  show_on_failure([calls] { return draw_queue(calls); });
+  show_on_failure([queue = draw_queue(calls)] { return queue; });
 
   const Call* too_early = nullptr;
   for (std::size_t i = 0; i < calls.size(); ++i) {
@@ -184,29 +115,57 @@ std::string_view bandwidth_clue(double ratio) {
   return "Each element is two 4-byte reads and a write. Use double: the bytes may overflow an int.";
 }
 
-// Calls try_axpy, after `sabotage`, and requires one status.
-void require_status(cudaError_t expected, std::string_view advice, int threads_per_block,
-                    const std::function<void(const float*& x)>& sabotage) {
-  const Problem problem(300);
-  const DeviceBuffer x(problem.x), y(problem.y), out(problem.out);
-  allow_findings("api-error");
-  allow_findings("invalid-pointer");
-  cudaError_t status = cudaSuccess;
-  Attempt outcome;
-  observe([&] {
-    const float* input = x.data();
-    sabotage(input);
-    outcome = attempt([&] {
-      status = try_axpy(factor, input, y.data(), out.data(), problem.size(), threads_per_block);
+// A problem whose arrays are on the device, for try_axpy.
+struct DeviceProblem : Problem {
+  using Problem::Problem;
+
+  cudaError_t run(const float* x_pointer, int threads_per_block) const {
+    cudaError_t status = cudaSuccess;
+    const Attempt outcome = attempt([&] {
+      status = try_axpy(factor, x_pointer, device_y.data(), device_out.data(), size(),
+                        threads_per_block);
     });
+    REQUIRE_OR_SAY(outcome.returned,
+                   "try_axpy ended the program. Return the error: CUDA_CHECK would exit.");
+    return status;
+  }
+
+  void require_success(int threads_per_block) const {
+    const cudaError_t status = run(device_x.data(), threads_per_block);
+    REQUIRE_OR_SAY(status == cudaSuccess, "try_axpy returned {} for a launch with nothing wrong.",
+                   cudaGetErrorName(status));
+    require_result(device_out.read());
+  }
+
+  DeviceBuffer<float> device_x{x}, device_y{y}, device_out{out};
+};
+
+void require_launch_only_queues(const DeviceProblem& problem) {
+  const Observation run = observe([&] {
+    launch_axpy(problem.factor, problem.device_x.data(), problem.device_y.data(),
+                problem.device_out.data(), problem.size());
   });
-  simulator().reset();
-  REQUIRE_OR_SAY(outcome.returned,
-                 "try_axpy ended the program. Return the error: CUDA_CHECK would exit.");
+  for (const Call& call : run.calls) {
+    REQUIRE_OR_SAY(
+        !call.blocked_host, "{}",
+        at_call(call, "launch_axpy must return at once, and this call waits for the GPU."));
+  }
+  problem.require_result(problem.device_out.read());
+}
+
+void require_status(cudaError_t status, cudaError_t expected, std::string_view advice) {
   // CUDA 12 and 13 differ in their code for a bad launch.
   if (status == cudaErrorInvalidConfiguration) status = cudaErrorInvalidValue;
   REQUIRE_OR_SAY(status == expected, "try_axpy returned {}, not {}.\n{}", cudaGetErrorName(status),
                  cudaGetErrorName(expected), advice);
+}
+
+// Has the next launch refused as on a GPU for which the program holds no code.
+void refuse_next_launch() {
+  const DeviceProblem rehearsal(1);  // Shows which function the answer launches with
+  const auto launches = observe([&] { rehearsal.require_success(256); }).launches();
+  REQUIRE_OR_SAY(!launches.empty(), "try_axpy launches no kernel.");
+  simulator().inject_error(launches.front().name, 1, cudaErrorNoKernelImageForDevice);
 }
 
 }  // namespace
@@ -216,7 +175,8 @@ TEST_CASE_METHOD(Check, "time_axpy works out a * x + y", "[outputs][gpu]") {
   CASE("n = {}", n);
   Problem problem(n);
   problem.time();
-  REQUIRE_THAT(problem.out, CloseTo(problem.expected()).named("out"));
+  problem.require_result(problem.out);
+  if (!on_gpu()) require_launch_only_queues(DeviceProblem(n));
 }
 
 TEST_CASE_METHOD(Check, "it waits for its events, reads them and destroys them", "[events]") {
@@ -231,13 +191,10 @@ TEST_CASE_METHOD(Check, "it waits for its events, reads them and destroys them",
 }
 
 TEST_CASE_METHOD(Check, "the time is that of the kernel alone", "[interval]") {
-  const int n = GENERATE(1009, 20011);
+  const int n = GENERATE(1009, 4099);
   CASE("n = {}", n);
-  const Timed timed = time_with_events(n);
-  require_kernel_time(timed);
-  if (n == 1009 && std::ranges::any_of(timed.intervals, &Interval::host_waited)) {
-    note("The host waits between the events, which adds its delay. Wait after the second one.");
-  }
+  require_kernel_time(time_with_events(n));
+  SUCCEED();
 }
 
 TEST_CASE_METHOD(Check, "the kernel is warm when it is timed", "[warm-up]") {
@@ -245,13 +202,13 @@ TEST_CASE_METHOD(Check, "the kernel is warm when it is timed", "[warm-up]") {
   require_kernel_time(timed);
   REQUIRE_OR_SAY(timed.is_among(true),
                  "The time includes the kernel's first launch, which also loads its code.\n"
-                 "Launch it once as a warm-up, before the first event.");
+                 "Launch that same kernel once as a warm-up, before the first event.");
 }
 
 TEST_CASE_METHOD(Check, "bandwidth counts every byte read and written", "[bandwidth]") {
-  const int n = GENERATE(1000000, 1009, 2000000000);
+  const int n = GENERATE(1000000, 1009, 2000000000, std::numeric_limits<int>::max());
   CASE("n = {}", n);
-  const float milliseconds = random_floats(1, 0.5F, 4).front();
+  const float milliseconds = random_floats(1, 0.5F, 4).front() / (n == 1009 ? 1000.0F : 1.0F);
   const double expected = 12.0 * n / (1e6 * milliseconds);
   const double actual = gigabytes_per_second(n, milliseconds);
   REQUIRE_OR_SAY(about(actual, expected), "For {} ms it gave {:.6g} GB/s, not {:.6g}.\n{}",
@@ -261,35 +218,45 @@ TEST_CASE_METHOD(Check, "bandwidth counts every byte read and written", "[bandwi
 TEST_CASE_METHOD(Check, "try_axpy succeeds when nothing is wrong", "[no-error][gpu]") {
   const int n = GENERATE(0, 1, 129, 1009);
   CASE("n = {}", n);
-  const Problem problem(n);
-  const DeviceBuffer x(problem.x), y(problem.y), out(problem.out);
-  const cudaError_t status = try_axpy(factor, x.data(), y.data(), out.data(), n, 128);
-  REQUIRE_OR_SAY(status == cudaSuccess, "try_axpy returned {}.", cudaGetErrorName(status));
-  REQUIRE_THAT(out.read(), CloseTo(problem.expected()).named("out"));
+  for (const int threads_per_block : {128, 1024, 33}) {
+    DeviceProblem(n).require_success(threads_per_block);
+  }
 }
 
 TEST_CASE_METHOD(Check, "try_axpy returns the error of a refused launch", "[early-error]") {
-  CASE("2048 threads in a block");
-  require_status(cudaErrorInvalidValue,
+  const bool too_many_threads = GENERATE(true, false);
+  CASE("{}", too_many_threads ? "2048 threads in a block" : "no code for this GPU");
+  allow_findings("api-error");
+  const DeviceProblem problem(300);
+  if (!too_many_threads) refuse_next_launch();
+  require_status(problem.run(problem.device_x.data(), too_many_threads ? 2048 : 256),
+                 too_many_threads ? cudaErrorInvalidValue : cudaErrorNoKernelImageForDevice,
                  "A refused launch queues nothing, so a wait finds nothing wrong. Only "
-                 "cudaGetLastError tells of it.",
-                 2048, [](const float*&) {});
+                 "cudaGetLastError tells of it.");
+
+  show_on_failure([] {
+    return "This was the call after a refused launch, when a program must be able to carry on. "
+           "cudaGetLastError clears the error that it returns. cudaPeekAtLastError leaves it for "
+           "the next call to find.";
+  });
+  problem.require_success(256);
 }
 
 TEST_CASE_METHOD(Check, "try_axpy returns an error that surfaces late", "[late-error]") {
-  const bool null_pointer = GENERATE(true, false);
-  CASE("{}", null_pointer ? "x is a null pointer" : "the kernel fails for another reason");
-  const cudaError_t expected = null_pointer ? cudaErrorIllegalAddress : cudaErrorLaunchFailure;
-  require_status(expected,
+  const bool bad_address = GENERATE(true, false);
+  CASE("{}", bad_address ? "x is a bad address" : "the kernel fails for another reason");
+  allow_findings("api-error");
+  allow_findings("invalid-pointer");
+  const DeviceProblem problem(300);
+  const cudaError_t expected = bad_address ? cudaErrorIllegalAddress : cudaErrorLaunchFailure;
+  if (!bad_address) simulator().inject_kernel_fault(1, expected);
+  // Not null, which an answer may turn away before it launches.
+  const auto* nowhere = reinterpret_cast<const float*>(256);
+  const cudaError_t status = problem.run(bad_address ? nowhere : problem.device_x.data(), 256);
+  simulator().reset();
+  require_status(status, expected,
                  "The launch was accepted, and the kernel failed later, as it ran. Wait for it, "
-                 "and return what the wait returns.",
-                 256, [&](const float*& x) {
-                   if (null_pointer) {
-                     x = nullptr;
-                   } else {
-                     simulator().inject_kernel_fault(1, expected);
-                   }
-                 });
+                 "and return what the wait returns.");
 }
 
 TEST_CASE_METHOD(Check, "embeds sm_75, sm_86 and compute_75 PTX", "[architectures]") {
@@ -311,7 +278,7 @@ TEST_CASE_METHOD(Check, "the host's clock beside your events", "[clocks][gpu-onl
   for (int repeat = 0; repeat < 5; ++repeat) {
     REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
     const double before = now();
-    launch_axpy(factor, x.data(), y.data(), out.data(), problem.size());
+    launch_axpy(problem.factor, x.data(), y.data(), out.data(), problem.size());
     queued = std::min(queued, now() - before);
     const cudaError_t status = cudaDeviceSynchronize();
     finished = std::min(finished, now() - before);
