@@ -15,29 +15,66 @@ using course::binary::Listing;
 namespace {
 
 constexpr int pixel_floats = 4;
+constexpr int pixel_bytes = 16;
 
 void blend_and_compare(int n, int channels) {
   const auto floats = static_cast<std::size_t>(n) * pixel_floats;
   const auto ghost = random_floats(floats);
   const auto scene = random_floats(floats);
-  std::vector<float> expected = scene;
+  // 0.1f, the product (below 0.1) and the sum (below 1.1) are each off by at most 2^-24 of their
+  // size. That is under 1.3 * 2^-24 = 8e-8 in all, and CloseTo allows 1e-6.
+  std::vector<double> expected(scene.begin(), scene.end());
   for (std::size_t i = 0; i < floats; ++i) {
-    if (static_cast<int>(i % pixel_floats) < channels) expected[i] += ghost[i] * 0.1F;
+    if (static_cast<int>(i % pixel_floats) < channels) expected[i] += ghost[i] * 0.1;
   }
   const DeviceBuffer device_ghost(ghost), device_scene(scene), out(poisoned<float>(floats));
   blend_images(device_ghost.data(), device_scene.data(), out.data(), n, channels);
   REQUIRE_THAT(out.read(), CloseTo(expected).named("out"));
 }
 
+/// One call of blend_images, with each access of each thread.
+struct Blending {
+  explicit Blending(int blended_channels) : channels(blended_channels) {
+    const auto pixels = random_floats(std::size_t{pixel_floats} * n);
+    const DeviceBuffer ghost(pixels), scene(pixels), out(poisoned<float>(pixels.size()));
+    run = observe([&] { blend_images(ghost.data(), scene.data(), out.data(), n, channels); },
+                  {.counters = true});
+    ghost_address = reinterpret_cast<std::uintptr_t>(ghost.data());
+  }
+
+  /// Whether it moved a pixel in pieces. A kernel that is compiled for fewer than four channels
+  /// needs only those of the ghost, and the compiler may shorten that load to 8 or 4 bytes.
+  [[nodiscard]] bool splits_a_pixel() const {
+    const auto is_piece = [&](const course::sim::Touch& touch) {
+      if (touch.buffer != ghost_address || channels == pixel_floats) {
+        return touch.bytes < pixel_bytes;
+      }
+      const auto still_needed = 4 * channels - touch.offset % pixel_bytes;
+      return touch.bytes < std::min<std::int64_t>(still_needed, 8);
+    };
+    return std::ranges::any_of(run.launches(), [&](const Call& call) {
+      return std::ranges::any_of(call.launch->profile.touches, is_piece);
+    });
+  }
+
+  static constexpr int n = 1301;  // Leaves a tail, however many pixels a block or a thread takes
+  int channels;
+  Observation run;
+  std::uintptr_t ghost_address = 0;
+};
+
+std::vector<Blending> blend_with_every_count_of_channels() {
+  std::vector<Blending> blendings;
+  for (int channels = 0; channels <= pixel_floats; ++channels) blendings.emplace_back(channels);
+  return blendings;
+}
+
 /// The SASS of every kernel that runs, so that a tidy kernel which is never launched earns nothing.
-std::vector<Listing> launched_sass(const std::string& image) {
+std::vector<Listing> launched_sass(const std::string& image,
+                                   const std::vector<Blending>& blendings) {
   std::set<std::string> symbols;
-  for (int channels = 0; channels <= pixel_floats; ++channels) {
-    const std::vector<float> zeros(pixel_floats * 300);
-    const DeviceBuffer ghost(zeros), scene(zeros), out(zeros);
-    const auto run =
-        observe([&] { blend_images(ghost.data(), scene.data(), out.data(), 300, channels); });
-    for (const auto& call : run.launches()) symbols.insert(call.launch->symbol);
+  for (const Blending& blending : blendings) {
+    for (const auto& call : blending.run.launches()) symbols.insert(call.launch->symbol);
   }
   REQUIRE_OR_SAY(!symbols.empty(), "No kernel was launched, so there is no SASS to judge.");
   std::vector<Listing> listings;
@@ -92,25 +129,31 @@ bool is_narrow(const Instruction& i) {
 }  // namespace
 
 TEST_CASE_METHOD(Check, "the pixels are right", "[pixels][gpu]") {
-  const int n = GENERATE(256, 1, 255, 257, 1009, 0);
+  const int n = GENERATE(256, 1, 255, 257, 1009, 0, 10007);
   const int channels = GENERATE(3, 4, 2, 1, 0);
   CASE("n = {}, channels = {}", n, channels);
   blend_and_compare(n, channels);
 }
 
 TEST_CASE_METHOD(Check, "a kernel does the work", "[launch]") {
-  const auto pixels = random_floats(pixel_floats * 1000);
-  const DeviceBuffer ghost(pixels), scene(pixels), out(poisoned<float>(pixels.size()));
-  const auto run = observe([&] { blend_images(ghost.data(), scene.data(), out.data(), 1000, 3); });
-  REQUIRE_OR_SAY(!run.launches().empty(), "No kernel was launched.");
-  REQUIRE_OR_SAY(run.copies(Direction::device_to_host).empty(),
-                 "The pixels were copied to the host. Blend them on the GPU, in the kernel.");
+  bool launches_blend = false;
+  for (const Blending& blending : blend_with_every_count_of_channels()) {
+    const auto launches = blending.run.launches();
+    // With no channel to blend, a copy on the device will do.
+    REQUIRE_OR_SAY(!launches.empty() || blending.channels == 0,
+                   "No kernel was launched for channels = {}.", blending.channels);
+    REQUIRE_OR_SAY(blending.run.copies(Direction::device_to_host).empty(),
+                   "The pixels were copied to the host. Blend them on the GPU, in the kernel.");
+    for (const Call& call : launches) launches_blend |= call.launch->kernel == "blend";
+  }
+  REQUIRE_OR_SAY(launches_blend,
+                 "No kernel called blend was launched. Cure that kernel, and keep its name.");
 }
 
 TEST_CASE_METHOD(Check, "SASS: FFMA, and no double precision", "[double]") {
   const std::string image = GENERATE("sm_86", "sm_75");
   CASE("{}", image);
-  const auto sass = launched_sass(image);
+  const auto sass = launched_sass(image, blend_with_every_count_of_channels());
   forbid(sass, image, is_double, "this line computes in double precision",
          "Most GPUs do that 32 or 64 times more slowly. Which value here is not a float?");
   REQUIRE_OR_SAY(any_has(sass, "FFMA"),
@@ -121,16 +164,22 @@ TEST_CASE_METHOD(Check, "SASS: FFMA, and no double precision", "[double]") {
 TEST_CASE_METHOD(Check, "SASS: no local memory", "[local]") {
   const std::string image = GENERATE("sm_86", "sm_75");
   CASE("{}", image);
-  forbid(launched_sass(image), image, is_local, "these values live in local memory",
+  forbid(launched_sass(image, blend_with_every_count_of_channels()), image, is_local,
+         "these values live in local memory",
          "Registers cannot be indexed. Which array has an index that is not a constant?");
 }
 
 TEST_CASE_METHOD(Check, "SASS: a pixel moves in one 128-bit access", "[wide]") {
   const std::string image = GENERATE("sm_86", "sm_75");
   CASE("{}", image);
-  const auto sass = launched_sass(image);
-  forbid(sass, image, is_narrow, "this moves less than a pixel at a time",
-         "A 128-bit access needs a whole pixel, at an address known to be a multiple of 16.");
+  const auto blendings = blend_with_every_count_of_channels();
+  for (const Blending& blending : blendings) {
+    if (!blending.splits_a_pixel()) continue;
+    forbid(launched_sass(image, {blending}), image, is_narrow,
+           "this moves less than a pixel at a time",
+           "A 128-bit access needs a whole pixel, at an address known to be a multiple of 16.");
+  }
+  const auto sass = launched_sass(image, blendings);
   REQUIRE_OR_SAY(any_has(sass, "LDG.128") && any_has(sass, "STG.128"),
                  "The {} SASS should load with LDG.E.128 and store with STG.E.128.", image);
 }

@@ -6,6 +6,7 @@
 #include "binary/names.hpp"
 #include "binary/text.hpp"
 #include "grading/grading.hpp"
+#include "grading/latency.hpp"
 
 using namespace course::grading;
 namespace binary = course::binary;
@@ -27,6 +28,29 @@ std::set<std::string> blend_symbols() {
   return symbols;
 }
 
+/// The name of an anonymous namespace holds a hash that differs from one compilation to the next,
+/// and that demangling drops.
+bool is_same_symbol(std::string_view given, const std::string& symbol) {
+  return given == symbol ||
+         (given.starts_with("_Z") && binary::demangle(given) == binary::demangle(symbol));
+}
+
+/// The loads from global memory in the PTX of `blend`, and of device functions that it may call.
+std::vector<binary::Instruction> ptx_loads() {
+  std::vector<binary::Instruction> loads;
+  for (const auto& image : exercise_binary().images_with("blend")) {
+    if (image.kind != binary::ImageKind::ptx) continue;
+    for (const binary::Listing& function : binary::list_image(image)) {
+      if (function.is_kernel && !binary::kernel_matches(function.symbol, "blend")) continue;
+      std::ranges::copy(function.find("ld.global"), std::back_inserter(loads));
+    }
+  }
+  REQUIRE_OR_SAY(!loads.empty(),
+                 "There is no PTX of blend with a load from global memory.\n"
+                 "Keep compute_75 in architectures.txt.");
+  return loads;
+}
+
 /// Reads 0040, 0x40, 40 or /*0040*/.
 std::uint64_t address_in(const Entry& entry) {
   std::string_view text = entry.value;
@@ -45,19 +69,55 @@ struct Guard {
   std::uint64_t act;
 };
 
-/// The integer comparisons that decide whether a thread reaches its first load.
+/// For each instruction, whether it reads a value that was worked out from threadIdx.
+std::vector<bool> tainted_by_thread_index(const latency::Code& code) {
+  std::vector<bool> tainted(code.size());
+  std::vector<std::set<int>> registers_before(code.size());
+  for (std::size_t index = 0; index < code.size(); ++index) {
+    const binary::Instruction& instruction = code[index];
+    std::set<int> registers = registers_before[index];
+    if (!instruction.operands.empty()) {
+      tainted[index] = std::any_of(instruction.operands.begin() + 1, instruction.operands.end(),
+                                   [&](const auto& operand) {
+                                     return operand.starts_with("SR_TID") ||
+                                            registers.contains(latency::register_in(operand));
+                                   });
+      const std::string& destination = instruction.operands.front();
+      if (destination.starts_with('R')) {
+        const int written = latency::register_in(destination);
+        if (instruction.predicate.empty()) registers.erase(written);
+        if (tainted[index] && written >= 0) registers.insert(written);
+      }
+    }
+    for (const std::size_t next : latency::successors(code, index)) {
+      registers_before[next].insert(registers.begin(), registers.end());
+    }
+  }
+  return tainted;
+}
+
+/// The comparisons of a thread's index that decide whether it goes on to load a pixel: those before
+/// the first load, and later ones with an argument, such as that at the end of a grid-stride loop.
 std::vector<Guard> guards_in(const binary::Listing& sass) {
   const auto& code = sass.instructions;
   const auto first_load = std::ranges::find(code, "LDG", &binary::Instruction::opcode);
+  const std::vector<bool> tainted = tainted_by_thread_index(code);
+  const auto is_argument = [](const std::string& operand) { return operand.starts_with("c[0x0]"); };
   std::vector<Guard> guards;
-  for (auto compare = code.begin(); compare != first_load; ++compare) {
-    if (!compare->is("ISETP")) continue;
+  for (auto compare = code.begin(); compare != code.end(); ++compare) {
+    if (!compare->is("ISETP") || !tainted[compare - code.begin()]) continue;
+    if (compare > first_load && std::ranges::none_of(compare->operands, is_argument)) continue;
     const std::string& result = compare->operands.at(0);
     const auto user = std::find_if(compare + 1, code.end(), [&](const binary::Instruction& i) {
       return i.predicate == "@" + result || i.predicate == "@!" + result;
     });
-    if (user != code.end() && user <= first_load)
-      guards.push_back({compare->address, user->address});
+    if (user == code.end()) continue;
+    // A 64-bit comparison takes two instructions, and either is a fair answer.
+    for (auto half = compare; half != user; ++half) {
+      if (half == compare || (half->is("ISETP.EX") && half->operands.back() == result)) {
+        guards.push_back({half->address, user->address});
+      }
+    }
   }
   return guards;
 }
@@ -77,17 +137,18 @@ std::vector<Guard> guards_in(const binary::Listing& sass) {
 TEST_CASE_METHOD(Check, "reading PTX: the kernel's name and its load", "[read-ptx]") {
   const auto symbols = blend_symbols();
   const Entry symbol = reading("symbol");
-  if (!symbols.contains(std::string(binary::before_any(symbol.value, "(")))) {
+  const std::string_view given = binary::before_any(symbol.value, "(");
+  if (std::ranges::none_of(symbols,
+                           [&](const auto& name) { return is_same_symbol(given, name); })) {
     symbol.reject("That is not the mangled name of your kernel. Look for .entry in its PTX.");
   }
   const Entry load = reading("ptx_load");
   const auto is_that_load = [&](const binary::Instruction& i) {
     return i.mnemonic() == binary::first_word(load.value);
   };
-  const bool is_there = std::ranges::any_of(symbols, [&](const std::string& name) {
-    return std::ranges::any_of(listing_of(name, "compute_75").find("ld.global"), is_that_load);
-  });
-  if (!is_there) load.reject("Your kernel's PTX has no such load from global memory.");
+  if (std::ranges::none_of(ptx_loads(), is_that_load)) {
+    load.reject("Your kernel's PTX has no such load from global memory.");
+  }
   SUCCEED();
 }
 
@@ -113,7 +174,8 @@ TEST_CASE_METHOD(Check, "reading SASS: the bounds guard", "[read-guard]") {
     sass = listing_of(symbol, "sm_86");
     for (const Guard& guard : guards_in(sass)) guards.push_back(guard);
   }
-  REQUIRE_OR_SAY(!guards.empty(), "Your sm_86 SASS has no bounds guard before its first load.");
+  REQUIRE_OR_SAY(!guards.empty(),
+                 "Your sm_86 SASS has no bounds guard: nothing compares i with n.");
   std::erase_if(guards, [&](const Guard& guard) { return guard.compare != address_in(compare); });
   if (guards.empty()) reject_address(compare, sass, "That does not compare i with n.");
   if (std::ranges::find(guards, address_in(act), &Guard::act) == guards.end()) {
