@@ -19,7 +19,7 @@ target_link_options(grading INTERFACE LINKER:--wrap=main)
 
 # What `course` links an answer with, after the lesson's checks: one argument a line.
 set(recipe -Wl,--wrap=main,--wrap=exit,--wrap=_Exit,--wrap=quick_exit
-  -Wl,--wrap=abort,--wrap=__assert_fail)
+  -Wl,--wrap=abort,--wrap=__assert_fail,--wrap=raise,--wrap=kill)
 foreach(library IN LISTS linked ITEMS Catch2::Catch2 fmt::fmt CUDA::cudart)
   list(APPEND recipe "$<TARGET_LINKER_FILE:${library}>"
     -Xlinker -rpath -Xlinker "$<TARGET_FILE_DIR:${library}>")

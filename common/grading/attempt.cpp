@@ -1,14 +1,17 @@
 // The answer is linked with --wrap=exit and the like, so its calls of them come here.
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
 #include <csetjmp>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
 
 #include "grading/check.hpp"
+#include "grading/session.hpp"
 
 namespace course::grading {
 namespace {
@@ -103,6 +106,18 @@ extern "C" {
                                        const char* /*function*/) {
   std::fprintf(stderr, "%s:%u: assertion `%s` failed\n", file, line, condition);
   __wrap_abort();
+}
+
+// `course` takes SIGKILL for a fault of the machine, so it must hear when the answer sends it.
+int __wrap_kill(pid_t process, int signal) {
+  if (signal == SIGKILL && (process == 0 || process == getpid())) {
+    session::end_with(protocol::Kind::failure, "Your code killed its own process with SIGKILL.");
+  }
+  return static_cast<int>(syscall(SYS_kill, process, signal));
+}
+
+int __wrap_raise(int signal) {
+  return signal == SIGKILL ? __wrap_kill(0, signal) : pthread_kill(pthread_self(), signal);
 }
 
 }  // extern "C"

@@ -30,6 +30,8 @@ enum class Kind : char {
   skip = 'S',           ///< The reason
   not_simulated = 'U',  ///< What a program run by the check needed
   unknown_case = '?',   ///< The names of the cases, none of which was the one asked for
+  fault_hinted = 'H',   ///< A tool that the check ran spoke of a fault of the machine
+  tool_killed = 'K',    ///< A tool that the check ran was killed from outside
   finished = 'D',       ///< The check ran to its end
 };
 

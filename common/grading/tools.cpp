@@ -7,6 +7,7 @@
 #include "grading/session.hpp"
 #include "support/cache.hpp"
 #include "support/files.hpp"
+#include "support/machine.hpp"
 #include "support/nvcc.hpp"
 #include "views/report.hpp"
 
@@ -31,6 +32,12 @@ support::Process outside_this_simulator(const std::vector<std::string>& argv,
           .output_limit = 16U << 20};
 }
 
+// `course` looks into it, since a check cannot tell a fault of the machine from the answer's.
+void report_suspicion(support::Suspicion suspicion) {
+  if (suspicion == support::Suspicion::killed) session::send(protocol::Kind::tool_killed, "");
+  if (suspicion == support::Suspicion::hinted) session::send(protocol::Kind::fault_hinted, "");
+}
+
 }  // namespace
 
 fs::path scratch_folder() {
@@ -52,7 +59,9 @@ support::Outcome run_tool(const std::vector<std::string>& argv,
   }
   auto process = outside_this_simulator(argv, environment, folder);
   process.streams = support::Streams::merge;
-  return support::run(process);
+  auto outcome = support::run(process);
+  report_suspicion(support::suspicion_from_tool(outcome));
+  return outcome;
 }
 
 Built build_cached(const std::vector<std::string>& argv,
@@ -68,7 +77,9 @@ Built build_cached(const std::vector<std::string>& argv,
       return run_tool(argv, changes, folder);
     });
     support::write_file(folder / ".output", built.outcome.out, false);
-    return built.outcome.ok();
+    // A script may go on after a command of its own has failed, and still exit with 0.
+    return built.outcome.ok() && support::has_room(folder) &&
+           support::suspicion_from_tool(built.outcome) == support::Suspicion::none;
   };
   built.folder = support::cache_entry(session::setting(protocol::cache_folder), key, fill);
   if (built.outcome.ok()) built.outcome.out = support::read_file(built.folder / ".output");
@@ -87,6 +98,8 @@ support::Outcome run_on(const Machine& machine, const std::vector<std::string>& 
   if (!machine.memory.empty()) environment[cudart::env::memory] = machine.memory;
 
   auto outcome = support::run(outside_this_simulator(argv, environment, {}));
+  // Its words are no hint: a check may well want it to report that the GPU is out of memory.
+  report_suspicion(support::suspicion_from_signal(outcome));
   const views::Report report = views::read_report(report_file);
   if (!report.not_simulated.empty()) {
     session::end_with(protocol::Kind::not_simulated, report.not_simulated);

@@ -117,7 +117,7 @@ void Child::start_keeper() {
     char byte = 0;
     while (read(STDIN_FILENO, &byte, 1) > 0) {
     }
-    kill(0, SIGKILL);
+    kill(-getpid(), SIGKILL);
     _exit(0);
   }
   setpgid(keeper_, keeper_);

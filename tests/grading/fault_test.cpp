@@ -26,11 +26,6 @@ struct OwnAnswer {
   support::ScratchFolder folder;
 };
 
-support::Process started_by(const Words& wrapper, support::Process process) {
-  process.argv.insert(process.argv.begin(), wrapper.begin(), wrapper.end());
-  return process;
-}
-
 }  // namespace
 
 TEST_CASE_METHOD(OwnAnswer, "An answer that misbehaves fails its check, with the reason") {
@@ -40,6 +35,7 @@ TEST_CASE_METHOD(OwnAnswer, "An answer that misbehaves fails its check, with the
       Row{"exit", "exited with status 0 before the check had finished"},
       Row{"_exit", "exited with status 0 before the check had finished"},
       Row{"fake", "exited with status 0 before the check had finished"},
+      Row{"kill", "killed its own process"}, Row{"blame", "exited with status 137"},
       Row{"throw", "An exception was thrown"}, Row{"hang", "stopped at the time limit of 0.5 s"},
       Row{"flood", "stopped for printing more than 16 MiB"},
       Row{"device-pointer", "invalid-pointer"}, Row{"nan", "1000 of 1000 elements are wrong"},
@@ -92,20 +88,6 @@ TEST_CASE_METHOD(OwnAnswer, "Two commands can build the same answer at once") {
   CHECK(first.ok());
   CHECK(second.ok());
   CHECK(first.out == second.out);
-}
-
-TEST_CASE_METHOD(OwnAnswer, "A disk that fills during a build is not the answer's fault") {
-  const fs::path cache = cli::build_folder() / "answers";
-  fs::create_directories(cache);
-  const Words small_disk{"env", "unshare", "-Urm",
-                         "sh",  "-c",      R"(mount -t tmpfs -o size=256k none "$0" && exec "$@")",
-                         cache};
-  if (!support::run(started_by(small_disk, {.argv = {"true"}})).ok()) {
-    SKIP("This machine lets no ordinary process mount a small disk for itself.");
-  }
-  const auto outcome = support::run(started_by(small_disk, grading()));
-  CHECK(outcome.code == 2);
-  CHECK_THAT(outcome.err, ContainsSubstring("the disk is full"));
 }
 
 TEST_CASE_METHOD(OwnAnswer, "An answer cannot reach the simulator or the checks through a header") {

@@ -30,6 +30,12 @@ inline support::Outcome run_course(Words arguments, support::Environment environ
   return support::run(course_process(std::move(arguments), std::move(environment)));
 }
 
+/// The same process, as the last arguments of another program.
+inline support::Process started_by(const Words& wrapper, support::Process process) {
+  process.argv.insert(process.argv.begin(), wrapper.begin(), wrapper.end());
+  return process;
+}
+
 inline fs::path fixture(const std::string& name) {
   return cli::course_root() / "tests/grading/fixtures" / name;
 }
@@ -48,7 +54,7 @@ inline void write_misbehaving_answer(const fs::path& folder, const std::string& 
   const std::string start = "if (n == 0) return;";
   support::write_file(
       folder / "scale.cu",
-      "#include <unistd.h>\n#include <cstring>\n" +
+      "#include <signal.h>\n#include <unistd.h>\n#include <cstring>\n" +
           solution_with(start, support::read_file(fixture("misbehave.inc")) + start));
   support::write_file(folder / "architectures.txt", "# " + how + "\nsm_75 sm_86 compute_75\n");
 }

@@ -11,6 +11,7 @@
 #include "grading/protocol.hpp"
 #include "support/cache.hpp"
 #include "support/files.hpp"
+#include "support/machine.hpp"
 #include "support/text.hpp"
 #include "views/finding.hpp"
 #include "views/report.hpp"
@@ -110,8 +111,37 @@ bool has_record(const Records& records, protocol::Kind kind) {
   return std::ranges::count(records, kind, &protocol::Record::kind) > 0;
 }
 
-Records start_check(support::Process process) {
-  const support::ScratchFolder scratch(build_folder() / "scratch");
+fs::path check_scratch() { return build_folder() / "scratch"; }
+
+// One run of one check.
+struct CheckTrial : support::Trial {
+  Records records;
+};
+
+CheckTrial judge_trial(Records records, const support::Outcome& outcome) {
+  using protocol::Kind;
+  using support::Suspicion;
+  CheckTrial trial;
+  trial.suspicion = support::suspicion_from_signal(outcome);
+  const auto suspect = [&](Suspicion reason) {
+    trial.suspicion = std::max(trial.suspicion, reason);
+  };
+  for (auto& record : records) {
+    if (record.kind == Kind::tool_killed || record.kind == Kind::fault_hinted) {
+      suspect(record.kind == Kind::tool_killed ? Suspicion::killed : Suspicion::hinted);
+      continue;
+    }
+    if (record.kind == Kind::failure || record.kind == Kind::not_simulated) {
+      trial.failed = true;
+      if (support::hints_at_machine_fault(record.text)) suspect(Suspicion::hinted);
+    }
+    trial.records.push_back(std::move(record));
+  }
+  return trial;
+}
+
+CheckTrial start_check(support::Process process) {
+  const support::ScratchFolder scratch(check_scratch());
   const std::string token = new_token();
   const fs::path report = scratch.path() / "report.json";
   process.folder = scratch.path();
@@ -126,7 +156,16 @@ Records start_check(support::Process process) {
   if (!has_record(records, protocol::Kind::finished)) {
     records.push_back(explain_ending(process, outcome, views::read_report(report)));
   }
-  return records;
+  return judge_trial(std::move(records), outcome);
+}
+
+// Throws where the machine, and not the answer, decided how the check ended.
+CheckTrial trusted_trial(const support::Process& process) {
+  const std::string subject = "the check `" + *process.environment.at(protocol::check) + "`";
+  CheckTrial trial;
+  support::rule_out_machine_fault(subject, {check_scratch(), answer_cache()},
+                                  [&]() -> support::Trial { return trial = start_check(process); });
+  return trial;
 }
 
 fs::path stored_records_path(const support::Process& process, const CheckRun& run) {
@@ -136,18 +175,19 @@ fs::path stored_records_path(const support::Process& process, const CheckRun& ru
 }
 
 Records obtain_records(const support::Process& process, const CheckRun& run) {
-  if (!run.reuse) return start_check(process);
+  if (!run.reuse) return trusted_trial(process).records;
   const fs::path path = stored_records_path(process, run);
   if (fs::exists(path)) {
     Records stored = protocol::decode(stored_token, support::read_file(path));
     if (has_record(stored, protocol::Kind::finished)) return stored;
   }
-  Records records = start_check(process);
+  const CheckTrial trial = trusted_trial(process);
+  const Records& records = trial.records;
   // A skip, a time-out, a crash or a failure on the GPU can depend on the machine's state.
   const bool may_change =
       !has_record(records, protocol::Kind::finished) || has_record(records, protocol::Kind::skip) ||
       (run.environment.contains(protocol::on_gpu) && has_record(records, protocol::Kind::failure));
-  if (!may_change) {
+  if (!may_change && trial.suspicion == support::Suspicion::none) {
     std::string bytes;
     for (const auto& record : records) bytes += protocol::encode(stored_token, record);
     support::write_file(path, bytes, false);

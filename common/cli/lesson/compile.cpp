@@ -10,6 +10,7 @@
 #include "cli/places.hpp"
 #include "support/cache.hpp"
 #include "support/files.hpp"
+#include "support/machine.hpp"
 #include "support/nvcc.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -73,21 +74,6 @@ std::string key_of(const Words& argv, const Files& files) {
   return toolchain_stamp() + support::describe_inputs(argv, files);
 }
 
-// What a tool printed is only a clue, since a compiler also prints what an answer tells it to.
-void require_room(const fs::path& folder, const std::string& printed) {
-  constexpr std::size_t enough = 32U << 20;
-  if (!support::contains(printed, "No space left") &&
-      !support::contains(printed, "quota exceeded") && fs::space(folder).available > enough) {
-    return;
-  }
-  try {
-    support::write_file(folder / ".room", std::string(enough, ' '), false);
-    fs::remove(folder / ".room");
-  } catch (const std::runtime_error&) {
-    throw std::runtime_error("the disk is full. Free some space and run the command again");
-  }
-}
-
 constexpr auto tool_output = "tool-output.txt";
 
 support::Process build_tool(const Words& argv, const fs::path& folder,
@@ -109,16 +95,23 @@ support::Process build_tool(const Words& argv, const fs::path& folder,
 
 // Returns the tool's complaints. If it succeeded, they are only left in its folder.
 std::optional<std::string> run_build_tool(const support::Process& tool, const Files& sources = {}) {
-  const auto outcome = support::with_quick_nvcc(sources, [&](support::Environment changes) {
-    support::Process process = tool;
-    process.environment.merge(changes);
-    return support::run(process);
+  support::Outcome outcome;
+  support::rule_out_machine_fault("the compiler", {tool.folder}, [&] {
+    outcome = support::with_quick_nvcc(sources, [&](support::Environment changes) {
+      support::Process process = tool;
+      process.environment.merge(changes);
+      return support::run(process);
+    });
+    if (outcome.ok()) return support::Trial{};
+    // No code of the answer's runs here, so it cannot have asked the compiler to stop.
+    const bool stopped = support::suspicion_from_signal(outcome) != support::Suspicion::none;
+    return support::Trial{
+        true, stopped ? support::Suspicion::killed : support::suspicion_from_tool(outcome)};
   });
   if (outcome.ok()) {
     support::write_file(tool.folder / tool_output, outcome.out, false);
     return std::nullopt;
   }
-  require_room(tool.folder, outcome.out);
   if (outcome.ending == support::Ending::exited ||
       outcome.ending == support::Ending::too_much_output) {
     return support::replace_entry_paths(outcome.out, answer_cache(), "");
