@@ -24,6 +24,6 @@ jobs:
     env:
       COURSE_CUDA: ${{ matrix.cuda }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       # No cache and no set-up step: every run proves that a fresh machine sets itself up.
       - run: .ci/run
