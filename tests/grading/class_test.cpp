@@ -16,6 +16,16 @@ cli::Marks one_failure(const std::string& name) {
                        {.name = "speed", .max_score = 0, .status = cli::Status::skipped}}}}};
 }
 
+Words csv_names(const Words& names) {
+  std::vector<cli::Marks> students;
+  for (const auto& name : names) students.push_back(one_failure(name));
+  Words cells;
+  for (const auto& row : support::lines_of(cli::class_csv(students))) {
+    cells.push_back(row.substr(0, row.find(',')));
+  }
+  return {cells.begin() + 1, cells.end()};
+}
+
 }  // namespace
 
 TEST_CASE("A class of thirty mixed submissions gets the right marks") {
@@ -72,22 +82,83 @@ TEST_CASE("A class of thirty mixed submissions gets the right marks") {
     actual[name] = student.at("score");
     CHECK(actual[name] == expected.at(name));
     CHECK(student.at("max_score") == 7);
+    if (expected.at(name) == 7) CHECK(student.at("warnings").empty());
+    if (expected.at(name) == 0) CHECK_FALSE(student.at("warnings").empty());
     CHECK(student.at("lessons")[0].at("seed") == 7);
     const fs::path results = scratch.path() / "gradescope" / name / "results.json";
     CHECK(json::parse(support::read_file(results)).at("score") == expected.at(name));
   }
   CHECK(actual.size() == expected.size());
   CHECK_THAT(support::read_file(scratch.path() / "marks.csv"),
-             ContainsSubstring("\r\nZoë on Windows,7,7,7,\r\n"));
+             ContainsSubstring("\r\nZoë on Windows,7,7,7,,02/architectures.txt,\r\n"));
 }
 
-TEST_CASE("Names stay text in the CSV") {
-  using Row = std::pair<std::string, std::string>;
-  const auto [name, cell] =
-      GENERATE(Row{"ada", "ada"}, Row{"=1+1", "'=1+1"}, Row{" @x", "' @x"}, Row{"-2", "'-2"},
-               Row{"007", "'007"}, Row{"Lee, \"Al\"", R"("Lee, ""Al""")"}, Row{"a\nb", "a b"});
-  CHECK(cli::class_csv({one_failure(name)}) ==
-        "name,lesson 02,score,max_score,not_simulated\r\n" + cell + ",1,1,2,\r\n");
+TEST_CASE("Names that a spreadsheet would change get an apostrophe in the CSV") {
+  const std::string name =
+      GENERATE(as<std::string>(), "=1+1", " @x", "-2", "+1", "007", "1.10", "1E5", "1e-5", "3-4",
+               "2024-10-14", "12:30", "3 pm", "50%", "$5", "(5)", "1 000", "TRUE", "false", "MAR1",
+               "Sept 2", "1-oct", "#NAME?", "'007", "123456789012", "１２", "＝1+1", "1月2日");
+  CHECK(csv_names({name}) == Words{"'" + name});
+}
+
+TEST_CASE("Other names are in the CSV as they are") {
+  const std::string name = GENERATE(as<std::string>(), "ada", "12_ada", "student 1", "May", "Mark1",
+                                    "20231234", "O'Neil", "Zoë", "田中", "10-14 submission");
+  CHECK(csv_names({name}) == Words{name});
+  CHECK(cli::class_csv({one_failure("Lee,\n\"Al\"")}) ==
+        "name,lesson 02,score,max_score,not_simulated,from_starter,attention\r\n"
+        "\"Lee, \"\"Al\"\"\",1,1,2,,,\r\n");
+}
+
+TEST_CASE("Two students never share a name in the CSV") {
+  using Row = std::pair<Words, Words>;
+  const auto [names, cells] = GENERATE(
+      Row{{"Ada", "ada", "ada (2)"}, {"Ada", "ada (3)", "ada (2)"}},
+      Row{{"a b", "a\nb", "a\tb"}, {"a b", "a b (2)", "a b (3)"}},
+      Row{{"ada", "ada ", "a\u200Bda", "ａda"}, {"ada", "ada  (2)", "a\u200Bda (3)", "ａda (4)"}},
+      Row{{"Zoë", "ZOË", "Zoe\u0308", "Zoe"}, {"Zoë", "ZOË (2)", "Zoe\u0308 (3)", "Zoe"}},
+      Row{{"\x93\x63", "\x8E\x63", "%93c"}, {"%93c", "%8Ec", "%93c (2)"}},
+      Row{{"007", "'007", "7"}, {"'007", "''007", "7"}},
+      Row{{"田中", "山田", ".."}, {"田中", "山田", "'%2E%2E"}});
+  CHECK(csv_names(names) == cells);
+}
+
+TEST_CASE("A student who needs attention is marked in every format, and no other is") {
+  const support::ScratchFolder scratch;
+  const fs::path folder = scratch.path() / "class";
+  const cli::Lesson lesson = cli::find_lesson("02");
+  const std::string list = support::read_file(lesson.solution_folder() / "architectures.txt");
+  support::write_files(folder, {{".dot/Scale.cu.txt", solution_with()},
+                                {".dot/architectures.txt", list},
+                                {"Ada/scale.cu", solution_with()},
+                                {"ada/scale.cu", solution_with()},
+                                {"lost/homework.cu", solution_with()},
+                                {"wrong/scale.cu", solution_with("if (i < n) {", "{")},
+                                {"wrong/architectures.txt", list},
+                                {"marks.xlsx", ""}});
+  const auto outcome = run_course(
+      {"grade", "02", "--submissions", folder, "--csv", scratch.path() / "marks.csv", "--junit",
+       scratch.path() / "marks.xml", "--gradescope", scratch.path() / "gradescope"});
+  CHECK(outcome.code == 1);
+  CHECK_THAT(unfolded(outcome.out), ContainsSubstring("ok .dot 7 of 7 ok Ada 7 of 7 attention") &&
+                                        ContainsSubstring("lost 0 of 7 attention") &&
+                                        ContainsSubstring("wrong 6 of 7 3 of 5") &&
+                                        ContainsSubstring("the 3 marked") &&
+                                        ContainsSubstring("no student's work: marks.xlsx"));
+  const auto written = [&](const char* name) { return support::read_file(scratch.path() / name); };
+  const std::string warning = "Lesson 02: Nothing was handed in";
+  CHECK_THAT(written("marks.csv"), ContainsSubstring("\r\nlost,0,0,7,,,\"" + warning) &&
+                                       ContainsSubstring("\r\nwrong,6,6,7,,,\r\n"));
+  CHECK_THAT(written("marks.xml"), ContainsSubstring("<system-err>Attention: " + warning));
+  CHECK_THAT(written("gradescope/lost/results.json"), ContainsSubstring("homework.cu"));
+  CHECK_THAT(written("gradescope/ada (2)/results.json"), ContainsSubstring("This one is ada."));
+
+  const json lone =
+      json::parse(run_course({"grade", "02", "--from", folder / "ada", "--json"}).out);
+  CHECK(lone.at("warnings") == json::array());
+  CHECK(lone.at("lessons")[0].at("files") == json::parse(R"([
+      {"name": "scale.cu", "source": "submission", "path": "scale.cu", "edited": true},
+      {"name": "architectures.txt", "source": "starter", "edited": false}])"));
 }
 
 TEST_CASE("JUnit output counts each outcome and escapes what students wrote") {
@@ -114,6 +185,27 @@ TEST_CASE("Results for Gradescope and GitHub have the fields that those read") {
   REQUIRE(github.at("tests").size() == 2);
   CHECK(github["tests"][0].at("status") == "pass");
   CHECK(github["tests"][0].at("score") == 1);
+  // The reporter prints any other line number, and of a failed test only its `test_code`.
+  CHECK(github["tests"][0].at("line_no") == 0);
+  CHECK(github["tests"][1].at("line_no") == 0);
+  CHECK_THAT(github["tests"][1].at("test_code").get<std::string>(), ContainsSubstring("<b>&"));
+}
+
+TEST_CASE("The result for GitHub fits in an environment variable, and gives its log no command") {
+  cli::Marks marks{"ada", {{.id = "02"}}};
+  for (int i = 0; i < 200; ++i) {
+    marks.lessons[0].checks.push_back(
+        {.name = "the outputs are right",
+         .status = cli::Status::failed,
+         .message = fmt::format("{}\n::error::{}", i, std::string(5000, '"'))});
+  }
+  const std::string text = cli::classroom_json(marks);
+  CHECK(text.size() * 4 / 3 < 128U << 10);
+  CHECK(json::parse(text)
+            .at("tests")[199]
+            .at("test_code")
+            .get<std::string>()
+            .starts_with("| 199\n| ::error::"));
 }
 
 TEST_CASE("A student's copy has every starter, and no solution or test answer") {

@@ -118,7 +118,7 @@ TEST_CASE("A compiler that is killed, or has too little memory, gives no mark") 
       nvcc.parent_path().string() + ":" + *support::environment_variable("PATH");
   const auto killed = run_course(grade, {{"PATH", path}});
   CHECK(killed.code == 2);
-  CHECK_THAT(killed.err, ContainsSubstring("the compiler was killed"));
+  CHECK_THAT(killed.err, ContainsSubstring("lesson 02 of ada, the compiler was killed"));
 
   const auto starved = support::run(
       started_by({"sh", "-c", R"(ulimit -v 100000; exec "$0" "$@")"}, course_process(grade)));

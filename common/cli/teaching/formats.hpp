@@ -5,14 +5,18 @@
 #include <string>
 #include <vector>
 
-#include "cli/teaching/submission.hpp"
+#include "cli/teaching/marks.hpp"
 
 namespace course::cli {
 
-/// `{"submissions": [{"name": ..., "lessons": [...]}]}`.
-std::string class_json(const std::vector<Marks>& students);
+/// `{"submissions": [{"name": ..., "lessons": [...]}], "left_out": [...]}`.
+std::string class_json(const std::vector<Marks>& students,
+                       const std::vector<std::string>& left_out = {});
 
-/// One row for each student. No name can be taken for a formula.
+/// One entry of those submissions.
+std::string submission_json(const Marks& student);
+
+/// One row for each student. Each name is unique, and stays as it is in a spreadsheet.
 std::string class_csv(const std::vector<Marks>& students);
 
 /// One test suite for each student and lesson.

@@ -9,8 +9,12 @@
 #include "cli/lesson/result_json.hpp"
 #include "cli/study/progress.hpp"
 #include "cli/teaching/formats.hpp"
+#include "cli/teaching/roster.hpp"
+#include "cli/teaching/student_names.hpp"
+#include "cli/teaching/submission.hpp"
 #include "cli/terminal.hpp"
 #include "support/files.hpp"
+#include "support/machine.hpp"
 #include "support/text.hpp"
 
 namespace course::cli {
@@ -41,26 +45,80 @@ std::string learner_summary(const Marks& marks, bool own_work) {
                      marks.lessons.size(), marks.score(), marks.max_score(), advice);
 }
 
-std::string class_table(const std::vector<Marks>& students, const Style& style) {
+std::string class_table(const std::vector<Marks>& students,
+                        const std::vector<std::string>& left_out, const Style& style) {
   std::string text;
   int full_marks = 0;
-  for (const auto& student : students) {
+  std::size_t to_look_at = 0;
+  const auto names = unique_names(students);
+  for (std::size_t index = 0; index < students.size(); ++index) {
+    const Marks& student = students[index];
     const ExitCode code = exit_code_of(student.lessons);
     full_marks += code == ExitCode::pass ? 1 : 0;
-    text +=
-        fmt::format("  {}  {:<50.50} {:>3} of {:>3}\n", score_label(code, style),
-                    support::printable_line(student.name), student.score(), student.max_score());
+    to_look_at += student.warnings.empty() ? 0 : 1;
+    text += fmt::format("  {}  {:<50} {:>3} of {:>3}{}\n", score_label(code, style),
+                        names[index].text, student.score(), student.max_score(),
+                        student.warnings.empty() ? "" : "  " + style.yellow("attention"));
+    text += support::wrap(remarks(student), 10);
   }
-  return text + fmt::format("\n{} of {} have full marks.\n", full_marks,
-                            support::counted(students.size(), "submission"));
+  text += fmt::format("\n{} of {} have full marks.", full_marks,
+                      support::counted(students.size(), "submission"));
+  if (to_look_at > 0) {
+    text +=
+        fmt::format(" Look at the {} marked for attention before you use the marks.", to_look_at);
+  }
+  if (!left_out.empty()) {
+    text +=
+        "\nLeft out, as no student's work: " + support::printable_line(support::listed(left_out));
+  }
+  return text + "\n";
+}
+
+// A submission that has been read, and waits for its results.
+struct Submission {
+  Submission(const Student& student, const std::vector<Lesson>& lessons, const CourseNames& names)
+      : marks{student.name, std::vector<LessonResult>(lessons.size())} {
+    const Inventory inventory(student.entries);
+    answers = find_answers(lessons, inventory, names);
+    warn("", student.warnings);
+    warn("", inventory.unreadable);
+  }
+
+  // Call this once, when every lesson has its result.
+  Marks finish(const std::vector<Lesson>& lessons) {
+    for (std::size_t index = 0; index < answers.size(); ++index) {
+      const LessonResult& result = marks.lessons[index];
+      marks.origins[result.id] = answers[index].origins;
+      warn(fmt::format("Lesson {}: ", result.id), answers[index].warnings(lessons[index], result));
+    }
+    return std::move(marks);
+  }
+
+  void warn(const std::string& heading, const std::vector<std::string>& sentences) {
+    for (const auto& text : sentences)
+      marks.warnings.push_back(heading + support::printable_line(text));
+  }
+
+  Marks marks;
+  std::vector<FoundAnswer> answers;
+};
+
+void warn_of_shared_names(std::vector<Marks>& students, const Roster& roster) {
+  const auto names = unique_names(students);
+  for (std::size_t index = 0; index < students.size(); ++index) {
+    if (!names[index].shared) continue;
+    students[index].warnings.push_back(fmt::format(
+        "Another submission has a name that reads the same. This one is {}.",
+        support::printable_line(roster.students[index].entries[0].filename().string())));
+  }
 }
 
 class GradeMany : public Command {
   void declare(Options& options) override {
     options.add("lessons", ids_, "Their numbers; all of them if none is given");
     options.add("--submissions", class_folder_,
-                "Grade a class: one folder in this for each student");
-    options.add("--from", student_folder_, "Grade the one submission in this folder");
+                "Grade a class: one folder or archive in this for each student");
+    options.add("--from", student_folder_, "Grade the one submission in this folder or archive");
     options.add("--device", device_, device_help);
     options.add("--seed", options_.seed, "Chooses the random data");
     options.add("--timeout", options_.time_limit, "Seconds for each check");
@@ -84,12 +142,6 @@ class GradeMany : public Command {
     options_.devices = choose_devices(of_class && device_.empty() ? "sim" : device_);
 
     const std::vector<Marks> students = of_class ? grade_class() : std::vector{grade_learner()};
-    if (json_) {
-      fmt::print("{}", of_class ? class_json(students) : results_as_json(students[0].lessons));
-    } else {
-      fmt::print("{}", of_class ? class_table(students, Style())
-                                : learner_summary(students[0], student_folder_.empty()));
-    }
     write_reports(students);
     std::vector<LessonResult> all;
     for (const auto& student : students) {
@@ -100,43 +152,75 @@ class GradeMany : public Command {
 
   Marks grade_learner() {
     const bool own_work = student_folder_.empty();
-    if (!own_work && !fs::is_directory(student_folder_)) {
-      throw std::runtime_error(student_folder_ + " is not a folder");
-    }
+    std::optional<Submission> submission;
+    if (!own_work) submission.emplace(lone_student(), lessons_, CourseNames());
     options_.show_progress = true;
     prepare_checks(lessons_);
-    Marks marks{.name = own_work ? "lessons" : fs::canonical(student_folder_).filename()};
-    for (const auto& lesson : lessons_) {
-      marks.lessons.push_back(
-          own_work ? grade_own_answer(lesson, options_)
-                   : grade(lesson, read_submission(lesson, student_folder_), options_));
+    Marks marks{.name = "lessons"};
+    for (std::size_t index = 0; index < lessons_.size(); ++index) {
+      const Lesson& lesson = lessons_[index];
+      marks.lessons.push_back(own_work
+                                  ? grade_own_answer(lesson, options_)
+                                  : grade(lesson, submission->answers[index].answer, options_));
       if (!json_) fmt::print("{}", lesson_row(marks.lessons.back(), Style()));
       std::fflush(stdout);
+    }
+    if (submission) {
+      submission->marks.lessons = std::move(marks.lessons);
+      marks = submission->finish(lessons_);
+    }
+    if (json_) {
+      fmt::print("{}", own_work ? results_as_json(marks.lessons) : submission_json(marks));
+    } else {
+      fmt::print("{}{}", support::wrap(remarks(marks), 2), learner_summary(marks, own_work));
     }
     return marks;
   }
 
-  [[nodiscard]] std::vector<Marks> grade_class() const {
-    // All is read first, so that no student's code can change what another handed in.
-    std::vector<Marks> students;
-    std::vector<Answer> answers;
-    for (const auto& folder : student_folders(class_folder_)) {
-      students.push_back({folder.filename(), std::vector<LessonResult>(lessons_.size())});
-      for (const auto& lesson : lessons_) answers.push_back(read_submission(lesson, folder));
+  [[nodiscard]] Student lone_student() const {
+    const bool is_archive = fs::is_regular_file(student_folder_) && archive_stem(student_folder_);
+    if (!is_archive && !fs::is_directory(student_folder_)) {
+      throw std::runtime_error(student_folder_ + " is not a folder or an archive");
     }
+    return {fs::canonical(student_folder_).filename(), {student_folder_}};
+  }
+
+  [[nodiscard]] std::vector<Marks> grade_class() const {
+    const CourseNames names;
+    const Roster roster = read_roster(class_folder_, names);
+    // All is read first, so that no student's code can change what another handed in.
+    std::vector<Submission> submissions;
+    for (const auto& student : roster.students) submissions.emplace_back(student, lessons_, names);
+    grade_side_by_side(submissions);
+
+    std::vector<Marks> students;
+    for (auto& submission : submissions) students.push_back(submission.finish(lessons_));
+    warn_of_shared_names(students, roster);
+    fmt::print("{}", json_ ? class_json(students, roster.left_out)
+                           : class_table(students, roster.left_out, Style()));
+    return students;
+  }
+
+  void grade_side_by_side(std::vector<Submission>& submissions) const {
     prepare_checks(lessons_);
     GradeOptions options = options_;
     options.jobs = 1;
     options.reuse_results = false;
+    const std::size_t count = submissions.size() * lessons_.size();
     std::atomic<std::size_t> done = 0;
-    support::in_parallel(answers.size(), options_.jobs, [&](std::size_t index) {
+    support::in_parallel(count, options_.jobs, [&](std::size_t index) {
       const std::size_t lesson = index % lessons_.size();
-      students[index / lessons_.size()].lessons[lesson] =
-          grade(lessons_[lesson], answers[index], options);
-      show_status(fmt::format("Graded {} of {} answers", ++done, answers.size()));
+      auto& [marks, answers] = submissions[index / lessons_.size()];
+      try {
+        marks.lessons[lesson] = grade(lessons_[lesson], answers[lesson].answer, options);
+      } catch (const support::MachineFault& fault) {
+        throw support::MachineFault(fmt::format("no marks were written. In lesson {} of {}, {}",
+                                                lessons_[lesson].id,
+                                                support::printable_line(marks.name), fault.what()));
+      }
+      show_status(fmt::format("Graded {} of {} answers", ++done, count));
     });
     show_status("");
-    return students;
   }
 
   void write_reports(const std::vector<Marks>& students) const {
@@ -144,10 +228,11 @@ class GradeMany : public Command {
     if (!junit_file_.empty()) support::write_file(junit_file_, class_junit(students));
     if (!classroom_file_.empty()) support::write_file(classroom_file_, classroom_json(students[0]));
     if (gradescope_folder_.empty()) return;
-    for (const auto& student : students) {
+    const auto names = unique_names(students);
+    for (std::size_t index = 0; index < students.size(); ++index) {
       const fs::path folder =
-          fs::path(gradescope_folder_) / (class_folder_.empty() ? "" : student.name);
-      support::write_file(folder / "results.json", gradescope_json(student));
+          fs::path(gradescope_folder_) / (class_folder_.empty() ? "" : names[index].text);
+      support::write_file(folder / "results.json", gradescope_json(students[index]));
     }
   }
 

@@ -1,30 +1,32 @@
 /// @file
-/// Finds a student's answer in whatever folder they handed in.
+/// Finds a student's answer among the files that they handed in, and says what was not plain.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
 #include "cli/lesson/answer.hpp"
-#include "cli/lesson/result.hpp"
+#include "cli/teaching/file_names.hpp"
+#include "cli/teaching/inventory.hpp"
+#include "cli/teaching/marks.hpp"
 
 namespace course::cli {
 
-/// One student's results.
-struct Marks {
-  std::string name;
-  std::vector<LessonResult> lessons;
+/// One student's answer to one lesson.
+struct FoundAnswer {
+  Answer answer;
+  std::vector<FileOrigin> origins;
+  std::vector<std::string> guesses;  ///< Choices that could have gone another way, for any mark
+  std::vector<std::string> clues;    ///< What could explain a low mark, and matters for no other
 
-  [[nodiscard]] int score() const;
-  [[nodiscard]] int max_score() const;
+  /// Why a person should look at the `result` that this answer got. Empty if the mark is plain.
+  [[nodiscard]] std::vector<std::string> warnings(const Lesson& lesson,
+                                                  const LessonResult& result) const;
 };
 
-/// The folders in `folder`, one for each student, by name. Throws if there is none.
-std::vector<std::filesystem::path> student_folders(const std::filesystem::path& folder);
-
-/// Takes the editable files from a folder named after the lesson, or else from where they lie
-/// loose. One that was not handed in is the starter's. With none at all, `problem` says so.
-Answer read_submission(const Lesson& lesson, const std::filesystem::path& student);
+/// One answer for each lesson. An editable file that was not handed in is the starter's. With none
+/// at all, the answer's `problem` says so. docs/teaching.md gives the rules.
+std::vector<FoundAnswer> find_answers(const std::vector<Lesson>& lessons,
+                                      const Inventory& inventory, const CourseNames& names);
 
 }  // namespace course::cli

@@ -3,19 +3,16 @@
 #include <algorithm>
 
 #include "cli/teaching/formats.hpp"
+#include "cli/teaching/student_names.hpp"
 #include "support/text.hpp"
 
 namespace course::cli {
 namespace {
 
-// A spreadsheet runs a cell that starts with = + - or @, and turns 007 into 7. A leading
-// apostrophe keeps it as text.
+// A leading apostrophe keeps a cell as text.
 std::string csv_cell(const std::string& raw) {
   std::string text = support::printable_line(raw);
-  const std::string start = support::trim(text).substr(0, 1);
-  const bool is_formula = !start.empty() && support::contains("=+-@", start);
-  const bool loses_zero = start == "0" && text.find_first_not_of("0123456789") == std::string::npos;
-  if (is_formula || loses_zero) text.insert(0, "'");
+  if (changes_in_a_spreadsheet(text)) text.insert(0, "'");
   if (text.find_first_of(",;\"") == std::string::npos) return text;
   return '"' + support::replace_all(text, "\"", "\"\"") + '"';
 }
@@ -32,7 +29,8 @@ std::string xml_text(const std::string& raw) {
   return text;
 }
 
-std::string junit_suite(const std::string& student, const LessonResult& lesson) {
+std::string junit_suite(const std::string& student, const LessonResult& lesson,
+                        const std::string& notes) {
   const std::string suite = xml_text(fmt::format("{}.lesson-{}", student, lesson.id));
   std::string cases;
   for (const auto& check : lesson.checks) {
@@ -48,6 +46,7 @@ std::string junit_suite(const std::string& student, const LessonResult& lesson) 
     cases += fmt::format(">\n      <{0} message=\"{1}\">{2}</{0}>\n    </testcase>\n", element,
                          xml_text(check.message.substr(0, check.message.find('\n'))), text);
   }
+  if (!notes.empty()) cases += "    <system-err>" + xml_text(notes) + "</system-err>\n";
   const auto count = [&](Status status) {
     return std::ranges::count(lesson.checks, status, &CheckResult::status);
   };
@@ -63,24 +62,31 @@ std::string junit_suite(const std::string& student, const LessonResult& lesson) 
 std::string class_csv(const std::vector<Marks>& students) {
   std::string text = "name";
   for (const auto& lesson : students.at(0).lessons) text += ",lesson " + lesson.id;
-  text += ",score,max_score,not_simulated\r\n";
-  for (const auto& student : students) {
-    text += csv_cell(student.name);
+  text += ",score,max_score,not_simulated,from_starter,attention\r\n";
+  const auto names = unique_names(students);
+  for (std::size_t index = 0; index < students.size(); ++index) {
+    const Marks& student = students[index];
+    text += csv_cell(names[index].text);
     std::vector<std::string> to_review;
     for (const auto& lesson : student.lessons) {
       text += fmt::format(",{}", lesson.score());
       if (lesson.exit_code() == ExitCode::not_simulated) to_review.push_back("lesson " + lesson.id);
     }
-    text += fmt::format(",{},{},{}\r\n", student.score(), student.max_score(),
-                        csv_cell(support::listed(to_review)));
+    text += fmt::format(",{},{},{},{},{}\r\n", student.score(), student.max_score(),
+                        csv_cell(support::listed(to_review)),
+                        csv_cell(support::listed(student.from_starter())),
+                        csv_cell(support::join(student.warnings, " ")));
   }
   return text;
 }
 
 std::string class_junit(const std::vector<Marks>& students) {
   std::string text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n";
-  for (const auto& student : students) {
-    for (const auto& lesson : student.lessons) text += junit_suite(student.name, lesson);
+  const auto names = unique_names(students);
+  for (std::size_t index = 0; index < students.size(); ++index) {
+    for (const auto& lesson : students[index].lessons) {
+      text += junit_suite(names[index].text, lesson, remarks(students[index]));
+    }
   }
   return text + "</testsuites>\n";
 }
