@@ -82,8 +82,8 @@ TEST_CASE("A class of thirty mixed submissions gets the right marks") {
     actual[name] = student.at("score");
     CHECK(actual[name] == expected.at(name));
     CHECK(student.at("max_score") == 7);
-    if (expected.at(name) == 7) CHECK(student.at("warnings").empty());
-    if (expected.at(name) == 0) CHECK_FALSE(student.at("warnings").empty());
+    const bool needs_attention = expected.at(name) <= 2 || name == "hang";
+    CHECK(student.at("warnings").empty() != needs_attention);
     CHECK(student.at("lessons")[0].at("seed") == 7);
     const fs::path results = scratch.path() / "gradescope" / name / "results.json";
     CHECK(json::parse(support::read_file(results)).at("score") == expected.at(name));

@@ -116,6 +116,7 @@ fs::path check_scratch() { return build_folder() / "scratch"; }
 // One run of one check.
 struct CheckTrial : support::Trial {
   Records records;
+  bool timed_out = false;
 };
 
 CheckTrial judge_trial(Records records, const support::Outcome& outcome) {
@@ -123,6 +124,7 @@ CheckTrial judge_trial(Records records, const support::Outcome& outcome) {
   using support::Suspicion;
   CheckTrial trial;
   trial.suspicion = support::suspicion_from_signal(outcome);
+  trial.timed_out = outcome.ending == support::Ending::timed_out;
   const auto suspect = [&](Suspicion reason) {
     trial.suspicion = std::max(trial.suspicion, reason);
   };
@@ -174,14 +176,15 @@ fs::path stored_records_path(const support::Process& process, const CheckRun& ru
   return run.program.parent_path() / ".runs" / support::digest(key);
 }
 
-Records obtain_records(const support::Process& process, const CheckRun& run) {
-  if (!run.reuse) return trusted_trial(process).records;
+CheckTrial obtain_trial(const support::Process& process, const CheckRun& run) {
+  if (!run.reuse) return trusted_trial(process);
   const fs::path path = stored_records_path(process, run);
   if (fs::exists(path)) {
-    Records stored = protocol::decode(stored_token, support::read_file(path));
-    if (has_record(stored, protocol::Kind::finished)) return stored;
+    CheckTrial stored;
+    stored.records = protocol::decode(stored_token, support::read_file(path));
+    if (has_record(stored.records, protocol::Kind::finished)) return stored;
   }
-  const CheckTrial trial = trusted_trial(process);
+  CheckTrial trial = trusted_trial(process);
   const Records& records = trial.records;
   // A skip, a time-out, a crash or a failure on the GPU can depend on the machine's state.
   const bool may_change =
@@ -192,7 +195,7 @@ Records obtain_records(const support::Process& process, const CheckRun& run) {
     for (const auto& record : records) bytes += protocol::encode(stored_token, record);
     support::write_file(path, bytes, false);
   }
-  return records;
+  return trial;
 }
 
 }  // namespace
@@ -242,7 +245,9 @@ std::vector<CheckPlan> list_checks(const Lesson& lesson) {
 void run_check(const Lesson& lesson, const CheckRun& run, CheckResult& result) {
   std::string case_name;
   std::vector<std::string> notes;
-  for (const auto& [kind, text] : obtain_records(check_process(lesson, run, result.id), run)) {
+  const CheckTrial trial = obtain_trial(check_process(lesson, run, result.id), run);
+  result.timed_out = trial.timed_out;
+  for (const auto& [kind, text] : trial.records) {
     if (kind == protocol::Kind::entered_case) {
       case_name = text;
     } else if (kind == protocol::Kind::note) {

@@ -35,6 +35,7 @@ struct CheckResult {
   std::string case_name;  ///< Of the case that failed
   std::string machine;    ///< Where it failed, unless that is the lesson's simulated GPU
   bool ran_on_gpu = false;
+  bool timed_out = false;
 
   [[nodiscard]] int score() const { return status == Status::passed ? max_score : 0; }
   [[nodiscard]] bool is_fine() const {

@@ -269,6 +269,10 @@ std::vector<std::string> FoundAnswer::warnings(const Lesson& lesson,
     const std::string first_line = support::lines_of(result.build_error).front();
     sentences.push_back("It does not build: " + first_line.substr(0, 200));
   }
+  if (std::ranges::any_of(result.checks, &CheckResult::timed_out)) {
+    sentences.emplace_back(
+        "A check ran out of time. If the answer is only slow on this machine, raise --timeout.");
+  }
   if (std::ranges::count(result.checks, Status::not_simulated, &CheckResult::status) > 0) {
     sentences.emplace_back("It uses something that is not simulated, and may be right.");
   }
