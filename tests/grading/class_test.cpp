@@ -229,6 +229,26 @@ TEST_CASE("A student's copy has every starter, and no solution or test answer") 
                  ContainsSubstring("grade 01 02 --seed 9 "));
 }
 
+// Each action's action.yml gives its version of Node, under `runs.using`.
+TEST_CASE("No workflow uses an action that needs Node 20") {
+  const std::map<std::string, int> first_on_node_24{{"actions/cache", 5},
+                                                    {"actions/checkout", 5},
+                                                    {"actions/deploy-pages", 5},
+                                                    {"actions/setup-node", 5},
+                                                    {"actions/upload-pages-artifact", 5}};
+  const std::string workflow =
+      GENERATE(as<std::string>(), ".github/workflows/book.yml", ".github/workflows/ci.yml",
+               "scripts/teaching/classroom.yml");
+  const Words words = support::fields_of(support::read_file(cli::course_root() / workflow));
+  for (std::size_t index = 1; index < words.size(); ++index) {
+    if (words[index - 1] != "uses:") continue;
+    const Words action = support::split(words[index], '@');
+    CAPTURE(workflow, action);
+    REQUIRE(first_on_node_24.contains(action.at(0)));
+    CHECK(std::stoi(action.at(1).substr(1)) >= first_on_node_24.at(action[0]));
+  }
+}
+
 TEST_CASE("The Gradescope bundle has its two scripts at the top, and they can be run") {
   const support::ScratchFolder scratch;
   REQUIRE(run_course({"export", scratch.path() / "a.zip", "--gradescope"}).ok());
