@@ -152,6 +152,10 @@ class FleetBuild {
     if (word == "nvcc" || word == "-o" || word.ends_with(".cu")) {
       entry_.reject("Give only the flags. The check adds nvcc and the names of the files.");
     }
+    if (word.starts_with("-D") || word.starts_with("--define-macro") ||
+        word.starts_with("-include") || word.starts_with("--pre-include")) {
+      entry_.reject(word + " changes the source. Give only the flags that choose architectures.");
+    }
     if (word.ends_with("native")) {
       entry_.reject("`native` means the GPU of the machine that builds. Name the fleet's own.");
     }

@@ -31,11 +31,21 @@ void require_names(std::string_view key, const std::vector<std::string>& expecte
   const Entry entry = sheet_entry("answers.txt", key);
   auto items = entry.items();
   const bool is_about_ptx = expected.size() == 1 && expected[0].starts_with("compute_");
-  // `course inspect` prints "PTX" or "JIT" after such a name.
-  if (is_about_ptx) std::erase_if(items, [](auto& item) { return item == "jit" || item == "ptx"; });
+  // `course inspect` and the lesson say "the sm_80 cubin", and "the compute_80 PTX, by JIT".
+  const std::set<std::string> other_words =
+      is_about_ptx
+          ? std::set<std::string>{"the", "image", "only", "ptx", "jit", "by", "via", "with"}
+          : std::set<std::string>{"the", "image", "images", "only", "cubin", "cubins", "sass"};
+  std::erase_if(items, [&](const std::string& item) { return other_words.contains(item); });
   if (std::set(items.begin(), items.end()) == std::set(expected.begin(), expected.end())) return;
   if (is_about_ptx && items == std::vector{"sm_" + expected[0].substr(8)}) {
     entry.reject("Nearly. cuobjdump says sm_ for PTX too, but PTX is named compute_XX.");
+  }
+  for (const std::string& item : items) {
+    const bool has_number = item.find_first_of("0123456789") != std::string::npos;
+    if (!has_number || item.starts_with("sm_") || item.starts_with("compute_")) continue;
+    entry.reject(fmt::format(
+        "`{}` is not the name of an image. Name a cubin sm_XX, and PTX compute_XX.", item));
   }
   entry.reject(advice);
 }
@@ -68,7 +78,7 @@ TEST_CASE_METHOD(Check, "dissecting cuBLAS", "[cublas]") {
   const auto file = installed_library("libcublas.so");
   if (!file) SKIP("cuBLAS is not installed. It is optional: `scripts/course cublas` fetches it.");
   // Work done without cuBLAS must still pass on a teacher's machine that has it.
-  if (sheet_entry("answers.txt", "cublas_ptx").value == "skip") {
+  if (sheet_entry("answers.txt", "cublas_ptx").items() == std::vector<std::string>{"skip"}) {
     SKIP("`cublas_ptx` is optional, and not answered. Your cuBLAS is\n  " + file->string());
   }
   const auto ptx = binary::read_binary(*file).names(binary::ImageKind::ptx);

@@ -5,6 +5,7 @@
 
 #include "binary/compatibility.hpp"
 #include "grading/grading.hpp"
+#include "make_shell.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -23,10 +24,13 @@ struct Stamp {
 const std::vector<Stamp> stamps{{"sm_80", 800, 1}, {"sm_90", 900, 2}, {"compute_75", 750, 3}};
 
 std::filesystem::path packed_file() {
-  // The simulator runs a cubin by way of the PTX that -lineinfo leaves in it.
-  const Built built =
-      build_cached({"env", "NVCC_APPEND_FLAGS=-lineinfo", "sh", "pack.sh"},
-                   {{"pack.sh", answer_text("pack.sh")}, {"which.cu", answer_text("which.cu")}});
+  std::map<std::string, std::string> files{{"pack.sh", answer_text("pack.sh")},
+                                           {"which.cu", answer_text("which.cu")}};
+  // A script may end by trying its fatbin, as the lesson does.
+  const auto loader = checks_folder() / "../../../lessons/06-fatbins/examples/load.cu";
+  if (std::filesystem::exists(loader))
+    files["examples/load.cu"] = course::support::read_file(loader);
+  const Built built = run_as_in_make_shell("pack.sh", files);
   REQUIRE_OR_SAY(built.outcome.ok(), "pack.sh failed.\n{}", last_lines(built.outcome.out, 4));
   auto file = built.folder / "stamp.fatbin";
   REQUIRE_OR_SAY(std::filesystem::exists(file), "pack.sh made no file called stamp.fatbin.");
@@ -67,6 +71,10 @@ std::vector<int> launch_stamp(const std::string& fatbin) {
 
 TEST_CASE_METHOD(Check, "pack.sh embeds sm_80, sm_90 and compute_75 PTX", "[pack]") {
   const auto packed = read_packed(packed_file());
+  REQUIRE_OR_SAY(packed.fatbins.size() == 1,
+                 "stamp.fatbin holds {} fatbins in a row, and should be one. Give "
+                 "every --image3 to one fatbinary command.",
+                 packed.fatbins.size());
   std::vector<std::string> names;
   for (const auto& image : packed.images_with("stamp")) names.push_back(image.name());
   const bool has_all = std::ranges::all_of(
