@@ -1,69 +1,13 @@
-#include "grading/grading.hpp"
+#include "instructions.hpp"
 #include "kernels.hpp"
-#include "support/text.hpp"
 
-#include <algorithm>
+#include <array>
+#include <cfloat>
 #include <cmath>
 
-using namespace course;
-using namespace course::grading;
+using namespace inline_ptx;
 
-namespace {
-
-constexpr std::string_view wrappers = "wrappers.cuh";
-
-// The kernel's PTX holds this instruction, and it comes from the learner's own file. One that an
-// intrinsic made has its innermost source line in the toolkit's header.
-void require_own_ptx(std::string_view kernel, std::string_view pattern,
-                     std::string_view image = "compute_75") {
-  const auto found = listing_of(kernel, image).find(pattern);
-  REQUIRE_OR_SAY(!found.empty(),
-                 "The {} PTX of {} has no {}.\nPlain C++ leaves the choice of instruction to the "
-                 "compiler. Write it in an asm statement.",
-                 image, kernel, pattern);
-  for (const binary::Instruction& instruction : found) {
-    if (instruction.source.empty()) continue;
-    const std::string file = std::filesystem::path(instruction.source.front().file).filename();
-    const auto call = instruction.line_in(wrappers);
-    if (file == wrappers || !call) continue;
-    fail(at_line(call->file, call->line,
-                 fmt::format("this {} comes from an intrinsic in {}. That is the better choice in "
-                             "real code, but here the task is to write the asm yourself.",
-                             pattern, file)));
-  }
-}
-
-void require_sass(std::string_view kernel, std::string_view pattern,
-                  std::initializer_list<std::string_view> images = {"sm_75", "sm_80"}) {
-  for (const std::string_view image : images) {
-    REQUIRE_OR_SAY(listing_of(kernel, image).count(pattern) > 0,
-                   "The {} SASS of {} has no {}. Is the instruction's result used?", image, kernel,
-                   pattern);
-  }
-}
-
-bool mentions(const binary::Listing& listing, std::string_view text) {
-  return std::ranges::any_of(listing.instructions, [&](const binary::Instruction& instruction) {
-    return support::contains(instruction.text(), text);
-  });
-}
-
-// clock64() is built into the compiler and leaves the very same PTX, source lines included. So
-// compile the wrapper once more, with that function taken away.
-bool reads_clock_without_the_intrinsic() {
-  const Built built = build_cached(
-      {"nvcc", "-std=c++20", "-arch=compute_75", "-ptx", "-o", "/dev/stdout", "probe.cu"},
-      {{std::string(wrappers), answer_text(wrappers)}, {"probe.cu", R"(
-#define clock64() 0LL
-#include "wrappers.cuh"
-__global__ void probe(long long* out) { *out = read_clock(); }
-)"}});
-  return !built.outcome.ok() || support::contains(built.outcome.out, "%clock64");
-}
-
-}  // namespace
-
-TEST_CASE_METHOD(Check, "load_read_only loads the value", "[load][gpu]") {
+TEST_CASE_METHOD(Check, "load_read_only loads the value", "[load][gpu][on:sm_80][on:sm_75]") {
   const int n = GENERATE(0, 1, 257, 1009);
   CASE("n = {}", n);
   const auto values = random_floats(101);
@@ -77,11 +21,15 @@ TEST_CASE_METHOD(Check, "load_read_only loads the value", "[load][gpu]") {
 }
 
 TEST_CASE_METHOD(Check, "it is your ld.global.nc, and LDG.E.CONSTANT in SASS", "[load-code]") {
-  require_own_ptx("gather_kernel", "ld.global.nc");
+  require_in_ptx("gather_kernel", "ld.global.nc");
+  REQUIRE_OR_SAY(
+      any_has(reusable_statements_of("load_read_only"), "ld.global.nc"),
+      "The compiler chose this ld.global.nc by itself. Here the task is to write the asm.");
   require_sass("gather_kernel", "LDG.CONSTANT");
 }
 
-TEST_CASE_METHOD(Check, "read_clock rises from one read to the next", "[clock][gpu]") {
+TEST_CASE_METHOD(Check, "read_clock rises from one read to the next",
+                 "[clock][gpu][on:sm_80][on:sm_75]") {
   const DeviceBuffer buffer(poisoned<long long>(9));
   stamp(buffer.data(), 9);
   const auto stamps = buffer.read();
@@ -100,13 +48,19 @@ TEST_CASE_METHOD(Check, "it is your read of %clock64, and CS2R in SASS", "[clock
   REQUIRE_OR_SAY(mentions(listing_of("stamp_kernel", "compute_75"), "%clock64"),
                  "The PTX of stamp_kernel never reads %clock64.\n"
                  "Inside asm it is written %%clock64. %clock has only 32 bits, and soon wraps.");
-  REQUIRE_OR_SAY(reads_clock_without_the_intrinsic(),
-                 "read_clock calls the intrinsic clock64(). That gives the same instruction and is "
-                 "the better choice in real code, but here the task is to write the asm yourself.");
+  const auto reads_clock = [](const AsmStatement& statement) {
+    return statement.is_own() && support::contains(statement.text, "%clock64");
+  };
+  REQUIRE_OR_SAY(
+      std::ranges::any_of(reusable_statements_of("read_clock"), reads_clock),
+      "read_clock calls the intrinsic clock64(), or another like it. That gives the same "
+      "instruction and is the better choice in real code, but here the task is to write "
+      "the asm yourself.");
+  for (const char* image : ptx_images) require_whole_clock(image);
   require_sass("stamp_kernel", "CS2R");
 }
 
-TEST_CASE_METHOD(Check, "prefetch_to_l2 changes no result", "[prefetch][gpu]") {
+TEST_CASE_METHOD(Check, "prefetch_to_l2 changes no result", "[prefetch][gpu][on:sm_80][on:sm_75]") {
   const int n = GENERATE(0, 1, 1025, 3001);
   CASE("n = {}", n);
   auto values = random_floats(n);
@@ -118,11 +72,17 @@ TEST_CASE_METHOD(Check, "prefetch_to_l2 changes no result", "[prefetch][gpu]") {
 
 TEST_CASE_METHOD(Check, "it is your prefetch.global.L2, and CCTL.E.PF2 in SASS",
                  "[prefetch-code]") {
-  require_own_ptx("twice_kernel", "prefetch.global.L2");
+  require_in_ptx("twice_kernel", "prefetch.global.L2");
+  reusable_statements_of("prefetch_to_l2");
+  for (const char* image : ptx_images) {
+    require_prefetch_of_its_address(image);
+    require_prefetch_without_waiting(image);
+  }
   require_sass("twice_kernel", "CCTL.PF2");
 }
 
-TEST_CASE_METHOD(Check, "add_with_carry carries into the high half", "[carry][gpu]") {
+TEST_CASE_METHOD(Check, "add_with_carry carries into the high half",
+                 "[carry][gpu][on:sm_80][on:sm_75]") {
   const int n = GENERATE(257, 0, 1, 1009);
   CASE("n = {}", n);
   REQUIRE_OR_SAY(listing_of("count_kernel", "compute_75").count("ld.global") >= 3 ||
@@ -137,6 +97,13 @@ TEST_CASE_METHOD(Check, "add_with_carry carries into the high half", "[carry][gp
     lows[0] = UINT32_MAX;
     amounts[0] = 1;
   }
+  // Every triple of these, at the end.
+  constexpr std::array edges{0U, 1U, 1U << 31, UINT32_MAX};
+  for (int i = 0; n > 64 && i < 64; ++i) {
+    lows[n - 1 - i] = edges[i % 4];
+    highs[n - 1 - i] = edges[i / 4 % 4];
+    amounts[n - 1 - i] = edges[i / 16];
+  }
   const DeviceBuffer low(lows), high(highs), amount(amounts);
   count(low.data(), high.data(), amount.data(), n);
   for (int i = 0; i < n; ++i) {
@@ -149,14 +116,11 @@ TEST_CASE_METHOD(Check, "add_with_carry carries into the high half", "[carry][gp
 }
 
 TEST_CASE_METHOD(Check, "it is your add.cc and addc, with a carry in SASS", "[carry-code]") {
-  require_own_ptx("count_kernel", "add.cc");
-  require_own_ptx("count_kernel", "addc");
-  for (const char* image : {"sm_75", "sm_80"}) {
-    const binary::Listing sass = listing_of("count_kernel", image);
-    REQUIRE_OR_SAY(sass.count("IADD3.X") + sass.count("IMAD.X") > 0,
-                   "The {} SASS of count_kernel has no add with .X, which takes in a carry.",
-                   image);
-  }
+  require_in_ptx("count_kernel", "add.cc");
+  require_in_ptx("count_kernel", "addc");
+  require_carry_in_one_statement();
+  for (const char* image : ptx_images) require_carry_from_addc(image);
+  for (const char* image : {"sm_75", "sm_80"}) require_carry_in_sass(image);
 }
 
 TEST_CASE_METHOD(Check, "max_or_nan agrees on an old GPU and a new one",
@@ -167,6 +131,13 @@ TEST_CASE_METHOD(Check, "max_or_nan agrees on an old GPU and a new one",
   auto bs = random_floats(n);
   for (int i = 1; i < n; i += 5) as[i] = NAN;
   for (int i = 2; i < n; i += 7) bs[i] = NAN;
+  // Every pair of these, at the end. A sum or product of the two loses some of them, as does .ftz.
+  constexpr std::array edges{INFINITY, -INFINITY, FLT_MAX, -FLT_MAX, 0.0F, -0.0F, 1e-40F,
+                             2e-40F,   -1e-40F,   1.0F,    -1.0F,    NAN,  -NAN};
+  for (std::size_t i = 0; n > 0 && i < edges.size() * edges.size(); ++i) {
+    as[n - 1 - i] = edges[i / edges.size()];
+    bs[n - 1 - i] = edges[i % edges.size()];
+  }
   const DeviceBuffer a(as), b(bs), out(std::vector<float>(n, -2));
   larger(a.data(), b.data(), out.data(), n);
   const auto actual = out.read();
@@ -178,9 +149,16 @@ TEST_CASE_METHOD(Check, "max_or_nan agrees on an old GPU and a new one",
 }
 
 TEST_CASE_METHOD(Check, "from sm_80 it is your max.NaN, and FMNMX.NAN in SASS", "[max-code]") {
-  show_on_failure([] { return "On sm_80, __CUDA_ARCH__ is exactly 800."; });
-  require_own_ptx("larger_kernel", "max.NaN", "compute_80");
+  for (const AsmStatement& statement : asm_statements_of("max_or_nan", "compute_75")) {
+    if (!statement.is_own()) continue;
+    fail(at_line(wrappers, statement.line(),
+                 "this asm is compiled for sm_75. Give the older GPUs plain C++."));
+  }
+  show_on_failure([] { return "On sm_80, __CUDA_ARCH__ is exactly 800, and on sm_90 it is 900."; });
+  require_in_ptx("larger_kernel", "max.NaN", {"compute_80"});
   require_sass("larger_kernel", "FMNMX.NAN", {"sm_80"});
+  REQUIRE_OR_SAY(any_has(reusable_statements_of("max_or_nan", "compute_90"), "max.NaN"),
+                 "Compiled for sm_90, max_or_nan has no max.NaN. Use it from sm_80 on.");
 }
 
 TEST_CASE_METHOD(Check, "embeds sm_75, sm_80 and the PTX of both", "[architectures]") {
