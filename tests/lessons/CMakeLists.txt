@@ -20,7 +20,7 @@ foreach(manifest IN LISTS manifests)
   add_executable(checks-${id} ${sources})
   course_part(checks-${id})
   target_include_directories(checks-${id} PRIVATE "${folder}/starter" "${CMAKE_CURRENT_SOURCE_DIR}")
-  target_link_libraries(checks-${id} PRIVATE grading)
+  target_link_libraries(checks-${id} PRIVATE grading nlohmann_json::nlohmann_json)
   target_link_options(checks-${id} PRIVATE -no-pie LINKER:--unresolved-symbols=ignore-in-object-files)
   target_compile_options(checks-${id} PRIVATE -fPIC)
   set_target_properties(checks-${id} PROPERTIES

@@ -50,7 +50,49 @@ void require_brightened(std::size_t n) {
   for (float& pixel : expected) pixel = std::min(1.5F * pixel, 1.0F);
   const cudaError_t status = brighten(pixels.data(), n, 1.5F);
   REQUIRE_OR_SAY(status == cudaSuccess, "brighten returned {}.", cudaGetErrorName(status));
-  REQUIRE_THAT(pixels, CloseTo(expected).named("pixels"));
+  // A pixel is one product, which the host and the device round alike, so it must be equal.
+  REQUIRE_THAT(pixels, EqualTo(expected).named("pixels"));
+}
+
+std::size_t free_memory() {
+  std::size_t free_bytes = 0;
+  std::size_t total_bytes = 0;
+  REQUIRE(cudaMemGetInfo(&free_bytes, &total_bytes) == cudaSuccess);
+  return free_bytes;
+}
+
+constexpr std::size_t small_gpu_bytes = 8 << 20;
+
+void require_batch_that_fits(std::size_t n) {
+  std::size_t batch = 0;
+  cudaError_t status = cudaSuccess;
+  const Observation choice = observe([&] { status = choose_batch(n, &batch); });
+  REQUIRE_OR_SAY(status == cudaSuccess, "For {}, choose_batch returned {}.",
+                 support::counted(n, "pixel"), cudaGetErrorName(status));
+  const std::size_t free_bytes = free_memory();
+  REQUIRE_OR_SAY(n < free_bytes / sizeof(float) || !choice.named("cudaMemGetInfo").empty(),
+                 "choose_batch does not ask cudaMemGetInfo what is free.\n"
+                 "That differs from one GPU to the next, and from one call to the next.");
+  REQUIRE_OR_SAY(
+      batch >= 1 && batch <= n,
+      "For a picture of {}, with {} bytes free, the batch is {}. It should be from 1 to n.",
+      support::counted(n, "pixel"), free_bytes, batch);
+  REQUIRE_OR_SAY(batch <= free_bytes / sizeof(float),
+                 "A batch of {} pixels takes {} bytes, but only {} are free.\n"
+                 "cudaMemGetInfo gives free and total bytes, and a pixel is a 4-byte float.",
+                 batch, batch * sizeof(float), free_bytes);
+  REQUIRE_OR_SAY(
+      batch * sizeof(float) <= free_bytes - free_bytes / 4,
+      "A batch of {} pixels takes {} of the {} free bytes, which is over three quarters.\n"
+      "Take about half: allocations are rounded up, and other programs want memory too.",
+      batch, batch * sizeof(float), free_bytes);
+  // Among gigabytes, a cap on the batch is a sound choice.
+  if (free_bytes > small_gpu_bytes) return;
+  REQUIRE_OR_SAY(
+      batch == n || batch * sizeof(float) >= free_bytes / 8,
+      "For a picture of {} pixels, a batch of {} uses under an eighth of the {} free bytes, "
+      "and each batch costs two copies and a launch. Aim at about half.",
+      n, batch, free_bytes);
 }
 
 }  // namespace
@@ -69,7 +111,8 @@ TEST_CASE_METHOD(Check, "answers.txt diagnoses six tickets", "[tickets][step:4]"
   }
 
   const Entry cure = sheet_entry("answers.txt", fmt::format("cure_{}", number));
-  const std::string chosen = support::lowercase(cure.value);
+  const std::string chosen =
+      support::join(support::fields_of(support::lowercase(cure.value), " _-"), "-");
   const Ticket& ticket = tickets.at(number - 1);
   if (std::ranges::count(cures, chosen) == 0)
     cure.reject("Choose one cure from the list at the top of the file.");
@@ -84,29 +127,17 @@ TEST_CASE_METHOD(Check, "brighten gives the right pixels", "[outputs][step:4][gp
 }
 
 TEST_CASE_METHOD(Check, "a picture larger than the free memory goes in batches",
-                 "[batches][step:4][on:sm_86,COURSE_SIM_MEMORY=8M]") {
+                 "[batches][step:4][on:sm_86,COURSE_SIM_MEMORY=8M][on:sm_86]") {
   const std::size_t taken = GENERATE(0, 7);
-  CASE("{} MiB of 8 already in use", taken);
+  CASE("{} MiB of {} already in use", taken, free_memory() >> 20);
   const DeviceBuffer other_work(std::vector<char>(taken << 20));
-  std::size_t free_bytes = 0;
-  std::size_t total_bytes = 0;
-  REQUIRE(cudaMemGetInfo(&free_bytes, &total_bytes) == cudaSuccess);
-
+  const std::size_t free_bytes = free_memory();
   const std::size_t n = free_bytes / sizeof(float) + 1009;
-  std::size_t batch = 0;
-  const cudaError_t status = choose_batch(n, &batch);
-  REQUIRE_OR_SAY(status == cudaSuccess, "choose_batch returned {}.", cudaGetErrorName(status));
-  REQUIRE_OR_SAY(batch <= free_bytes / sizeof(float),
-                 "A batch of {} pixels takes {} bytes, but only {} are free.\n"
-                 "cudaMemGetInfo gives free and total bytes, and a pixel is a 4-byte float.",
-                 batch, batch * sizeof(float), free_bytes);
-  REQUIRE_OR_SAY(batch * sizeof(float) >= free_bytes / 8,
-                 "A batch of {} pixels uses little of the {} free bytes, and each batch costs two "
-                 "copies and a launch. Aim at about half.",
-                 batch, free_bytes);
-  if (taken > 0) require_brightened(n);
 
-  REQUIRE(choose_batch(100, &batch) == cudaSuccess);
-  REQUIRE_OR_SAY(batch <= 100,
-                 "For a picture of 100 pixels, the batch is {}. It need not exceed n.", batch);
+  // On the second machine, with gigabytes, a count of bytes or of pixels overflows an int.
+  for (const std::size_t pixels :
+       {n, std::size_t{1}, std::size_t{100}, free_bytes / sizeof(float), std::size_t{1} << 32}) {
+    require_batch_that_fits(pixels);
+  }
+  if (taken > 0 && free_bytes <= small_gpu_bytes) require_brightened(n);
 }
