@@ -95,6 +95,24 @@ void require_small_base(const docker::Image& shipped) {
     reject_line(shipped.base_line,
                 "the program and the driver's library need glibc, which this lacks.");
   }
+  if (!names_any(shipped.base, {"nvidia/cuda:", "ubuntu", "debian", "rockylinux", "almalinux",
+                                "amazonlinux", "oraclelinux", "archlinux", "centos", "fedora",
+                                "opensuse", "ubi", "distroless/", "chainguard/", "slim"})) {
+    reject_line(shipped.base_line,
+                "this is not known as a small image. Use runtime or base of nvidia/cuda, or a "
+                "plain system such as ubuntu:24.04.");
+  }
+}
+
+// From Ubuntu 22.04 on, every program that is linked there asks for glibc 2.34, to start its main.
+void require_glibc_new_enough(const docker::Builder& builder, const docker::Image& shipped) {
+  if (shipped.ubuntu_year() == 0 || shipped.ubuntu_year() >= 22) return;
+  for (const auto& [number, stage] : builder.built()) {
+    if (!support::contains(stage.base, "devel") || stage.ubuntu_year() < 22) continue;
+    reject_line(shipped.base_line, fmt::format("a program from Ubuntu {}.04 needs a newer glibc "
+                                               "than this has. Ship the system that you build on.",
+                                               stage.ubuntu_year()));
+  }
 }
 
 // Returns the path of the program.
@@ -152,8 +170,7 @@ std::filesystem::path cache_folder(const docker::Image& image) {
     return docker::resolve(image.folder, path);
   }
   std::string home = setting(image, "HOME");
-  if (home.empty())
-    home = docker::is_one_of(image.user, {"root", "0"}) ? "/root" : "/home/" + image.user;
+  if (home.empty()) home = image.is_root() ? "/root" : "/home/" + image.user;
   return docker::resolve(home, ".nv/ComputeCache");
 }
 
@@ -165,6 +182,7 @@ TEST_CASE_METHOD(Check, "one stage builds, and a small one is shipped", "[stages
     docker::Builder builder = read_dockerfile(context);
     const docker::Image& shipped = builder.build(builder.stage_count() - 1);
     require_small_base(shipped);
+    require_glibc_new_enough(builder, shipped);
     const auto path = require_started(shipped, require_just_the_program(builder, shipped));
     const docker::File& program = *shipped.files.find(path);
     if (!is_built_as(program, context, "release") && !is_built_as(program, context, "ci")) {
@@ -172,6 +190,10 @@ TEST_CASE_METHOD(Check, "one stage builds, and a small one is shipped", "[stages
                   "this program is not built with your Makefile's flags for release, or for ci. "
                   "An image must run on other people's GPUs: RUN make PROFILE=release.");
     }
+    REQUIRE_OR_SAY(
+        setting(shipped, "CUDA_FORCE_PTX_JIT") != "1" || is_built_as(program, context, "ci"),
+        "CUDA_FORCE_PTX_JIT=1 makes the driver ignore the release's cubins, and its PTX is too new "
+        "for most GPUs.");
   } catch (const docker::BuildError& error) {
     reject_line(error.line, error.what());
   }
@@ -182,6 +204,9 @@ TEST_CASE_METHOD(Check, "the JIT cache outlives the container", "[cache][step:3]
   const docker::Image shipped = settings_of_last_stage();
   REQUIRE_OR_SAY(setting(shipped, "CUDA_CACHE_DISABLE") != "1",
                  "CUDA_CACHE_DISABLE=1 turns the cache off.");
+  REQUIRE_OR_SAY(
+      setting(shipped, "CUDA_DISABLE_PTX_JIT") != "1",
+      "CUDA_DISABLE_PTX_JIT=1 turns the JIT off, so a GPU with no cubin cannot run the program.");
   REQUIRE_OR_SAY(setting(shipped, "CUDA_CACHE_MAXSIZE") != "0",
                  "CUDA_CACHE_MAXSIZE=0 leaves the cache no room.");
   const std::filesystem::path cache = cache_folder(shipped);
@@ -195,6 +220,13 @@ TEST_CASE_METHOD(Check, "the JIT cache outlives the container", "[cache][step:3]
                  "{} is not on a VOLUME, so the cache goes when the container does, and each new "
                  "container compiles again.",
                  cache.string());
+  const bool is_outside_roots_folders = docker::within(cache, "/home") ||
+                                        docker::within(cache, "/tmp") ||
+                                        docker::within(cache, "/var/tmp");
+  REQUIRE_OR_SAY(
+      shipped.is_root() || shipped.may_have_new_owners || is_outside_roots_folders,
+      "The program runs as {}, but only root may write {}. Make that folder, and chown it.",
+      shipped.user, cache.string());
 }
 
 TEST_CASE_METHOD(Check, "Docker builds the image", "[image][step:3]") {

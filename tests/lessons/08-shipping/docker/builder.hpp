@@ -37,6 +37,9 @@ class Builder {
     return images_[index] = std::move(image);
   }
 
+  /// The stages that have been built so far, by their numbers.
+  [[nodiscard]] const std::map<std::size_t, Image>& built() const { return images_; }
+
   /// The line of the instruction that put a file at this path of a stage.
   [[nodiscard]] int line_that_added(const fs::path& path) const {
     return added_by_.contains(path) ? added_by_.at(path) : 0;
@@ -70,9 +73,23 @@ class Builder {
     throw BuildError(fmt::format("no earlier stage is called {}. Name one with AS.", name));
   }
 
+  static bool may_change_owners(const Instruction& instruction, const Image& image) {
+    if (instruction.flag("chown") || instruction.flag("chmod")) return true;
+    if (!image.is_root() && is_one_of(instruction.keyword, {"run", "workdir"})) return true;
+    if (instruction.keyword != "run") return false;
+    const auto words =
+        support::fields_of(support::join(command_line(instruction, image), " "), " \t\n;&|");
+    return std::ranges::any_of(words, [](const std::string& word) {
+      // -d makes a folder for `install` and a home for `useradd`, and mkdir takes a mode.
+      return is_one_of(word, {"chown", "chmod", "setfacl", "-d", "--home", "--home-dir"}) ||
+             word.ends_with("777");
+    });
+  }
+
   void apply(const Instruction& instruction, std::size_t stage, Image& image) {
     const std::string& keyword = instruction.keyword;
     const Expander expander{image.variables()};
+    if (may_change_owners(instruction, image)) image.may_have_new_owners = true;
     if (keyword == "arg") {
       declare(instruction, image.environment, image.arguments);
     } else if (keyword == "env") {

@@ -18,11 +18,21 @@ struct Image {
   Variables arguments;    ///< From ARG, which last only while the image is built
   fs::path folder = "/";
   std::string user = "root";
+  bool may_have_new_owners = false;  ///< Whether anything may have let another user write a folder
   Words shell{"/bin/sh", "-c"};
   std::vector<fs::path> volumes;
   Words entrypoint;
   Words command;       ///< From CMD
   int start_line = 0;  ///< Of the ENTRYPOINT, or else of the CMD
+
+  [[nodiscard]] bool is_root() const { return is_one_of(user, {"root", "0"}); }
+
+  /// 24 for Ubuntu 24.04, and 0 for any other system.
+  [[nodiscard]] int ubuntu_year() const {
+    const std::size_t name = base.rfind("ubuntu");
+    if (name == std::string::npos) return 0;
+    return std::atoi(support::replace_all(base.substr(name + 6), ":", "").c_str());
+  }
 
   /// What an instruction sees. ENV overrides an ARG of the same name.
   [[nodiscard]] Variables variables() const {

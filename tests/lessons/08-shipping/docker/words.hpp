@@ -40,17 +40,18 @@ inline std::size_t end_of_name(std::string_view text, std::size_t at) {
 }
 
 /// The end of what starts at `at`: a quotation, ${...}, $(...), an escape, or else one character.
-inline std::size_t end_of_part(std::string_view text, std::size_t at) {
+inline std::size_t end_of_part(std::string_view text, std::size_t at, int depth = 0) {
+  if (depth > 100) throw BuildError("the quotes and brackets here nest too deeply.");
   const char first = text[at];
   if (first == '\\') return std::min(at + 2, text.size());
-  if (text.substr(at).starts_with("$(")) return end_of_part(text, at + 1);
+  if (text.substr(at).starts_with("$(")) return end_of_part(text, at + 1, depth);
   const bool is_variable = text.substr(at).starts_with("${");
   if (!is_variable && std::string_view("'\"`(").find(first) == std::string::npos) return at + 1;
 
   const char closer = is_variable ? '}' : first == '(' ? ')' : first;
   const std::string_view nested = first == '\'' ? "" : first == '"' ? "\\$`" : "\\$`'\"(";
   for (++at; at < text.size() && text[at] != closer;) {
-    at = nested.find(text[at]) != std::string::npos ? end_of_part(text, at) : at + 1;
+    at = nested.find(text[at]) != std::string::npos ? end_of_part(text, at, depth + 1) : at + 1;
   }
   if (at == text.size()) throw BuildError(std::string("a closing ") + closer + " is missing.");
   return at + 1;
