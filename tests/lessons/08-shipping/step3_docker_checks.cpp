@@ -32,20 +32,20 @@ docker::FileTree lesson_folder() {
 
 // The program that `make PROFILE=...` gives in a devel image that holds all of these files.
 std::optional<docker::File> program_made_from(const docker::FileTree& context,
-                                              const std::string& profile) {
+                                              const std::string& profile, docker::Gpu gpu) {
   docker::Image image = docker::base_image("nvidia/cuda:13.0.0-devel-ubuntu24.04", 0);
   image.files.copy(context, "/", "/src");
-  docker::Container(image.files, image.cuda, docker::Container::Gpu::absent)
+  docker::Container(image.files, image.cuda, gpu)
       .run({"make", "PROFILE=" + profile}, {"/src", image.environment});
   const docker::File* program = image.files.find("/src/out/" + profile + "/brighten");
   return program != nullptr ? std::optional(*program) : std::nullopt;
 }
 
-// A Makefile that builds no release fails step 1. So that it does not fail this step as well, the
-// starter's then stands in for it, with flags for each profile.
+// A Makefile that builds no release even with a GPU fails step 1. So that it does not fail this
+// step as well, the starter's then stands in for it, with flags for each profile.
 docker::FileTree build_context() {
   docker::FileTree context = lesson_folder();
-  if (program_made_from(context, "release")) return context;
+  if (program_made_from(context, "release", docker::Gpu::present)) return context;
   const std::string makefile = support::read_file(checks_folder() / "starter/Makefile") + R"(
 FLAGS_dev = -G -arch=sm_$(shell nvidia-smi)
 FLAGS_release = -O3 -arch=sm_120
@@ -138,7 +138,7 @@ std::filesystem::path require_started(docker::Image shipped, const std::filesyst
   docker::Words argv = shipped.entrypoint;
   argv.insert(argv.end(), shipped.command.begin(), shipped.command.end());
   REQUIRE_OR_SAY(!argv.empty(), "The last stage has no ENTRYPOINT to start the program.");
-  docker::Container container(shipped.files, shipped.cuda, docker::Container::Gpu::present);
+  docker::Container container(shipped.files, shipped.cuda, docker::Gpu::present);
   std::string failure;
   try {
     failure = container.run(argv, {shipped.folder, shipped.environment}).failure;
@@ -156,7 +156,7 @@ std::filesystem::path require_started(docker::Image shipped, const std::filesyst
 // Whether nvcc was given all that the answer's Makefile gives it for this profile.
 bool is_built_as(const docker::File& program, const docker::FileTree& context,
                  const std::string& profile) {
-  const auto wanted = program_made_from(context, profile);
+  const auto wanted = program_made_from(context, profile, docker::Gpu::absent);
   return wanted && std::ranges::includes(program.built_with, wanted->built_with) &&
          program.built_with.contains("-G") == wanted->built_with.contains("-G");
 }

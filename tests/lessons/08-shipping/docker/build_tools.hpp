@@ -34,8 +34,11 @@ inline fs::path take_make_folder(Words& arguments, fs::path folder) {
   return folder;
 }
 
-/// Runs `make -n` in a copy of the image's files, on a machine that has no nvidia-smi.
-inline MakePlan plan_make(const Command& make, const FileTree& files) {
+/// `docker build` has no GPU, and `docker run --gpus all` has one.
+enum class Gpu { absent, present };
+
+/// Runs `make -n` in a copy of the image's files. Only with a GPU is there an nvidia-smi.
+inline MakePlan plan_make(const Command& make, const FileTree& files, Gpu gpu) {
   Words arguments = make.arguments;
   MakePlan plan{.folder = take_make_folder(arguments, make.process.folder)};
   const support::ScratchFolder scratch(course::grading::scratch_folder());
@@ -50,15 +53,16 @@ inline MakePlan plan_make(const Command& make, const FileTree& files) {
         fmt::format("make runs in {}, but nothing has been copied there.", plan.folder.string());
     return plan;
   }
-  const fs::path no_driver = scratch.path() / "bin/nvidia-smi";
-  support::write_file(no_driver, "#!/bin/sh\nexit 127\n", false);
-  fs::permissions(no_driver, fs::perms::owner_all);
+  const fs::path nvidia_smi = scratch.path() / "bin/nvidia-smi";
+  support::write_file(
+      nvidia_smi, gpu == Gpu::present ? "#!/bin/sh\necho 8.9\n" : "#!/bin/sh\nexit 127\n", false);
+  fs::permissions(nvidia_smi, fs::perms::owner_all);
 
   Words argv{"env", "-i"};
   for (const auto& [name, value] : make.process.environment) {
     if (!name.starts_with("LD_") && is_assignment(name + "=")) argv.push_back(name + "=" + value);
   }
-  argv.push_back(fmt::format("PATH={}:{}", no_driver.parent_path().string(),
+  argv.push_back(fmt::format("PATH={}:{}", nvidia_smi.parent_path().string(),
                              support::environment_variable("PATH").value_or("")));
   // A $(MAKE) in a recipe adds its own commands to this plan, so it is marked as done.
   argv.insert(argv.end(), {"make", "-n", "-s", "--no-print-directory", "MAKE=make --dry-run"});
@@ -77,8 +81,10 @@ inline MakePlan plan_make(const Command& make, const FileTree& files) {
                                  "/usr/local/cuda/bin/nvcc");
   plan.commands = support::lines_of(support::replace_all(printed, "\\\n", ""));
   if (!outcome.ok()) {
-    plan.failure = fmt::format("make fails in {}. Has all that it needs been copied there?\n{}",
-                               plan.folder.string(), support::last_lines(printed, 3));
+    plan.failure = fmt::format(
+        "make fails in {}. Has all that it needs been copied there, and can it do without a "
+        "GPU?\n{}",
+        plan.folder.string(), support::last_lines(printed, 3));
   }
   return plan;
 }

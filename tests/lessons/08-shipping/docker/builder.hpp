@@ -217,7 +217,7 @@ class Builder {
       image.files.copy(mounts.back().files, "/", "/");
     }
     const Result result =
-        Container(image.files, image.cuda, Container::Gpu::absent)
+        Container(image.files, image.cuda, Gpu::absent)
             .run(command_line(instruction, image), {image.folder, image.variables()});
     if (!result.ok()) throw BuildError(result.failure);
 

@@ -10,9 +10,6 @@ namespace docker {
 
 class Container {
  public:
-  /// `docker build` has no GPU, and `docker run --gpus all` has one.
-  enum class Gpu { absent, present };
-
   Container(FileTree& files, Release cuda, Gpu gpu) : files_(files), cuda_(cuda), gpu_(gpu) {}
 
   Result run(const Words& argv, const Process& parent) {
@@ -125,7 +122,7 @@ class Container {
       return is_one_of(word, {"-n", "--dry-run", "--just-print", "-v", "--version"});
     };
     if (std::ranges::any_of(make.arguments, builds_nothing)) return {};
-    const MakePlan plan = plan_make(make, files_);
+    const MakePlan plan = plan_make(make, files_, gpu_);
     if (!plan.failure.empty()) return {plan.failure};
     Process process = make.process;
     process.folder = plan.folder;
