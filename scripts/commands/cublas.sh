@@ -9,6 +9,7 @@ read -r kind version _ <<<"$COURSE_ACTIVE"
     "If 'make bench' finds none, install it as you did the toolkit."
 
 packages=$COURSE_ROOT/scripts/environments/cublas.yml
+can_write "$COURSE_BUILD" || cannot_write "$COURSE_BUILD" "$COURSE_ROOT/build"
 prefix=$(environment_prefix "cublas$version" "$packages" "$version")
 ensure_environment "$prefix" "cuBLAS (about 400 MB to download)" "$packages" "$version"
 mkdir -p "$COURSE_BUILD"

@@ -10,12 +10,20 @@ why_not_this_path() {
   echo "the compilers cannot build in a path that has ${BASH_REMATCH[0]} in it"
 }
 
+# require_writable FOLDER [FIND_OPTION...]: names the first thing in a folder of build/ that is not.
+require_writable() {
+  local locked
+  locked=$(find "$@" ! -type l ! -writable -print -quit 2>/dev/null) || true
+  [[ -z $locked || ! -e $locked ]] || cannot_write "$locked" "$COURSE_ROOT/build"
+}
+
 # build_failed WHAT LOG
 build_failed() {
   ! was_killed || exit
   if says_disk_is_full <"$2" || (($(free_megabytes "$COURSE_BUILD") <= 1)); then
     fail "$1 failed: the disk is full." "Free some space and run the same command again."
   fi
+  ! grep -qiE 'permission denied|error copying' "$2" || require_writable "$COURSE_BUILD"
   grep -vE '^(\[[0-9]+/[0-9]+\]|-- )' "$2" | cut -c 1-400 | head -n 60 >&2 || true
   fail "$1 failed. No exercise of yours is part of this step." \
     "The whole log is $2." "Try 'make doctor', or 'make clean' and the same command again."
@@ -37,7 +45,8 @@ configure_build() {
     find "$COURSE_BUILD" -mindepth 1 -maxdepth 1 ! -name build.lock -exec rm -rf {} +
     fresh=(-G Ninja "-DCOURSE_CPU_LEVEL=$COURSE_CPU_LEVEL")
     say "Configuring ${COURSE_BUILD#"$COURSE_ROOT"/}"
-    write_editor_flags
+    # Only editors read these, so the build can go on without them.
+    ! can_write "$COURSE_ROOT/.cache/editor" || write_editor_flags
   fi
   cmake -S "$COURSE_ROOT" -B "$COURSE_BUILD" "${fresh[@]}" "${options[@]}" \
     >"$COURSE_BUILD/configure.log" 2>&1 || build_failed configuring "$COURSE_BUILD/configure.log"
@@ -70,6 +79,8 @@ build_targets() {
   local flaw
   flaw=$(why_not_this_path)
   [[ -z $flaw ]] || fail "$flaw." "Rename or move $COURSE_ROOT. Spaces and accents are fine."
+  [[ -e $COURSE_BUILD || ! -e $COURSE_ROOT/build ]] || require_writable "$COURSE_ROOT/build" -maxdepth 0
+  require_writable "$COURSE_BUILD" -maxdepth 1
   mkdir -p "$COURSE_BUILD" 2>/dev/null ||
     fail "cannot create $COURSE_BUILD." "The checkout must be yours to write, on a disk with room."
   with_lock "$COURSE_BUILD/build.lock" configure_and_build "$@"

@@ -21,9 +21,25 @@ digest() {
 # version_at_least HAVE WANT, for dotted numbers.
 version_at_least() { printf '%s\n' "$2" "$1" | sort --check=quiet --version-sort; }
 
+# cannot_write PATH FOLDER: FOLDER holds PATH, and is the one to give back to the user.
+cannot_write() {
+  local folder
+  folder=$(printf %q "$2")
+  fail "cannot write $1." "If it is read-only: chmod -R u+w $folder" \
+    "If it was made with sudo: sudo chown -R \"\$USER\" $folder"
+}
+
+# can_write PATH: the file or folder, or else the nearest folder above it that exists.
+can_write() {
+  local path=$1
+  while [[ ! -e $path ]]; do path=$(dirname -- "$path"); done
+  [[ -w $path ]]
+}
+
 # write_atomically FILE TEXT: a reader sees the old text or the new, never a part.
 write_atomically() {
-  if ! printf '%s\n' "$2" >"$1.$$" || ! mv -f "$1.$$" "$1"; then
+  can_write "$1.$$" || cannot_write "$1" "$(dirname "$1")"
+  if ! printf '%s\n' "$2" 2>/dev/null >"$1.$$" || ! mv -f "$1.$$" "$1"; then
     rm -f "$1.$$"
     fail "cannot write $1." "Is the disk full?"
   fi
@@ -54,7 +70,8 @@ with_lock() {
   local file=$1
   shift
   have flock || fail "flock is missing." "Install your distribution's util-linux package."
-  touch "$file" 2>/dev/null || fail "cannot write $file." "Is the disk full, or the folder not yours?"
+  can_write "$file" || cannot_write "$file" "$(dirname "$file")"
+  touch "$file" 2>/dev/null || fail "cannot write $file." "Is the disk full?"
   (
     # ninja catches Ctrl-C and exits, after which bash would carry on and report a failed build.
     trap 'trap - INT && kill -INT $BASHPID' INT

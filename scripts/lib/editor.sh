@@ -20,6 +20,7 @@ solution_commands() {
 
 write_editor_flags() {
   local folder=$COURSE_ROOT/.cache/editor host cuda
+  can_write "$folder" || cannot_write "$folder" "$COURSE_ROOT/.cache"
   mkdir -p "$folder"/{host,cuda,solutions}
   host=$(clang_host_flags)
   cuda=$host$'\n'$(clang_cuda_flags)

@@ -106,6 +106,37 @@ test_a_full_disk_is_named_and_the_next_command_finishes_the_build() {
   expect_status 0
 }
 
+test_a_build_folder_that_is_read_only_in_whole_or_in_part_is_named_with_the_cure() {
+  local part command
+  add_package_manager
+  run make
+  for part in '-R build' "$(echo build/*/)" "$(echo build/*/build.lock)" "$(echo build/*/build.log)" \
+    "-R $(echo build/*/bin)"; do
+    for command in progress clean; do
+      [[ $command == progress || $part == '-R build' ]] || continue
+      echo ": $part" >>course.sh
+      # shellcheck disable=SC2086
+      chmod a-w $part
+      run as_ordinary_user scripts/course $command
+      expect_status 2
+      expect_in "$err" "course: cannot write"
+      expect_in "$err" "chmod -R u+w"
+      expect_not_in "$err" "Permission denied"
+      chmod -R u+w build
+    done
+  done
+  run as_ordinary_user scripts/course progress
+  expect_status 0
+}
+
+test_a_read_only_folder_for_the_editors_flags_does_not_stop_a_command() {
+  add_package_manager
+  mkdir -m a-w .cache
+  run as_ordinary_user scripts/course progress
+  expect_status 0
+  expect_not_in "$err" "Permission denied"
+}
+
 test_two_commands_at_once_install_and_build_once() {
   add_package_manager
   echo "echo >>'$machine/builds'; sleep 1" >during-build

@@ -7,6 +7,7 @@
 source_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 real_cmake=${REAL_CMAKE:-$(type -P cmake)}
 real_ninja=$(type -P ninja)
+real_setpriv=$(type -P setpriv)
 
 # stand_in NAME: makes a program from the script on stdin.
 stand_in() {
@@ -60,6 +61,15 @@ make_machine() {
   cd "$machine/course" || exit
 }
 
+# as_ordinary_user COMMAND...: without root's right to write whatever the permissions say.
+as_ordinary_user() {
+  if ((UID == 0)); then
+    "$real_setpriv" --bounding-set=-dac_override --inh-caps=-dac_override "$@"
+  else
+    "$@"
+  fi
+}
+
 # eventually COMMAND...: it succeeds within two minutes.
 eventually() {
   local tries
@@ -87,7 +97,7 @@ run_tests() {
       echo "FAIL  ${sentence//_/ }"
       failures=$((failures + 1))
     fi
-    rm -rf "$machine"
+    chmod -R u+w "$machine" && rm -rf "$machine"
   done
   ((failures == 0))
 }
