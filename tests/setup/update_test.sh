@@ -20,6 +20,11 @@ clone_course() {
 # upstream TEXT FILE...: the newer course has this text in these files.
 upstream() { (cd "$machine/course" && echo "$1" | tee "${@:2}" >/dev/null && commit_all); }
 
+# upstream_moves FROM TO...: the newer course has renamed these folders or files.
+upstream_moves() {
+  (cd "$machine/course" && while (($#)); do mv "$1" "$2" && shift 2; done && commit_all)
+}
+
 test_it_says_when_there_is_nothing_new() {
   clone_course
   run make update
@@ -95,6 +100,109 @@ test_an_update_that_was_killed_half_way_is_finished_by_the_next() {
   run scripts/course update
   expect_equal "$(cat $answer lessons/02-scale/scale.cu tool.txt | xargs)" "mine newer newer"
   expect_equal "$(git status --short | xargs)" "M $answer"
+}
+
+test_a_change_that_was_only_staged_goes_to_the_backup() {
+  clone_course
+  echo staged | tee $answer >lessons/02-scale/scale.cu && git add -A
+  echo mine >$answer && echo starter >lessons/02-scale/scale.cu
+  upstream newer $answer lessons/02-scale/scale.cu
+  run make update
+  expect_status 0
+  expect_equal "$(cat $answer lessons/02-scale/scale.cu | xargs)" "mine newer"
+  expect_equal "$(cat .course/backups/*/staged/{$answer,lessons/02-scale/scale.cu} | xargs)" \
+    "staged staged"
+  expect_in "$out" "staged/$answer"
+}
+
+test_a_staged_clash_outside_the_lessons_changes_nothing() {
+  clone_course
+  echo staged >tool.txt && git add -A && echo starter >tool.txt
+  upstream newer tool.txt
+  run scripts/course update
+  expect_status 2
+  expect_equal "$(git show :tool.txt)" staged
+}
+
+test_an_answer_and_my_own_files_follow_a_renamed_lesson() {
+  clone_course
+  echo mine | tee $answer lessons/01-add/README.md >'lessons/01-add/my notes.txt'
+  upstream_moves lessons/01-add lessons/01-sum
+  run make update
+  expect_status 0
+  expect_equal "$(cat lessons/01-sum/{add.cu,'my notes.txt',README.md} | xargs)" "mine mine starter"
+  expect_equal "$(cat .course/backups/*/lessons/01-add/{add.cu,README.md} | xargs)" "mine mine"
+  expect test ! -e lessons/01-add
+  expect_in "$out" "is now lessons/01-sum/add.cu"
+  expect_not_in "$out" "has changed"
+}
+
+test_committed_answers_follow_lessons_that_swap_numbers_and_get_new_starters() {
+  clone_course
+  echo first >$answer && echo second >lessons/02-scale/scale.cu && commit_all
+  upstream_moves lessons/01-add lessons/02-add lessons/02-scale lessons/01-multiply
+  upstream newer lessons/02-add/add.cu
+  run make update
+  expect_status 0
+  expect_equal "$(cat lessons/02-add/add.cu lessons/01-multiply/scale.cu | xargs)" "first second"
+  expect_equal "$(echo lessons/*)$(git status --short)" "lessons/01-multiply lessons/02-add"
+  expect_in "$out" "make reset-02"
+}
+
+test_an_answer_follows_a_renamed_file() {
+  clone_course
+  echo mine >$answer
+  upstream_moves $answer lessons/01-add/sum.cu
+  run make update
+  expect_equal "$(cat lessons/01-add/*.cu)" mine
+  expect_equal "$(git status --short | xargs)" "M lessons/01-add/sum.cu"
+}
+
+test_a_moved_answer_that_the_lesson_no_longer_has_is_kept_and_named() {
+  clone_course
+  echo mine >$answer
+  upstream_moves lessons/01-add lessons/01-sum lessons/01-sum/add.cu lessons/gone.txt
+  run make update
+  expect_equal "$(cat lessons/01-sum/add.cu)" mine
+  expect_in "$out" "no longer grades"
+}
+
+test_a_moved_answer_never_replaces_another_file_of_mine() {
+  clone_course
+  mkdir lessons/01-sum && echo other >lessons/01-sum/add.cu && echo mine >$answer
+  upstream_moves lessons/01-add lessons/01-sum
+  run make update
+  expect_status 0
+  expect_equal "$(cat $answer lessons/01-sum/add.cu | xargs)" "mine other"
+  expect_in "$out" "$answer stays"
+}
+
+test_an_update_killed_after_any_move_still_brings_the_answer_to_the_renamed_lesson() {
+  clone_course
+  echo mine >$answer
+  upstream_moves lessons/01-add lessons/01-sum
+  mv "$machine/bin/mv" "$machine/mv"
+  stand_in mv <<<"'$machine/mv' \"\$@\"; kill -KILL \$PPID"
+  for _ in 1 2 3 4 5; do run scripts/course update; done
+  expect_in "$out" "up to date"
+  expect_equal "$(cat lessons/01-sum/add.cu)" mine
+  expect test ! -e lessons/01-add
+}
+
+test_a_folder_that_cannot_be_written_stops_the_update_before_it_changes_anything() {
+  local folder
+  clone_course
+  mkdir .course
+  upstream newer $answer lessons/02-scale/scale.cu
+  for folder in .course lessons/02-scale; do
+    chmod a-w $folder
+    run as_ordinary_user scripts/course update
+    expect_status 2
+    expect_in "$err" "course: cannot write"
+    expect_not_in "$err" "Permission denied"
+    expect_equal "$(cat $answer)" starter
+    chmod u+w $folder
+  done
 }
 
 test_a_copy_without_git_or_its_origin_is_told_what_to_do() {
