@@ -14,6 +14,11 @@ TEST_CASE_METHOD(Learner, "each request gives one more hint") {
   }
 }
 
+TEST_CASE_METHOD(Learner, "hints are headed by the lesson's own title, and then their topic") {
+  CHECK(course({"hint", "2", "--check", "architectures"})
+            .out.starts_with("Hints for lesson 02: Bounds checks\nTopic: The list\n"));
+}
+
 TEST_CASE_METHOD(Learner, "the hint is for the check that fails now") {
   solve("02");
   CHECK_THAT(course({"hint", "2"}).out, ContainsSubstring("passes"));

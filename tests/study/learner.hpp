@@ -2,6 +2,8 @@
 /// A learner's own small checkout, with lessons 01 and 02, driven by the real `course`.
 #pragma once
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
@@ -42,6 +44,16 @@ class Learner {
 
   support::Outcome course(std::vector<std::string> arguments) const {
     return support::run(command(std::move(arguments)));
+  }
+
+  /// Without root's right to write whatever the permissions say.
+  support::Outcome course_as_ordinary_user(std::vector<std::string> arguments) const {
+    support::Process process = command(std::move(arguments));
+    if (geteuid() == 0) {
+      process.argv.insert(process.argv.begin(),
+                          {"setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"});
+    }
+    return support::run(process);
   }
 
   /// A lesson's line in `course progress`.

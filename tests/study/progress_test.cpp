@@ -65,6 +65,27 @@ TEST_CASE_METHOD(Learner, "a record from a newer course is left alone, and verdi
   CHECK(support::read_file(state) == newer);
 }
 
+TEST_CASE_METHOD(Learner, "a read-only .course stops only what would lose work") {
+  const auto [record, shown] = GENERATE(table<std::string, std::string>(
+      {{R"({"format": 1, "lessons": {"02": {"passed": true}}})", "changed since it passed"},
+       {"[", "damaged, and is ignored"}}));
+  support::write_file(state, record);
+  support::write_file(answer, "mine");
+  fs::permissions(state.parent_path(), fs::perms::owner_read | fs::perms::owner_exec);
+  const auto progress = course_as_ordinary_user({"progress"});
+  const auto hint = course_as_ordinary_user({"hint", "2", "--check", "tail"});
+  const auto reset = course_as_ordinary_user({"reset", "2"});
+  fs::permissions(state.parent_path(), fs::perms::owner_all);
+
+  CHECK(progress.ok());
+  CHECK_THAT(progress.out, ContainsSubstring(shown) && ContainsSubstring("0 of 2 lessons done"));
+  CHECK(hint.ok());
+  CHECK_THAT(hint.out, ContainsSubstring("A nudge.") && ContainsSubstring("hints.md"));
+  CHECK(reset.code == 2);
+  CHECK_THAT(reset.out, ContainsSubstring("no backup can be made in .course/"));
+  CHECK(support::read_file(answer) == "mine");
+}
+
 TEST_CASE_METHOD(Learner, "a record in the first format is read") {
   support::write_file(state,
                       R"({"format": 1, "lessons": {"02": {"fingerprint": "0", "passed": true}}})");

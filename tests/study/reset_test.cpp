@@ -33,6 +33,25 @@ TEST_CASE_METHOD(Learner,
   CHECK(support::read_file(answer.parent_path() / "notes.txt") == "mine");
 }
 
+TEST_CASE_METHOD(Learner, "a reset that is killed as it writes leaves lessons/ as it was") {
+  const auto names = [&] {
+    return std::set<fs::path>(fs::directory_iterator(answer.parent_path()), {});
+  };
+  support::write_file(answer, "mine");
+  fs::permissions(answer, fs::perms::owner_all);
+  const auto before = names();
+  support::Process reset = command({"reset", "02"});
+  reset.file_size_limit = 100;  // The backup fits. The starter does not, so the kernel kills it.
+  const auto outcome = support::run(reset);
+  CHECK(outcome.ending != support::Ending::exited);
+  CHECK(names() == before);
+  CHECK(support::read_file(answer) == "mine");
+
+  CHECK(course({"reset", "02"}).ok());
+  CHECK(names() == before);
+  CHECK(fs::status(answer).permissions() == fs::perms::owner_all);
+}
+
 TEST_CASE_METHOD(Learner, "reset replaces nothing when it cannot make the backup") {
   support::write_file(answer, "mine");
   support::write_file(root / ".course/backups", "in the way");

@@ -73,20 +73,27 @@ HintText next_hint(const Lesson& lesson, const std::string& check, const Style& 
   }
 
   const int total = static_cast<int>(topic->hints.size());
-  int shown = 0;
-  change_progress([&](Progress& progress) {
+  int shown = 1;
+  const bool is_counted = try_to_record("This hint", [&](Progress& progress) {
     int& count = progress[lesson.id].hints_shown[topic->title];
     shown = count = std::clamp(count, 0, total - 1) + 1;
   });
 
-  HintText text{.all = style.bold(fmt::format("Lesson {}: {}", lesson.id, topic->title)) + "\n\n"};
+  HintText text{.all = fmt::format(
+                    "{}\nTopic: {}\n\n",
+                    style.bold(fmt::format("Hints for lesson {}: {}", lesson.id, lesson.title)),
+                    topic->title)};
   for (int number = 1; number <= shown; ++number) {
     const std::string hint = hint_for_terminal(topic->hints[number - 1]);
     text.newest =
         fmt::format("Hint {} of {}\n{}\n", number, total, number < shown ? style.dim(hint) : hint);
     text.all += text.newest + '\n';
   }
-  text.all += shown < total ? "Ask again for one more.\n" : after_the_last_hint(lesson);
+  if (shown == total) {
+    text.all += after_the_last_hint(lesson);
+  } else {
+    text.all += is_counted ? "Ask again for one more.\n" : "The others are in " + all_hints + "\n";
+  }
   return text;
 }
 

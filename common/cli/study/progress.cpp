@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <stdexcept>
+#include <system_error>
 
 #include "cli/lesson/answer.hpp"
 #include "cli/places.hpp"
@@ -22,26 +24,26 @@ constexpr int progress_format = 1;
 
 fs::path progress_file() { return state_folder() / "progress.json"; }
 
-support::FileLock lock_progress() {
-  fs::create_directories(state_folder());
-  return support::FileLock(state_folder() / "progress.lock");
-}
+support::FileLock lock_progress() { return support::FileLock(state_folder() / "progress.lock"); }
 
 void set_aside(const fs::path& file) {
   fs::path aside;
   for (int number = 1; aside.empty() || fs::exists(aside); ++number) {
     aside = fmt::format("{}.damaged-{}", file.string(), number);
   }
-  fs::rename(file, aside);
+  std::error_code error;
+  fs::rename(file, aside, error);
+  if (error) throw std::system_error(error, "cannot move " + shown_path(file));
   fmt::print(stderr,
              "Your record of progress was damaged, and is set aside as\n  {}\n"
              "Your answers are safe. `make grade` records their verdicts again.\n\n",
              shown_path(aside));
 }
 
-Progress load_progress() {
+// Nothing if the file is damaged.
+std::optional<Progress> parse_progress() {
   const fs::path file = progress_file();
-  if (!fs::exists(file)) return {};
+  if (!fs::exists(file)) return Progress{};
   try {
     const auto stored =
         nlohmann::json::parse(fs::is_regular_file(file) ? support::read_file(file) : "");
@@ -52,9 +54,15 @@ Progress load_progress() {
     }
     if (format == progress_format) return stored.at("lessons").get<Progress>();
   } catch (const nlohmann::json::exception&) {
-    // Set aside below.
+    return std::nullopt;
   }
-  set_aside(file);
+  return std::nullopt;
+}
+
+// Call it with the lock held.
+Progress load_progress() {
+  if (auto progress = parse_progress()) return *progress;
+  set_aside(progress_file());
   return {};
 }
 
@@ -67,38 +75,45 @@ std::string with_checks(const Lesson& lesson, const std::string& answer_fingerpr
   return support::digest(answer_fingerprint + checks.fingerprint());
 }
 
-// A failure to write is only a warning: the verdict matters more.
 void remember_verdict(const Lesson& lesson, const LessonResult& result) {
-  try {
-    change_progress([&](Progress& progress) {
-      progress[lesson.id] = {.fingerprint = with_checks(lesson, result.fingerprint),
-                             .passed = result.passed(),
-                             .score = result.score(),
-                             .max_score = result.max_score(),
-                             .failing_check = first_failing_check(result),
-                             .hints_shown = progress[lesson.id].hints_shown};
-    });
-  } catch (const std::runtime_error& error) {
-    fmt::print(stderr, "This verdict is not recorded: {}\n", error.what());
-  }
+  try_to_record("This verdict", [&](Progress& progress) {
+    progress[lesson.id] = {.fingerprint = with_checks(lesson, result.fingerprint),
+                           .passed = result.passed(),
+                           .score = result.score(),
+                           .max_score = result.max_score(),
+                           .failing_check = first_failing_check(result),
+                           .hints_shown = progress[lesson.id].hints_shown};
+  });
 }
 
 }  // namespace
 
 fs::path state_folder() { return course_root() / ".course"; }
 
+// The file is replaced in one step, so a reader needs no lock.
 Progress read_progress() {
-  if (!fs::exists(progress_file())) return {};
-  const auto lock = lock_progress();
-  return load_progress();
+  if (auto progress = parse_progress()) return *progress;
+  try {
+    const auto lock = lock_progress();
+    return load_progress();
+  } catch (const std::system_error& error) {
+    fmt::print(stderr, "Your record of progress is damaged, and is ignored: {}\n\n", error.what());
+    return {};
+  }
 }
 
-void change_progress(const std::function<void(Progress&)>& change) {
-  const auto lock = lock_progress();
-  Progress progress = load_progress();
-  change(progress);
-  const nlohmann::json stored{{"format", progress_format}, {"lessons", progress}};
-  support::write_file(progress_file(), stored.dump(2) + '\n');
+bool try_to_record(std::string_view what, const std::function<void(Progress&)>& change) {
+  try {
+    const auto lock = lock_progress();
+    Progress progress = load_progress();
+    change(progress);
+    const nlohmann::json stored{{"format", progress_format}, {"lessons", progress}};
+    support::write_file(progress_file(), stored.dump(2) + '\n');
+    return true;
+  } catch (const std::runtime_error& error) {
+    fmt::print(stderr, "{} is not recorded: {}\n", what, error.what());
+    return false;
+  }
 }
 
 LessonResult grade_own_answer(const Lesson& lesson, const GradeOptions& options) {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <string_view>
 
 #include "cli/lesson/grade.hpp"
 #include "cli/lesson/lesson.hpp"
@@ -29,11 +30,13 @@ using Progress = std::map<std::string, LessonRecord>;
 /// Holds progress and backups. `make clean` and `make update` leave it alone.
 std::filesystem::path state_folder();
 
-/// A damaged file is set aside with a message. One from a newer course throws, and stays as it is.
+/// Needs no right to write. A damaged file is set aside with a message. One from a newer course
+/// throws, and stays as it is.
 Progress read_progress();
 
-/// Reads, changes and writes in one step, so that two commands at once lose nothing.
-void change_progress(const std::function<void(Progress&)>& change);
+/// Reads, changes and writes in one step, so that two commands at once lose nothing. If it
+/// cannot, it says on stderr that `what` is not recorded and returns false: the work matters more.
+bool try_to_record(std::string_view what, const std::function<void(Progress&)>& change);
 
 /// Grades what is in lessons/, and records the verdict unless it was cancelled or only in part.
 LessonResult grade_own_answer(const Lesson& lesson, const GradeOptions& options);

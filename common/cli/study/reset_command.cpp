@@ -3,6 +3,7 @@
 
 #include <array>
 #include <ctime>
+#include <system_error>
 
 #include "cli/command.hpp"
 #include "cli/lesson/answer.hpp"
@@ -19,12 +20,28 @@ fs::path new_backup_folder(const Lesson& lesson) {
   std::array<char, 32> time{};
   std::strftime(time.data(), time.size(), "%Y%m%d-%H%M%S", std::localtime(&now));
   const fs::path parent = state_folder() / "backups" / lesson.name;
-  fs::create_directories(parent);
-  fs::path folder = parent / time.data();
-  for (int number = 2; !fs::create_directory(folder); ++number) {
-    folder = parent / fmt::format("{}-{}", time.data(), number);
+  try {
+    fs::create_directories(parent);
+    fs::path folder = parent / time.data();
+    for (int number = 2; !fs::create_directory(folder); ++number) {
+      folder = parent / fmt::format("{}-{}", time.data(), number);
+    }
+    return folder;
+  } catch (const fs::filesystem_error& error) {
+    throw std::system_error(
+        error.code(), "nothing was reset, since no backup can be made in " + shown_path(parent));
   }
-  return folder;
+}
+
+// The text is written under `drafts` and then moved, so a kill leaves no draft beside `file`.
+void put_in_place(const fs::path& file, const std::string& text, const fs::path& drafts) {
+  const fs::path draft = drafts / file.filename();
+  support::write_file(draft, text);
+  if (fs::exists(file)) fs::permissions(draft, fs::status(file).permissions());
+  std::error_code error;
+  fs::rename(draft, fs::weakly_canonical(file), error);
+  // Its folder is gone, or is on another file system.
+  if (error) support::write_file(file, text);
 }
 
 class Reset : public Command {
@@ -46,14 +63,15 @@ class Reset : public Command {
 
     // Every backup is on the disk before the first file is replaced.
     const fs::path backup = mine.empty() ? fs::path() : new_backup_folder(lesson);
-    for (const auto& [name, text] : mine) support::write_file(backup / name, text);
+    const support::ScratchFolder drafts(state_folder() / "drafts");
+    for (const auto& [name, text] : mine) put_in_place(backup / name, text, drafts.path());
     for (const auto& [name, text] : starter) {
-      support::write_file(folder / name, text);
+      put_in_place(folder / name, text, drafts.path());
       fmt::print("Restored {}\n", shown_path(folder / name));
     }
     if (starter.empty()) fmt::print("Lesson {} is already as it started.\n", lesson.id);
     if (!mine.empty()) fmt::print("Your answer is kept in {}\n", shown_path(backup));
-    change_progress([&](Progress& progress) { progress.erase(lesson.id); });
+    try_to_record("The reset", [&](Progress& progress) { progress.erase(lesson.id); });
     return ExitCode::pass;
   }
 
