@@ -85,6 +85,7 @@ TEST_CASE("What has no ASCII twin is named with its line") {
            "cicc",
            "answers.txt:5:", "Shift-JIS"},
           {"answers.txt", " = cicc", ": cicc", "answers.txt:5:", "`makes_ptx = ...`"},
+          {"answers.txt", "= cicc", std::string("= cicc\0", 7), "line 5", "NUL byte"},
           {"architectures.txt", "\nsm_75", "\nsm_75\x81\x40", "architectures.txt:3:", "Shift-JIS"},
       }));
   const Retyped answer("00");
@@ -92,6 +93,26 @@ TEST_CASE("What has no ASCII twin is named with its line") {
   const auto outcome = answer.grade({"stages"});
   CHECK(outcome.code == 1);
   CHECK_THAT(outcome.out, ContainsSubstring(place) && ContainsSubstring(cause));
+}
+
+TEST_CASE("A Shift-JIS comment is named as the cause of a failure, and only then") {
+  const std::string line = "  if (n == 0) return;";
+  const Retyped answer("02");
+  answer.edit("scale.cu", line, "  // \x89\xC2\x94\\\n" + line);
+  CHECK_THAT(answer.grade({"empty"}).out,
+             ContainsSubstring("scale.cu:20: this comment swallows the next line") &&
+                 ContainsSubstring("21 | if (n == 0) return;") && ContainsSubstring("Shift-JIS"));
+  answer.edit("scale.cu", "\x94\\\n", "\x94\\\n\n");
+  CHECK_THAT(answer.grade({"empty"}).out,
+             ContainsSubstring("1 of 1 check passes") && !ContainsSubstring("Shift-JIS"));
+}
+
+TEST_CASE("A build that fails on an invisible character names it first") {
+  const Retyped answer("02");
+  answer.edit("scale.cu", "if (n == 0) return;", "if (n\u200B == 0) return;");
+  const std::string out = answer.grade({"empty"}).out;
+  CHECK_THAT(out, ContainsSubstring("scale.cu:20: column 8 has an invisible zero-width space"));
+  CHECK(out.find("U+200B") < out.find("error"));
 }
 
 }  // namespace course::test

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "cli/places.hpp"
@@ -41,10 +42,11 @@ std::string Answer::fingerprint() const {
 
 std::string read_answer_file(const fs::path& path) {
   std::string text = support::normalize_text(support::read_file(path, answer_file_limit));
-  if (text.find('\0') != std::string::npos) {
-    throw std::runtime_error(path.filename().string() +
-                             " is not plain text, or is in UTF-32 or in UTF-16 with no byte order "
-                             "mark. Save it as UTF-8.");
+  if (const auto nul = std::ranges::find(text, '\0'); nul != text.end()) {
+    throw std::runtime_error(
+        fmt::format("{} is not plain text: line {} has a NUL byte. It may be in UTF-32, or in "
+                    "UTF-16 with no byte order mark. Save it as UTF-8.",
+                    path.filename().string(), std::count(text.begin(), nul, '\n') + 1));
   }
   return text;
 }

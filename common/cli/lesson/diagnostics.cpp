@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "binary/text.hpp"
+#include "cli/source/strays.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "views/finding.hpp"
@@ -76,6 +77,18 @@ std::string symbol_after(const std::string& output, std::string_view phrase) {
   if (at == std::string::npos) return {};
   const auto start = std::min(at + phrase.size() + 2, output.size());
   return output.substr(start, output.find('\'', start) - start);
+}
+
+// The build error, or else the first failure that names `file`, or else the first failure.
+std::string* failure_about(const std::string& file, LessonResult& result) {
+  if (!result.build_error.empty()) return &result.build_error;
+  std::string* first = nullptr;
+  for (auto& check : result.checks) {
+    if (check.status != Status::failed) continue;
+    if (support::contains(check.message, file)) return &check.message;
+    if (first == nullptr) first = &check.message;
+  }
+  return first;
 }
 
 }  // namespace
@@ -168,6 +181,16 @@ std::string explain_link_error(const std::string& output) {
         "multiple definition of `{}`\nOnly one file may define it. The others declare it.", symbol);
   }
   return "The linker failed:\n" + support::first_lines(output);
+}
+
+void point_out_strays(const Lesson& lesson, const Answer& answer, LessonResult& result) {
+  if (!answer.problem.empty()) return;
+  for (const auto& name : lesson.editable) {
+    std::string* failure = failure_about(name, result);
+    if (failure == nullptr) return;
+    const auto strays = describe_strays(answer.shown_folder + name, answer.files.at(name));
+    if (!strays.empty()) *failure = support::join(strays, "\n\n") + "\n\n" + *failure;
+  }
 }
 
 }  // namespace course::cli

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "cli/lesson/answer.hpp"
+#include "cli/lesson/result.hpp"
 
 namespace course::cli {
 
@@ -23,5 +24,9 @@ std::string first_warnings(const std::string& output, const Answer& answer);
 
 /// What the linker missed or found twice.
 std::string explain_link_error(const std::string& output);
+
+/// Puts any stray characters and swallowed lines of the answer before the failure that they are
+/// likeliest to explain. A result that passed stays as it is.
+void point_out_strays(const Lesson& lesson, const Answer& answer, LessonResult& result);
 
 }  // namespace course::cli

@@ -61,6 +61,7 @@ class Grader {
       check.message = for_learner(check.message);
       if (check.status == Status::skipped) check.max_score = 0;
     }
+    point_out_strays(lesson_, answer_, result);
     return result;
   }
 

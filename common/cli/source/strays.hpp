@@ -1,0 +1,20 @@
+/// @file
+/// Finds what makes a source file or a script mean something else to a tool than to its reader: a
+/// full-width or invisible character in code, a space that counts at the end of a line, or a
+/// comment that swallows the next line.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace course::cli {
+
+/// A message for each of the first few lines with such a slip, which begins `file:line:`. The
+/// file's name tells its language. Answer sheets have none, since as_ascii() reads those.
+std::vector<std::string> describe_strays(const std::string& file, std::string_view text);
+
+/// Only the comments that swallow a line, which is the one slip that a compiler lets through.
+std::vector<std::string> describe_swallowed_lines(const std::string& file, std::string_view cpp);
+
+}  // namespace course::cli
