@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "support/text.hpp"
 
@@ -66,6 +67,39 @@ std::string rerun_advice(const LessonResult& result, const CheckResult& check,
          "\n";
 }
 
+// "scale.cu:9: ...", or the words in which a compiler, the linker or the shell complains.
+bool names_a_cause(const std::string& line) {
+  const std::string place = line.substr(0, line.find(": "));
+  const auto colon = place.find_last_not_of("0123456789");
+  const bool is_place =
+      colon != std::string::npos && colon + 1 < place.size() && place[colon] == ':';
+  constexpr std::array complaints{"error",     "fatal",       "undefined", "multiple definition",
+                                  "not found", "no such file"};
+  return is_place || std::ranges::any_of(complaints, [&](const char* words) {
+           return support::contains(support::lowercase(line), words);
+         });
+}
+
+// The start of the first paragraph, and the first line after that which names a cause: a finding
+// or a compiler's error often follows the sentence that says what went wrong.
+std::string abridged(const std::string& message) {
+  constexpr std::ptrdiff_t most_lines = 4;
+  const auto lines = support::lines_of(message);
+  const auto end =
+      std::find(lines.begin(), lines.begin() + std::min(most_lines, std::ssize(lines)), "");
+  std::vector<std::string> kept(lines.begin(), end);
+  const auto cause = std::find_if(end, lines.end(), names_a_cause);
+  if (cause != lines.end()) kept.push_back(*cause);
+  return support::join(kept, "\n");
+}
+
+std::string advice_to_show_all(const LessonResult& result, const VerdictOptions& options) {
+  return options.style.dim(
+             fmt::format("To see every failure in full:\n  {} --all{}", options.command,
+                         result.seed == 1 ? "" : fmt::format(" --seed {}", result.seed))) +
+         "\n\n";
+}
+
 }  // namespace
 
 std::string format_first_failure(const LessonResult& result, const Style& style) {
@@ -93,6 +127,7 @@ std::string format_checks(const LessonResult& result, const VerdictOptions& opti
 
   int step = 0;
   std::string last_summary;
+  bool has_abridged = false;
   for (const auto& check : result.checks) {
     if (check.step != step) {
       step = check.step;
@@ -103,7 +138,7 @@ std::string format_checks(const LessonResult& result, const VerdictOptions& opti
       }
     }
     text += labelled_line(status_label(check.status, style), check_title(check));
-    const std::string summary = check.message.substr(0, check.message.find('\n'));
+    const std::string summary = abridged(check.message);
     if (check.is_fine()) {
       text += detail(check.message);
     } else if (options.every_failure || &check == result.first_failure()) {
@@ -114,10 +149,13 @@ std::string format_checks(const LessonResult& result, const VerdictOptions& opti
       text += '\n';
     } else {
       text += detail(summary == last_summary ? "The same cause." : summary);
+      has_abridged = true;
     }
     if (!check.is_fine()) last_summary = summary;
   }
-  return text.ends_with("\n\n") ? text : text + '\n';
+  if (!text.ends_with("\n\n")) text += '\n';
+  return has_abridged && !options.command.empty() ? text + advice_to_show_all(result, options)
+                                                  : text;
 }
 
 std::string format_tally(const LessonResult& result, const Style& style) {

@@ -13,7 +13,7 @@ struct VerdictOptions {
   Style style = Style::plain();
   /// The command that graded it, for saying how to rerun one case. Empty leaves that out.
   std::string command;
-  /// Otherwise only the first failure is shown whole, and the others by their first line.
+  /// Otherwise only the first failure is shown whole, and the others in a few lines.
   bool every_failure = false;
 };
 
