@@ -33,9 +33,9 @@ constexpr std::array more_twins{
     Twins{L"ーｰ", "-"},   // The minus key of a Japanese keyboard
     Twins{L"¥￥", "\\"},  // Its backslash key
     Twins{L"\u0085\u00A0\u2007\u2028\u2029", " "},
-    // The soft hyphen, the joiners, and the marks of writing direction
+    // The soft hyphen, joiners, marks of writing direction and fillers
     Twins{L"\u00AD\u061C\u200C\u200D\u200E\u200F\u202A\u202B\u202C\u202D\u202E\u2066\u2067\u2068"
-          L"\u2069",
+          L"\u2069\u034F\u180E\u3164\uFFA0",
           ""},
 };
 
@@ -67,10 +67,12 @@ std::optional<std::string> ascii_twin(wchar_t character) {
 }
 
 std::string as_ascii(std::string_view typed) {
+  constexpr std::wstring_view before_a_word = L" \t\n=\"'`";
   const std::wstring characters = decode(typed);
   std::wstring plain;
   for (std::wstring_view rest = characters; !rest.empty(); rest.remove_prefix(1)) {
-    const bool starts_word = plain.find_last_of(L" \t\n=\"'`") + 1 == plain.size();
+    const bool starts_word =
+        plain.empty() || before_a_word.find(plain.back()) != std::wstring_view::npos;
     if (starts_word && stands_for_two_hyphens(rest)) plain += '-';
     if (const auto twin = ascii_twin(rest[0])) {
       plain.append(twin->begin(), twin->end());
@@ -88,6 +90,15 @@ std::vector<std::string> list_items(std::string_view typed) {
   return items;
 }
 
+std::vector<std::string> flag_words(std::string_view typed) {
+  auto words = split_words(typed);
+  for (auto& word : words) {
+    const std::string plain = as_ascii(word);
+    if (!word.starts_with('-') && plain.starts_with('-')) word = plain;
+  }
+  return words;
+}
+
 std::string describe_character(wchar_t character) {
   if (character == replacement_character) {
     return "a character in an encoding that is not UTF-8, such as Shift-JIS, GBK or Windows-1252";
@@ -100,8 +111,9 @@ std::string describe_character(wchar_t character) {
     return fmt::format("an invisible {} ({})",
                        is_zero_width_space ? "zero-width space" : "character", code);
   }
-  if (twin == " ")
+  if (twin == " ") {
     return fmt::format("a {} space ({})", is_full_width ? "full-width" : "special", code);
+  }
   return fmt::format("the {}character {} ({})", is_full_width ? "full-width " : "",
                      printable(encode({&character, 1})), code);
 }

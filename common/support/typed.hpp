@@ -20,6 +20,11 @@ std::string as_ascii(std::string_view typed);
 /// The names in a list such as "a, b and c.", in lower case and without brackets or quotes.
 std::vector<std::string> list_items(std::string_view typed);
 
+/// Flags from a command line, split as a shell would. A word that starts with a look-alike of
+/// a hyphen is read as ASCII. The others stay as they are, since a path or a macro may mean any
+/// character.
+std::vector<std::string> flag_words(std::string_view typed);
+
 /// "a full-width space (U+3000)". For replacement_character, it names the likely encodings.
 std::string describe_character(wchar_t character);
 

@@ -1,6 +1,7 @@
 #include "cli/run/closed_libraries.hpp"
 #include "cli/run/program.hpp"
 #include "harness.hpp"
+#include "support/encoding.hpp"
 
 namespace course::test {
 namespace {
@@ -93,6 +94,61 @@ TEST_CASE_METHOD(ProgramRun, "A compile error is a wrong program") {
   CHECK(outcome.code == 1);
   CHECK_THAT(outcome.err, ContainsSubstring("not today"));
   CHECK(report().at("ending") == "compile-error");
+}
+
+TEST_CASE_METHOD(ProgramRun, "Sources and headers may be saved in any way that an answer may") {
+  const auto save = [&](const char* name, std::wstring_view text, const char* encoding) {
+    support::write_file(folder.path() / name, support::encode(text, encoding));
+    return folder.path() / name;
+  };
+  save("more headers/one.hpp", L"#pragma once\rconstexpr int\u00A0one = 1;\r", "UTF-8");
+  const fs::path header = save("fill.cuh",
+                               L"\uFEFF#include \"one.hpp\"\r\n"
+                               L"__global__ void fill(int* p) {\r\n"
+                               L"  p[threadIdx.x] = one;\r\n}\r\n",
+                               "UTF-16BE");
+  const fs::path source = save("src/a.cu",
+                               LR"(#include <cstdio>
+    #include "../fill.cuh"
+    #include "../more headers/one.hpp"
+    int main() {
+      std::printf("%s:%d 1)"
+                               L"\u00A0"
+                               LR"(000", __FILE__, __LINE__);
+      int* p;
+      cudaMalloc(&p, 4);
+      fill<<<1, 2>>>(p);
+      cudaFree(p);
+    })",
+                               "UTF-16");
+  const std::string flags = "-I " + support::shell_quote((folder.path() / "more headers").string());
+
+  const auto outcome = run({"--nvcc", flags}, source);
+  CHECK(outcome.out == source.string() + ":5 1\u00A0000");
+  CHECK_THAT(outcome.err, ContainsSubstring("3 | p[threadIdx.x] = one;"));
+  CHECK_THAT(unfolded(outcome.err), ContainsSubstring("allocated at a.cu:7"));
+  const json place = report().at("findings").at(0).at("locations").at(0);
+  CHECK(fs::equivalent(place.at("file").get<std::string>(), header));
+  CHECK(place.at("line") == 3);
+
+  CHECK_THAT(run_course({"explain", header, "--nvcc", flags}).out,
+             ContainsSubstring("\n3 | p[threadIdx.x] = one;"));
+}
+
+TEST_CASE_METHOD(ProgramRun, "A full-width space in a program is named with its line") {
+  support::write_file(folder.path() / "a.cpp", "int main() {\n\u3000return 0;\n}\n");
+  const auto outcome = run({}, folder.path() / "a.cpp");
+  CHECK(outcome.code == 1);
+  CHECK_THAT(unfolded(outcome.err), ContainsSubstring("a.cpp:2: column 1 has a full-width space"));
+}
+
+TEST_CASE_METHOD(ProgramRun, "A program that builds is told of a swallowed line, and of no name") {
+  support::write_file(folder.path() / "a.cpp",
+                      "int main() {  // \x94\\\n  return 1;\n}\nint データ;\n");
+  const auto outcome = run({}, folder.path() / "a.cpp");
+  CHECK(outcome.code == 0);
+  CHECK_THAT(unfolded(outcome.err),
+             ContainsSubstring("a.cpp:1: this comment swallows") && !ContainsSubstring("a.cpp:4"));
 }
 
 TEST_CASE_METHOD(ProgramRun, "A name that nvcc's shell would expand never reaches it") {

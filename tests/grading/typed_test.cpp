@@ -53,6 +53,10 @@ TEST_CASE("A long dash is one hyphen or two, as the flag after it needs") {
   CHECK(support::as_ascii("–Wno-deprecated -gpu-code") == "-Wno-deprecated -gpu-code");
 }
 
+TEST_CASE("On a command line, only a flag with a look-alike for its hyphen is changed") {
+  CHECK(support::flag_words("–O3 -DNAME='“a”' -I ｘ") == Words{"-O3", "-DNAME=“a”", "-I", "ｘ"});
+}
+
 TEST_CASE("A list reads the same however it is punctuated") {
   const std::string typed =
       GENERATE("sm_80, sm_86 and sm_89", "sm_80, sm_86, and sm_89.", "SM_80 & SM_86&SM_89",

@@ -11,10 +11,12 @@
 #include "cli/command.hpp"
 #include "cli/device.hpp"
 #include "cli/places.hpp"
+#include "cli/source/user_sources.hpp"
 #include "cli/terminal.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
+#include "support/typed.hpp"
 
 namespace course::cli {
 namespace {
@@ -37,8 +39,10 @@ class Explain : public Command {
     const binary::Architecture target = find_target_gpu(architecture_).architecture;
     const support::ScratchFolder scratch;
     const auto output = scratch.path() / "explained.fatbin";
-    const auto compiler = nvcc_command(target, output);
+    const UserSources sources({plain_path()}, support::flag_words(flags_), scratch.path());
+    const auto compiler = nvcc_command(sources, target, output);
     const auto outcome = support::run(compiler);
+    sources.tell_of_strays(outcome);
     if (!outcome.ok()) {
       fmt::print(stderr, "{}course: nvcc {}\n", support::printable(outcome.out),
                  support::describe_ending(compiler, outcome));
@@ -60,20 +64,22 @@ class Explain : public Command {
   }
 
  private:
-  /// nvcc passes file names through a shell, so it is given a plain one that includes the user's.
-  void write_wrapper(const std::filesystem::path& wrapper) const {
+  [[nodiscard]] std::string plain_path() const {
     support::read_file(file_);  // Names the cause if it cannot be read.
-    const std::string path = std::filesystem::absolute(file_).string();
+    std::string path = std::filesystem::absolute(file_).string();
     if (path.find_first_of("\"\n") != std::string::npos) {
       throw std::runtime_error("nvcc cannot compile a file with a quote or line break in its path");
     }
-    support::write_file(wrapper, fmt::format("#include \"{}\"\n", path), false);
+    return path;
   }
 
-  [[nodiscard]] support::Process nvcc_command(binary::Architecture target,
+  [[nodiscard]] support::Process nvcc_command(const UserSources& sources,
+                                              binary::Architecture target,
                                               const std::filesystem::path& output) const {
+    // nvcc passes file names through a shell, so it is given a plain one that includes the user's.
     const auto wrapper = output.parent_path() / "explained.cu";
-    write_wrapper(wrapper);
+    support::write_file(wrapper, fmt::format("#include \"{}\"\n", sources.to_compile(plain_path())),
+                        false);
     support::Process process{
         .argv = {toolkit_program("nvcc"), "-ccbin", host_compiler(), "-fatbin", "-lineinfo",
                  "-Xptxas=-v", gencode_flag(target.sm_name()), gencode_flag(target.compute_name()),
@@ -81,8 +87,10 @@ class Explain : public Command {
         .environment = {{"TMPDIR", output.parent_path()}, {"NVCC_APPEND_FLAGS", std::nullopt}},
         .streams = support::Streams::merge,
         .time_limit = 300};
-    if (!support::contains(flags_, "-std")) process.argv.emplace_back("-std=c++20");
-    for (const auto& flag : support::split_words(flags_)) process.argv.push_back(flag);
+    const bool names_a_standard = support::contains(support::as_ascii(flags_), "-std");
+    if (!names_a_standard) process.argv.emplace_back("-std=c++20");
+    for (const auto& flag : support::flag_words(flags_)) process.argv.push_back(flag);
+    sources.prepare(process);
     return process;
   }
 

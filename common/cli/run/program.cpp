@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "cli/places.hpp"
+#include "cli/source/user_sources.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
@@ -96,13 +97,16 @@ support::Outcome build_program(const std::vector<std::string>& sources,
                                         {"TMPDIR", program.parent_path()},
                                         {"LD_PRELOAD", std::nullopt}},
                         .streams = support::Streams::merge};
-  nvcc.argv.insert(nvcc.argv.end(), sources.begin(), sources.end());
+  const UserSources files(sources, flags, program.parent_path());
+  for (const auto& source : sources) nvcc.argv.push_back(files.to_compile(source));
+  files.prepare(nvcc);
   nvcc.argv.insert(nvcc.argv.end(), flags.begin(), flags.end());
   // So that a GPU run finds the real runtime, wherever the toolkit lies.
   nvcc.argv.push_back("-Xlinker=-rpath," + toolkit_library_folder().string());
 
   auto outcome = support::run(nvcc);
   fmt::print(stderr, "{}", outcome.out);
+  files.tell_of_strays(outcome);
   if (outcome.ok()) return outcome;
   if (support::contains(outcome.out, "No space left on device")) {
     throw std::runtime_error("the disk is full. Free some space and run the command again");

@@ -17,6 +17,7 @@
 #include "cudart/scope.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "support/typed.hpp"
 #include "views/finding.hpp"
 #include "views/report.hpp"
 
@@ -100,7 +101,7 @@ class Run : public Command {
     const binary::Gpu* twin =
         devices.real ? binary::find_gpu(devices.real->architecture.sm_name()) : devices.simulated;
     const binary::Gpu& gpu = twin != nullptr ? *twin : binary::default_gpu();
-    const auto flags = program_flags(support::split_words(nvcc_flags_), gpu);
+    const auto flags = program_flags(support::flag_words(nvcc_flags_), gpu);
     // This fails early if it cannot write, and leaves no older report behind.
     if (!support::is_stream(report_file_)) save({.ending = "running"});
 
