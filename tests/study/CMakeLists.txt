@@ -1,5 +1,6 @@
 # These tests solve lessons, and a student's copy has no solutions.
 if(EXISTS "${PROJECT_SOURCE_DIR}/solutions")
   course_tests(study support util)
+  add_dependencies(test-study course cudart checks-01 checks-02)
   set_tests_properties(study PROPERTIES TIMEOUT 1200)
 endif()
