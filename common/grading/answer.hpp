@@ -28,12 +28,12 @@ std::vector<std::string> answer_words(std::string_view file);
 struct Entry {
   std::string file;
   std::string key;
-  std::string value;  ///< Without quotes or a trailing # comment
+  std::string value;  ///< With look-alikes as ASCII, and no quotes, full stop or # comment
   int line = 0;
 
   /// The value as a number. Fails the check if it is not one.
   [[nodiscard]] double number() const;
-  /// The value in lower case, split at spaces and commas; brackets and quotes are dropped.
+  /// The value in lower case, as the names of a list such as "a, b and c".
   [[nodiscard]] std::vector<std::string> items() const;
   /// The value as a flags file's words.
   [[nodiscard]] std::vector<std::string> words() const;

@@ -23,6 +23,8 @@ TEST_CASE("A character that only looks like code is named with its place") {
           {"build.sh", "nvcc \\ \n  a.cu", "build.sh:1:", "a space after the backslash"},
           {"Makefile", "A = -g \\ \n  -G\nB = $(A)/", "Makefile:1:", "a space after the backslash"},
           {"Makefile", "\nOUT ?= out # here\nB = $(OUT)/b", "Makefile:2:", "part of $(OUT)"},
+          {"Makefile", "a: a.cu\n    nvcc a.cu\n    ./a", "Makefile:2:", "needs a tab"},
+          {"Makefile", "a:\n\tnvcc a.cu\n  ./a", "Makefile:3:", "needs a tab"},
       }));
   const auto messages = cli::describe_strays(file, text);
   REQUIRE(messages.size() == 1);
@@ -57,6 +59,7 @@ TEST_CASE("Prose in any language, and a backslash that swallows nothing, are lef
       {"Dockerfile", "# \x94\\\nFROM a\nLABEL title=\"a – b\""},
       {"Makefile", "FLAGS = -g # why\nall:\n\tnvcc $(FLAGS) \\\n\t  a.cu \n"},
       {"Dockerfile", "RUN make \\ \n  all"},
+      {"Makefile", "A := 1\n  B = 2\na: b \\\n  c\n  # why\n\ttrue\n  ifdef A\n\tfalse\n  endif\n"},
       {"answers.txt", "a ＝ b"},
   }));
   CHECK(cli::describe_strays(file, text).empty());

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <map>
 
@@ -47,7 +48,10 @@ class StrayFinder {
     for (const std::string_view line : line_views(text_)) {
       const std::size_t comment = comment_start(line);
       look_at_code(line.substr(0, std::min(comment, prose_start(line))));
-      if (name == "Makefile") look_at_assignment(line.substr(0, comment));
+      if (name == "Makefile") {
+        look_at_assignment(line.substr(0, comment));
+        look_at_recipe_after(line);
+      }
       if (comment == line.size()) {
         if (name == "Makefile" || name.ends_with(".sh")) look_at_continuation(line);
         continue;
@@ -146,6 +150,21 @@ class StrayFinder {
           "Delete the space, and give any comment a line of its own.");
       return;
     }
+  }
+
+  // Many editors save a tab as spaces, and make then says only "missing separator".
+  void look_at_recipe_after(std::string_view line) {
+    const auto sign = line.find_first_of(":=#");
+    const bool is_rule = sign != std::string_view::npos && line[sign] == ':' &&
+                         line.find('=') == std::string_view::npos;
+    const std::string_view next = line_after(line);
+    if (!(is_rule || line.starts_with('\t')) || line.ends_with('\\') || !next.starts_with(' '))
+      return;
+    const auto words = support::fields_of(next.substr(0, comment_start(next)));
+    constexpr std::array conditionals{"ifeq", "ifneq", "ifdef", "ifndef", "else", "endif"};
+    if (words.empty() || std::ranges::count(conditionals, words[0]) > 0) return;
+    add(next, "this line starts with a space, where make needs a tab:", next,
+        "Type a tab, and set your editor to keep tabs in this file.");
   }
 
   void look_at_literal(std::string_view literal) {

@@ -1,6 +1,6 @@
 /// @file
 /// Finds what makes a source file or a script mean something else to a tool than to its reader: a
-/// full-width or invisible character in code, a space that counts at the end of a line, or a
+/// full-width or invisible character in code, a space that make or the shell minds, or a
 /// comment that swallows the next line.
 #pragma once
 
