@@ -14,8 +14,6 @@ namespace {
 constexpr std::string_view blanks = " \t\r\n\f\v";
 constexpr wchar_t last_code_point = 0x10FFFF;
 
-bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80; }
-
 constexpr std::size_t quoted_bytes = 1U << 14;
 
 std::string quote_lines(std::vector<std::string> lines) {
@@ -198,9 +196,7 @@ std::string printable_line(std::string_view bytes) {
   return replace_all(printable(bytes), "\n", " ");
 }
 
-std::size_t display_width(std::string_view text) {
-  return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, is_continuation));
-}
+std::size_t display_width(std::string_view text) { return decode(text).size(); }
 
 std::string wrap(std::string_view text, std::size_t indent, std::size_t width) {
   std::string result;
