@@ -58,7 +58,9 @@ struct Launch {
   std::vector<std::uint64_t> arguments;  ///< The first 8 bytes of each, zero-extended
   std::string image;                     ///< "sm_86" for a cubin, "compute_75" for PTX
   std::string image_reason;
-  sim::Profile profile;  ///< Filled in once it has run, if profiling is on
+  bool cooperative = false;
+  std::uint64_t resident_blocks = 0;  ///< How many of its blocks the whole GPU can hold at once
+  sim::Profile profile;               ///< Filled in once it has run, if profiling is on
 };
 
 /// One call of the runtime API. A graph launch is followed by one entry for each of its nodes.
@@ -105,6 +107,12 @@ inline bool waits_for(const std::vector<Call>& trace, std::size_t later, std::si
   return earlier < later && (ended[earlier] || trace[earlier].blocked_host);
 }
 
+/// One piece of device memory, at the address that a kernel uses and at one that the host can use.
+struct SparseMemory {
+  void* device = nullptr;
+  std::byte* host = nullptr;
+};
+
 /// The simulator, as a check sees it. Calls that look at results first run all queued work,
 /// which does not count as a wait by the program.
 class Probe {
@@ -134,6 +142,15 @@ class Probe {
   /// While profiling, keeps the first `count` global accesses of each launch in its profile.
   /// It starts at 65536. Any but 0 makes a launch run on one core.
   virtual void set_max_touches(std::size_t count) = 0;
+
+  /// Until it is called with nothing, each launch runs only a sample of its blocks and is profiled.
+  /// So that any size is cheap, memory is sparse meanwhile, and later work is left out once there
+  /// has been much of it: see cudart/core/sampling.hpp. The results of such a run mean little.
+  virtual void set_sampling(std::optional<sim::Sampling> sampling) = 0;
+  /// Device memory that holds zeros, and costs only the pages that are written. It does not count
+  /// against the GPU's memory. Null if this machine has no addresses for it.
+  virtual SparseMemory allocate_sparse(std::size_t bytes) = 0;
+  virtual void free_sparse(SparseMemory memory) = 0;
 
  protected:
   ~Probe() = default;

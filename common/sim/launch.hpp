@@ -42,7 +42,8 @@ struct Launch {
 
   bool want_footprint = false;
   bool want_profile = false;
-  std::size_t max_touches = 0;  ///< With want_profile. Above 0, the launch runs on one core.
+  std::size_t max_touches = 0;       ///< With want_profile. Above 0, the launch runs on one core.
+  std::optional<Sampling> sampling;  ///< With want_profile. Only a sample of the blocks runs.
 
   /// Once this is set, the launch ends early and says where its threads are.
   const std::atomic<bool>* stop = nullptr;

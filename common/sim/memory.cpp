@@ -25,10 +25,15 @@ void* map_pages(std::size_t bytes, int protection) {
   return pages == MAP_FAILED ? nullptr : pages;
 }
 
-std::byte* obtain(std::size_t bytes) {
+std::byte* obtain(std::size_t bytes, bool sparse) {
   void* data = bytes < mapped_from ? std::aligned_alloc(64, (bytes / 64 + 1) * 64)
                                    : map_pages(bytes, PROT_READ | PROT_WRITE);
-  if (data != nullptr && bytes <= filled_up_to) {
+  if (data == nullptr) return nullptr;
+  if (sparse && bytes >= mapped_from) {
+    madvise(data, bytes, MADV_NOHUGEPAGE);
+  } else if (sparse) {
+    std::memset(data, 0, bytes);
+  } else if (bytes <= filled_up_to) {
     if (bytes >= mapped_from) madvise(data, bytes, MADV_HUGEPAGE);
     std::memset(data, std::to_integer<int>(unwritten_byte), bytes);
   }
@@ -85,7 +90,7 @@ Allocation* Memory::allocate(std::size_t bytes, MemoryKind kind, LazyLocation wh
       kind == MemoryKind::heap ? page_bytes : std::max(8 * mebibyte, 2 * bytes);
   const std::size_t gap = (std::min(wanted, left / 4096) / page_bytes + 1) * page_bytes;
   const std::size_t span = (bytes / page_bytes + 1) * page_bytes + 2 * gap;
-  std::byte* data = span <= left ? obtain(bytes) : nullptr;
+  std::byte* data = span <= left ? obtain(bytes, sparse_) : nullptr;
   if (data == nullptr) return nullptr;
   Allocation* allocation = add(next_ + gap, data, bytes, kind, std::move(where));
   allocation->written.track(bytes);

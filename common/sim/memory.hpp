@@ -66,6 +66,9 @@ class Memory {
   /// never handed out again. It starts unwritten. Null if this machine cannot provide it.
   Allocation* allocate(std::size_t bytes, MemoryKind kind, LazyLocation where = {});
 
+  /// While this is on, an allocation starts as zeros, and a large one costs only the pages in use.
+  void set_sparse(bool on) { sparse_ = on; }
+
   /// Lets kernels reach host memory that the caller owns: `address` is what the program holds, and
   /// `data` a view of the same bytes that is accessible while kernels run. It counts as written.
   /// Freed allocations that it overlaps are forgotten.
@@ -95,6 +98,7 @@ class Memory {
   Address window_ = 0;
   std::size_t window_bytes_ = 0;
   Address next_ = 0;
+  bool sparse_ = false;
   mutable std::shared_mutex mutex_;
   std::vector<std::unique_ptr<Allocation>> allocations_;
   std::map<Address, Allocation*> by_address_;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sim/finding.hpp"
+#include "sim/sample.hpp"
 
 namespace course::sim {
 
@@ -91,6 +92,7 @@ struct Profile {
   Counters total;
   std::vector<LineProfile> lines;  ///< In source order.
   std::vector<Touch> touches;      ///< The first Launch::max_touches of them.
+  Sample sample;                   ///< Empty unless the launch was sampled.
 
   /// Adds to the total and to the line, which keeps the costlier of two samples.
   void add(const LineProfile& more);

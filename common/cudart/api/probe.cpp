@@ -87,6 +87,32 @@ class RuntimeProbe final : public Probe {
   void set_max_touches(std::size_t count) override {
     after_queued_work([&] { runtime().executor.max_touches = count; });
   }
+
+  void set_sampling(std::optional<sim::Sampling> sampling) override {
+    after_queued_work([&] {
+      runtime().executor.sampled_run =
+          sampling ? std::optional(SampledRun(*sampling)) : std::nullopt;
+      runtime().memory.set_sparse(sampling.has_value());
+    });
+  }
+
+  SparseMemory allocate_sparse(std::size_t bytes) override {
+    sim::Allocation* allocation = nullptr;
+    with_runtime([&] {
+      sim::Memory& memory = runtime().memory;
+      memory.set_sparse(true);
+      allocation = memory.allocate(bytes, sim::MemoryKind::device, CallSite::here());
+      memory.set_sparse(runtime().executor.sampled_run.has_value());
+    });
+    if (allocation == nullptr) return {};
+    allocation->written.mark(0, bytes);
+    return {pointer_to(allocation->address), allocation->data};
+  }
+
+  void free_sparse(SparseMemory memory) override {
+    after_queued_work(
+        [&] { runtime().memory.free(*runtime().memory.find(address_of(memory.device))); });
+  }
 };
 
 }  // namespace

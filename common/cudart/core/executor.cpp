@@ -112,7 +112,7 @@ void Executor::run(Operation& operation, bool want_footprint) {
   } else if (const auto* kernel = std::get_if<KernelTask>(&operation.task)) {
     if (!fault) run_kernel(operation, *kernel, want_footprint);
   } else if (!fault) {
-    transfer(operation);
+    if (!sampled_run || sampled_run->admits(operation.task)) transfer(operation);
     state.clock.run_other(operation);
   }
   operation.host_visible = operation.footprint.host_visible();
@@ -145,15 +145,21 @@ void Executor::run_kernel(Operation& operation, const KernelTask& task, bool wan
     return;
   }
   sim::Launch launch = launch_of(operation, task);
-  launch.want_footprint = want_footprint;
-  launch.want_profile = profiling || state.settings.print_profile;
-  launch.max_touches = profiling ? max_touches : 0;
+  if (sampled_run) {
+    launch.sampling = sampled_run->next_launch();
+    launch.want_profile = true;
+  } else {
+    launch.want_footprint = want_footprint;
+    launch.want_profile = profiling || state.settings.print_profile;
+    launch.max_touches = profiling ? max_touches : 0;
+  }
   launch.stop = &stop;
 
   claim_signals();
   kernel_running = true;
   sim::LaunchResult result = sim::run(launch, state.memory);
   kernel_running = false;
+  if (sampled_run) sampled_run->note_launch(result);
   state.clock.run_kernel(operation, result);
   take_result(operation, task, result);
 }

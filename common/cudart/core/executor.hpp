@@ -4,6 +4,7 @@
 
 #include "cudart/core/failure.hpp"
 #include "cudart/core/operation.hpp"
+#include "cudart/core/sampling.hpp"
 #include "sim/launch.hpp"
 
 #include <atomic>
@@ -37,6 +38,7 @@ class Executor {
   std::optional<KernelFault> fault;
   bool profiling = false;
   std::size_t max_touches = 65536;
+  std::optional<SampledRun> sampled_run;
   unsigned host_functions_running = 0;
   /// Shared with the signal handlers.
   std::atomic<bool> kernel_running = false, stop = false;

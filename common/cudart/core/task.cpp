@@ -10,6 +10,8 @@ namespace course::cudart {
 void record_launch(const KernelTask& task, Launch& launch) {
   const Function& function = *task.kernel.function;
   launch.symbol = function.symbol;
+  launch.cooperative = task.cooperative;
+  launch.resident_blocks = task.resident_blocks;
   launch.kernel = binary::plain_name(function.symbol);
   launch.grid = {task.grid.x, task.grid.y, task.grid.z};
   launch.block = {task.block.x, task.block.y, task.block.z};

@@ -197,13 +197,14 @@ class RaceCheck {
         other.site() == mine_.site() || (sites[other.site()].system && sites[mine_.site()].system);
     if (one_call && sites[other.site()].library && sites[mine_.site()].library) return;
     const unsigned thread = mine_.thread(offset);
-    const Mistake mistake{{warp_.block.index, thread, mine_.site()},
-                          Race{.place = region_.place,
-                               .offset = (in_block_ ? 0 : region_.first) + offset - shadow_.skew(),
-                               .bytes = group_.bytes(),
-                               .kind = mine_.kind(),
-                               .other_kind = other.kind(),
-                               .other = {moment.block, moment.thread, other.site()}}};
+    const Mistake mistake{
+        {warp_.block.index, thread, mine_.site()},
+        Race{.place = region_.place,
+             .offset = (in_block_ ? 0 : region_.first) + offset - shadow_.skew(),
+             .bytes = group_.bytes(),
+             .kind = mine_.kind(),
+             .other_kind = other.kind(),
+             .other = {warp_.worker.grid.block_at(moment.block), moment.thread, other.site()}}};
     if (speculative_ != nullptr) {
       speculative_->emplace_back(thread % warp_size, mistake);
     } else {

@@ -11,7 +11,7 @@ unsigned warps_in(const Dim3& block) { return (block.count() + warp_size - 1) / 
 
 Block::Block(Worker& owner)
     : worker(owner),
-      ordering(owner.signals, warps_in(owner.grid.launch.block), owner.grid.launch.grid.count()),
+      ordering(owner.signals, warps_in(owner.grid.launch.block), owner.grid.blocks_to_run()),
       barriers(*this) {
   const Grid& grid = worker.grid;
   for (unsigned next = 0; next < warps_in(grid.launch.block); ++next)
@@ -34,10 +34,10 @@ Block::Block(Worker& owner)
   }
 }
 
-void Block::start(std::uint64_t block_index) {
-  index = block_index;
+void Block::start(std::uint64_t turn) {
+  index = worker.grid.block_at(turn);
   position = worker.grid.launch.grid.position(index);
-  ordering.start(index);
+  ordering.start(turn);
   barriers.reset();
   origins.clear();
   std::ranges::fill(shared_bytes_, unwritten_byte);
@@ -67,6 +67,16 @@ bool Block::take_turn() {
 void Block::warp_ended() {
   --live_warps_;
   barriers.warp_ended();
+}
+
+Location Block::waits_at() const {
+  for (const auto& each : warps_) {
+    for (const Path& path : each->paths()) {
+      if (path.state == Path::State::ready)
+        return worker.grid.program.sites[each->actor(path).site].location;
+    }
+  }
+  return {};
 }
 
 void Block::break_deadlock() {

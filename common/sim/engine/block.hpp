@@ -19,8 +19,8 @@ class Block {
  public:
   explicit Block(Worker& owner);
 
-  /// Each must come later in the grid than the one before.
-  void start(std::uint64_t block_index);
+  /// Becomes the block that has this turn to start. Each turn must be later than the one before.
+  void start(std::uint64_t turn);
   /// Runs until the block ends, which returns true, or has looped for a while.
   bool take_turn();
   [[nodiscard]] bool has_begun() const { return instructions_ != 0; }
@@ -29,6 +29,8 @@ class Block {
   [[nodiscard]] const std::vector<std::unique_ptr<Warp>>& warps() const { return warps_; }
   [[nodiscard]] unsigned live_warps() const { return live_warps_; }
   void warp_ended();
+  /// The line of a thread that is ready to go on, and so is not at a barrier. Empty if none is.
+  [[nodiscard]] Location waits_at() const;
 
   /// The variable that a shared address was derived from, or null.
   [[nodiscard]] Region* shared(Address address) {

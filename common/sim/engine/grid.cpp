@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/engine/sampler.hpp"
 #include "support/parallel.hpp"
 
 namespace course::sim {
@@ -10,7 +11,8 @@ namespace {
 constexpr std::size_t region_bytes = std::size_t{1} << 31;
 
 unsigned cores_for(const Launch& launch, const Program& program) {
-  if (program.communicates || launch.cooperative || (launch.want_profile && launch.max_touches > 0))
+  if (program.communicates || launch.cooperative || launch.sampling ||
+      (launch.want_profile && launch.max_touches > 0))
     return 1;
   const unsigned available = support::core_count();
   return std::min<std::uint64_t>(launch.cores != 0 ? launch.cores : available, launch.grid.count());
@@ -28,6 +30,10 @@ Grid::Grid(const Launch& to_run, Memory& device_memory)
       blocks_to_run_(launch.grid.count() > max_threads_in_launch / launch.block.count()
                          ? 1024
                          : launch.grid.count()) {
+  if (launch.sampling) {
+    sampled_blocks_ = choose_blocks(launch.grid.count(), launch.sampling->blocks);
+    blocks_to_run_ = sampled_blocks_.size();
+  }
   if (launch.want_footprint) footprint.emplace();
   Shape shape{launch.block, launch.grid, static_cast<std::uint32_t>(launch.dynamic_shared_bytes),
               static_cast<std::uint32_t>(shared_bytes()), launch.multiprocessors};

@@ -36,10 +36,18 @@ class Grid {
   Allocation* allocate(std::size_t bytes, const Location& where);
   void free(Allocation& allocation, const Location& where);
 
-  /// Takes up to `wanted` blocks that have not begun: the first, and the one after the last.
+  /// The blocks that run are numbered by their turn to start. This gives a turn's place in the
+  /// grid.
+  [[nodiscard]] std::uint64_t block_at(std::uint64_t turn) const {
+    return sampled_blocks_.empty() ? turn : sampled_blocks_[turn];
+  }
+  [[nodiscard]] std::uint64_t blocks_to_run() const { return blocks_to_run_; }
+  /// Takes up to `wanted` turns that have not begun: the first, and the one after the last.
   std::pair<std::uint64_t, std::uint64_t> take_blocks(std::uint64_t wanted);
   /// Whether the launch has more threads than could ever be simulated. Only its first blocks run.
-  [[nodiscard]] bool is_enormous() const { return blocks_to_run_ < launch.grid.count(); }
+  [[nodiscard]] bool is_enormous() const {
+    return !launch.sampling && blocks_to_run_ < launch.grid.count();
+  }
 
   /// Keeps the first fault. Unless `at_once`, blocks that have begun run to their end.
   void fail(Fault how, bool at_once);
@@ -75,6 +83,7 @@ class Grid {
   std::vector<Allocation*> temporaries_;
   std::set<const Allocation*> writable_;
   std::optional<std::size_t> heap_in_use_;
+  std::vector<std::uint64_t> sampled_blocks_;
   std::uint64_t blocks_to_run_;
 
   std::mutex mutex_;

@@ -62,6 +62,19 @@ ThreadsBySite unfinished_threads(const std::deque<Worker>& workers) {
   return threads;
 }
 
+/// Moves the sample into the result, and takes back what the missing blocks may have caused.
+void finish_sample(Worker& worker, const Sampling& sampling, LaunchResult& result) {
+  Sample& sample = result.profile->sample = std::move(worker.sampler->sample);
+  sample.used_missing_data = sampling.follows_missing_data ||
+                             std::ranges::any_of(worker.mistakes.entries(), [](const auto& entry) {
+                               return std::holds_alternative<Unwritten>(entry.second.example.facts);
+                             });
+  if (!sample.used_missing_data || result.fault == Fault::stopped) return;
+  result.findings.clear();
+  result.error_output.clear();
+  result.fault = Fault::none;
+}
+
 }  // namespace
 
 LaunchResult run(const Launch& launch, Memory& memory) {
@@ -87,6 +100,7 @@ LaunchResult run(const Launch& launch, Memory& memory) {
   for (const auto& [block, text] : output) result.output += text;
   if (grid.footprint) grid.footprint->describe(grid.program, result);
   result.findings = findings_of(mistakes, launch, result.fault);
+  if (launch.sampling) finish_sample(workers.front(), *launch.sampling, result);
   if (grid.printed_bytes > max_printed_bytes) result.error_output += describe_flood(launch);
   if (result.fault == Fault::stopped)
     result.error_output += describe_unfinished(launch, unfinished_threads(workers));

@@ -12,6 +12,7 @@ Worker::Worker(Grid& launch_grid)
       recording_(grid.launch.want_profile || grid.footprint),
       habits_(grid.program.habits) {
   if (grid.launch.want_profile) profiler.emplace(grid.program, grid.launch.max_touches);
+  if (grid.launch.sampling) sampler.emplace(*grid.launch.sampling);
   grid.core_started();
 }
 
@@ -19,7 +20,11 @@ Worker::~Worker() = default;
 
 void Worker::run(const std::function<void()>& between_turns) {
   try {
-    run_blocks(between_turns);
+    if (sampler) {
+      run_sample(between_turns);
+    } else {
+      run_blocks(between_turns);
+    }
   } catch (const Abort& abort) {
     grid.fail(abort.fault, true);
   } catch (...) {
@@ -65,6 +70,32 @@ void Worker::run_blocks(const std::function<void()>& between_turns) {
     if (all_wait && (quiet || ++waits % 64 == 0) && admit(resident_.size())) continue;
     if (quiet && is_stuck() && !admit(resident_.size())) give_up();
   }
+}
+
+void Worker::run_sample(const std::function<void()>& between_turns) {
+  Block& block = *resident_.emplace_back(std::make_unique<Block>(*this));
+  for (std::uint64_t turn = 0; turn < grid.blocks_to_run(); ++turn) {
+    if (grid.fault() != Fault::none || sampler->launch_is_spent(instructions)) break;
+    block.start(turn);
+    sampler->begin_block(block.index, grid.launch.block.count(), instructions);
+    const SampledBlock::Ending ending = run_alone(block, between_turns);
+    sampler->end_block(ending, block.waits_at(), instructions);
+    mistakes.forget_block(block.index);
+  }
+}
+
+SampledBlock::Ending Worker::run_alone(Block& block, const std::function<void()>& between_turns) {
+  using enum SampledBlock::Ending;
+  circling_ = {};
+  for (std::uint64_t changes_before = changes; !block.take_turn(); changes_before = changes) {
+    between_turns();
+    if (changes != changes_before) circling_ = {};
+    impatient = circling_.rounds >= 4;
+    if (changes == changes_before && is_stuck()) return waiting;
+    if (grid.must_end() || sampler->block_is_spent(instructions))
+      return block.polled ? waiting : cut_off;
+  }
+  return finished;
 }
 
 // Scattered accesses to single bytes need 24 bytes of records for each.
@@ -151,6 +182,7 @@ void Worker::record(const Warp& warp, const Instruction& instruction, const Requ
   if (request.space == Space::param) return;
   const std::uint32_t site = warp.site(instruction, first_lane(group.lanes()));
   if (profiler) profiler->request(site, instruction, request.operation, group);
+  if (sampler) sampler->record(warp.index, request, group);
   const Region& region = group.region();
   if (region.place.space != Space::global) return;
   if (profiler && profiler->wants_touches() &&

@@ -17,6 +17,7 @@
 #include "sim/engine/counters.hpp"
 #include "sim/engine/grid.hpp"
 #include "sim/engine/pending_sums.hpp"
+#include "sim/engine/sampler.hpp"
 
 namespace course::sim {
 
@@ -50,6 +51,7 @@ class alignas(64) Worker {
   std::uint64_t patterns = 0;  ///< The last Pattern::serial.
   bool impatient = false;      ///< Nothing has changed for a while, so every lane gets a turn.
   std::optional<Profiler> profiler;
+  std::optional<Sampler> sampler;
   MistakeLog mistakes;
   Signals signals;
   PendingSums sums;
@@ -60,6 +62,8 @@ class alignas(64) Worker {
 
  private:
   void run_blocks(const std::function<void()>& between_turns);
+  void run_sample(const std::function<void()>& between_turns);
+  SampledBlock::Ending run_alone(Block& block, const std::function<void()>& between_turns);
   void limit_records();
   bool admit(std::size_t blocks);
   void retire(std::unique_ptr<Block> block);

@@ -1,0 +1,102 @@
+#include "sim/engine/sampler.hpp"
+
+#include <algorithm>
+#include <numbers>
+#include <numeric>
+
+namespace course::sim {
+namespace {
+
+/// Both ends of the grid, their neighbours and the middle always run, whatever they cost.
+constexpr std::size_t blocks_always_run = 5;
+/// A page fault takes about as long as this many instructions.
+constexpr std::uint64_t steps_for_global_run = 32;
+
+void add_range(ByteRanges& ranges, std::uint64_t begin, std::uint64_t end) {
+  auto next = ranges.upper_bound(begin);
+  const bool joins_earlier = next != ranges.begin() && std::prev(next)->second >= begin;
+  const auto range = joins_earlier ? std::prev(next) : ranges.emplace_hint(next, begin, end);
+  for (; next != ranges.end() && next->first <= end; next = ranges.erase(next))
+    end = std::max(end, next->second);
+  range->second = std::max(range->second, end);
+}
+
+}  // namespace
+
+std::vector<std::uint64_t> choose_blocks(std::uint64_t grid_blocks, std::uint32_t wanted) {
+  std::vector<std::uint64_t> chosen;
+  const auto choose = [&](std::uint64_t block) {
+    if (block < grid_blocks && chosen.size() < wanted && std::ranges::count(chosen, block) == 0)
+      chosen.push_back(block);
+  };
+  const std::uint64_t last = grid_blocks - 1;
+  for (const std::uint64_t block : {last, std::uint64_t{0}, last / 2, last - 1, std::uint64_t{1}})
+    choose(block);
+
+  // A stride of about 1 / phi of the grid falls in with no row length, and leaves no large gap.
+  auto stride = static_cast<std::uint64_t>(static_cast<double>(grid_blocks) / std::numbers::phi);
+  while (std::gcd(stride, grid_blocks) != 1) ++stride;
+  std::uint64_t spread = 0;
+  for (std::uint64_t near_start = 4;
+       chosen.size() < std::min<std::uint64_t>(wanted, grid_blocks);) {
+    choose(spread = (spread + stride) % grid_blocks);
+    choose(spread = (spread + stride) % grid_blocks);
+    choose(near_start);
+    if (near_start < grid_blocks) near_start *= 4;
+  }
+  return chosen;
+}
+
+std::uint64_t Sampler::steps(std::uint64_t instructions) const {
+  return instructions + steps_for_global_run * global_runs_;
+}
+
+bool Sampler::launch_is_spent(std::uint64_t instructions) const {
+  return sample.blocks.size() >= blocks_always_run &&
+         steps(instructions) > sampling_.steps_in_launch;
+}
+
+void Sampler::begin_block(std::uint64_t index, std::uint64_t threads, std::uint64_t instructions) {
+  sample.blocks.push_back({.index = index});
+  work_by_thread_.assign(threads, 0);
+  block_began_ = steps(instructions);
+}
+
+void Sampler::record(unsigned warp, const Request& request, Group group) {
+  const Region& region = group.region();
+  const Allocation* const allocation = region.place.allocation;
+  const bool is_global = region.place.space == Space::global;
+  if (is_global ? allocation->kind == MemoryKind::constant : region.place.space != Space::shared)
+    return;
+  const bool reads = request.operation == Operation::load;
+  if (!reads || !request.is_signal) {
+    const double work = is_global ? group.bytes() : group.bytes() / 8.0;
+    for_each_lane(group.lanes(),
+                  [&](unsigned lane) { work_by_thread_[warp * warp_size + lane] += work; });
+  }
+  if (!is_global) return;
+
+  BytesMoved& moved = sample.blocks.back().buffers[allocation->address];
+  (reads ? moved.read : moved.written) += group.bytes() * std::popcount(group.lanes());
+  SampledBuffer& buffer = sample.buffers[allocation->address];
+  buffer.bytes = allocation->bytes;
+  // Lanes that share an address are one run.
+  const LaneMask only_repeat = group.pattern->repeating & ~(group.pattern->following >> 1);
+  for_each_lane(group.run_starts() & ~only_repeat, [&](unsigned lane) {
+    const std::uint64_t begin = region.first + group.offset(lane);
+    add_range(reads ? buffer.read : buffer.written, begin, begin + group.run_bytes(lane));
+    ++global_runs_;
+  });
+}
+
+void Sampler::end_block(SampledBlock::Ending ending, const Location& waits_at,
+                        std::uint64_t instructions) {
+  SampledBlock& block = sample.blocks.back();
+  block.ending = ending;
+  block.waits_at = waits_at;
+  block.work = std::reduce(work_by_thread_.begin(), work_by_thread_.end());
+  block.work_of_busiest_thread = std::ranges::max(work_by_thread_);
+  sample.steps = steps(instructions);
+}
+
+}  // namespace course::sim

@@ -1,0 +1,65 @@
+/// @file
+/// A launch that is too large to simulate whole can run a sample of its blocks.
+///
+/// CUDA lets blocks start in any order, so a few blocks on their own are the beginning of a run
+/// that a GPU could make. What they get wrong, the whole launch gets wrong.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "sim/finding.hpp"
+
+namespace course::sim {
+
+/// How much of a launch to run. The blocks run one at a time, and not in the order of the grid.
+///
+/// A step is one instruction of one warp. Each separate run of addresses in global memory costs
+/// further steps, since it may touch a new page.
+struct Sampling {
+  std::uint32_t blocks = 32;                  ///< The first, the last, and others in between.
+  std::uint64_t steps_in_block = 300'000;     ///< A block is cut off after this many.
+  std::uint64_t steps_in_launch = 1'500'000;  ///< No further block starts after this many.
+  bool follows_missing_data = false;          ///< An earlier launch had Sample::used_missing_data.
+};
+
+struct BytesMoved {
+  std::uint64_t read = 0, written = 0;
+};
+
+struct SampledBlock {
+  enum class Ending : std::uint8_t {
+    finished,
+    cut_off,  ///< It used up its steps.
+    waiting,  ///< It waits for something that only another block can do.
+  };
+
+  std::uint64_t index = 0;  ///< Counted along x, then y, then z.
+  Ending ending = Ending::cut_off;
+  Location waits_at;
+  /// The bytes that it loaded and stored. A byte of shared memory counts as an eighth, and a look
+  /// at another block's flag as nothing.
+  double work = 0, work_of_busiest_thread = 0;
+  std::map<std::uint64_t, BytesMoved> buffers;  ///< By the allocation's address.
+};
+
+/// Where each run of bytes begins and ends. No two of them touch.
+using ByteRanges = std::map<std::uint64_t, std::uint64_t>;
+
+/// The parts of one allocation that the sampled blocks touched. An atomic counts as a write.
+struct SampledBuffer {
+  std::uint64_t bytes = 0;  ///< The size of the allocation.
+  ByteRanges read, written;
+};
+
+struct Sample {
+  std::vector<SampledBlock> blocks;                ///< In the order in which they ran.
+  std::map<std::uint64_t, SampledBuffer> buffers;  ///< By the allocation's address.
+  std::uint64_t steps = 0;
+  /// It used a value that nothing had written, which a block outside the sample might have. All
+  /// that follows may be an effect of that, so no mistake is reported.
+  bool used_missing_data = false;
+};
+
+}  // namespace course::sim
