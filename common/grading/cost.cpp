@@ -13,8 +13,9 @@
 namespace course::grading {
 namespace {
 
-/// A total or a flag may visit the host. Data may not.
-constexpr std::size_t host_copy_allowance = 64;
+/// A total or a flag may visit the host, and a table or a few zeros may come from it. Data may not.
+constexpr std::size_t most_bytes_to_host = 64;
+constexpr std::size_t most_bytes_from_host = 64 << 10;
 constexpr std::size_t costly_lines_shown = 3;
 
 std::string figure(double value) {
@@ -29,11 +30,13 @@ void keep_worse(std::optional<sim::RequestSample>& kept,
 }
 
 void reject_host_work(const Observation& run) {
-  std::size_t bytes = 0;
-  for (const Direction direction : {Direction::device_to_host, Direction::host_to_device}) {
+  for (const auto& [direction, allowed] :
+       {std::pair{Direction::device_to_host, most_bytes_to_host},
+        std::pair{Direction::host_to_device, most_bytes_from_host}}) {
+    std::size_t bytes = 0;
     for (const Call& copy : run.copies(direction)) {
       bytes += copy.bytes;
-      if (bytes <= host_copy_allowance) continue;
+      if (bytes <= allowed) continue;
       fail(at_line(copy.file, copy.line, "data travels between the GPU and the host.") +
            "\nThat link is far slower than the GPU's own memory. Do all of the work in kernels.");
     }
@@ -69,12 +72,16 @@ std::string blame(const Cost& cost, const Mark& mark) {
 }  // namespace
 
 Cost cost_of(const std::function<void()>& code) {
-  Cost cost{.run = observe(code, {.counters = true})};
+  Observation run = observe(code, {.counters = true});
   require_no_findings();
-  const std::vector<Call> launches = cost.run.launches();
-  REQUIRE_OR_SAY(!launches.empty(), "No kernel was launched. Do the work on the GPU.");
-  reject_host_work(cost.run);
+  REQUIRE_OR_SAY(!run.launches().empty(), "No kernel was launched. Do the work on the GPU.");
+  reject_host_work(run);
+  return cost_of(std::move(run));
+}
 
+Cost cost_of(Observation run) {
+  Cost cost{.run = std::move(run)};
+  const std::vector<Call> launches = cost.run.launches();
   std::map<sim::Location, sim::LineProfile> lines;
   for (const Call& call : launches) {
     const Launch& launch = *call.launch;
@@ -91,6 +98,10 @@ Cost cost_of(const std::function<void()>& code) {
   }
   for (auto& [location, line] : lines) cost.lines.push_back(std::move(line));
   return cost;
+}
+
+bool misses(const Cost& cost, const Mark& mark) {
+  return mark.count(cost.total) > mark.at_most * mark.per;
 }
 
 void require_mark(const Cost& cost, const Mark& mark) {

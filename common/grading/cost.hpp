@@ -28,9 +28,12 @@ struct Cost {
 };
 
 /// Runs the code with counters on. Fails the check on a finding, if no kernel ran, or if the code
-/// copied more than a few values to or from the host, whose work the counters cannot see.
+/// copied more than 64 bytes to the host or 64 KiB from it, whose work the counters cannot see.
 /// Check the outputs of this same run too: a kernel that does nothing costs nothing.
 Cost cost_of(const std::function<void()>& code);
+
+/// Adds up the counters of a run that has them, such as a sample of a large one.
+Cost cost_of(Observation run);
 
 /// What to draw for the line that costs most: its worst request.
 enum class Draw { nothing, sectors, banks };
@@ -45,6 +48,8 @@ struct Mark {
   std::string advice;  ///< Ends the message of a miss
 };
 
+bool misses(const Cost& cost, const Mark& mark);
+
 /// Notes the figure, or fails with it and with the share of each costly line.
 void require_mark(const Cost& cost, const Mark& mark);
 
@@ -56,7 +61,7 @@ void require_coalesced(const Cost& cost, double at_most, const std::string& advi
 /// their width needs. 1 is free of conflicts.
 void require_few_bank_conflicts(const Cost& cost, double at_most, const std::string& advice);
 
-/// Some launch has this many blocks. Counters alone would let one block do all the work.
+/// Some launch has this many blocks, busy or not. require_spread() looks at what they do.
 void require_blocks(const Cost& cost, std::uint64_t at_least);
 
 }  // namespace course::grading

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -95,20 +96,49 @@ std::set<std::size_t> reachable(const Code& code, std::size_t start, Stop stop) 
   return reached;
 }
 
+inline bool is_global_load(const binary::Instruction& instruction) {
+  return instruction.opcode == "LDG" || instruction.opcode == "LDGSTS";
+}
+
+/// The first and last instruction of each innermost loop that has both global loads and
+/// `arithmetic`. A block that goes from tile to tile has an outer loop too, whose first load has
+/// nothing to hide behind.
+inline std::vector<std::pair<std::size_t, std::size_t>> main_loops(const Code& code,
+                                                                   std::string_view arithmetic) {
+  std::vector<std::pair<std::size_t, std::size_t>> loops;
+  for (std::size_t last = 0; last < code.size(); ++last) {
+    for (const std::size_t first : successors(code, last)) {
+      if (first > last) continue;
+      const std::span body(&code[first], last - first + 1);
+      const bool has_inner_loop =
+          std::ranges::any_of(loops, [&](const auto& earlier) { return earlier.first >= first; });
+      if (!has_inner_loop && std::ranges::any_of(body, is_global_load) &&
+          std::ranges::count(body, arithmetic, &binary::Instruction::opcode) > 0) {
+        loops.emplace_back(first, last);
+      }
+    }
+  }
+  return loops;
+}
+
 }  // namespace latency
 
-/// Of the widest global loads that share a loop with `arithmetic` ("FFMA"), the one that has the
-/// least of it to hide behind. Narrower loads are taken to serve the edges. Every branch is taken
-/// to go either way, so any doubt favours the kernel. Nothing if no loop has both.
+/// Of the widest global loads that share a main loop with `arithmetic` ("FFMA"), the one that has
+/// the least of it to hide behind. Narrower loads are taken to serve the edges. Every branch is
+/// taken to go either way, so any doubt favours the kernel. Nothing if no loop has both.
 inline std::optional<LoadInFlight> least_hidden_load(const binary::Listing& kernel,
                                                      std::string_view arithmetic) {
   const latency::Code& code = kernel.instructions;
   const auto is_work = [&](std::size_t i) { return code[i].opcode == arithmetic; };
   const auto never = [](std::size_t, int) { return false; };
+  const auto loops = latency::main_loops(code, arithmetic);
   std::optional<LoadInFlight> worst;
   for (std::size_t index = 0; index < code.size(); ++index) {
     const binary::Instruction& load = code[index];
-    if (load.opcode != "LDG" && load.opcode != "LDGSTS") continue;
+    const auto holds_it = [&](const auto& loop) {
+      return loop.first <= index && index <= loop.second;
+    };
+    if (!latency::is_global_load(load) || std::ranges::none_of(loops, holds_it)) continue;
     const auto ahead = latency::reachable(code, index, never);
     const auto work = std::ranges::find_if(ahead, is_work);
     if (work == ahead.end() || !latency::reachable(code, *work, never).contains(index)) continue;

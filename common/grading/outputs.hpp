@@ -16,6 +16,10 @@ struct Tolerance {
   double absolute = 1e-6;
 };
 
+/// The most by which one float operation can be off, as a share of its result. A sum of n terms, in
+/// any order, is off by at most n times this share of the sum of their magnitudes.
+inline constexpr double unit_roundoff = 0x1p-24;
+
 /// A view of numbers of any type, __half included.
 struct Numbers {
   template <typename T>

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -29,8 +30,10 @@ Cost require_product(Product<T> multiply, Shape shape) {
   const int m = shape.m;
   const int n = shape.n;
   const int k = shape.k;
-  const auto draw = [](int count) {
-    const std::vector<float> values = random_floats(count);
+  // Over a long k the bound on rounding could hide a lost term. Small whole numbers need no bound.
+  const bool exact = k > 256;
+  const auto draw = [&](int count) {
+    const auto values = exact ? random_integers<float>(count, -3, 3) : random_floats(count);
     return std::vector<T>(values.begin(), values.end());
   };
   const std::vector<T> a = draw(m * k);
@@ -55,19 +58,23 @@ Cost require_product(Product<T> multiply, Shape shape) {
   } else {
     cost = cost_of(call);
   }
-  const std::vector<float> rounded(expected.begin(), expected.end());
-  // Float sums in any order stay far inside this, and half sums do not.
-  const Tolerance tolerance{.relative = 1e-5, .absolute = 1e-6 * k};
-  REQUIRE_THAT(c.read(), CloseTo(rounded, tolerance).named("c").with_columns(n));
+  // No value of b is above 1, so a row of a bounds the magnitudes of a sum's terms. Tensor cores
+  // round towards zero, which doubles the error. Float sums in any order meet this, and half sums
+  // do not.
+  double magnitude = 0;
+  for (int row = 0; row < m; ++row) {
+    double sum = 0;
+    for (int i = 0; i < k; ++i) sum += std::abs(static_cast<float>(a[row * k + i]));
+    magnitude = std::max(magnitude, sum);
+  }
+  const Tolerance tolerance{.relative = 0,
+                            .absolute = exact ? 0 : 2 * (k + 1) * unit_roundoff * magnitude};
+  REQUIRE_THAT(c.read(), CloseTo(expected, tolerance).named("c").with_columns(n));
   return cost;
 }
 
 /// Each step must also meet the marks of those before it, but only its own are worth a note.
 enum class Step { this_one, earlier };
-
-inline bool misses(const Cost& cost, const Mark& mark) {
-  return mark.count(cost.total) > mark.at_most * mark.per;
-}
 
 inline void require_mark(const Cost& cost, Step step, const Mark& mark) {
   if (step == Step::this_one || misses(cost, mark)) require_mark(cost, mark);

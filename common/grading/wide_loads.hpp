@@ -26,7 +26,8 @@ inline int bytes_in_flight(const binary::Listing& kernel) {
   return most;
 }
 
-/// Four narrow loads that start together are as fast as one wide one, so they count as one.
+/// Four narrow loads that start together are as fast as one wide one, so they count as one. That
+/// holds only if each is coalesced.
 inline void require_wide_loads(const Cost& cost, int floats, const std::string& advice) {
   const auto launches = cost.run.launches();
   const auto loaded = [](const Call& call) {
@@ -35,8 +36,11 @@ inline void require_wide_loads(const Cost& cost, int floats, const std::string& 
   const Launch& launch = *std::ranges::max_element(launches, {}, loaded)->launch;
   const auto sass = listing_of(launch.symbol, "sm_86");
   const std::uint64_t threads = cost.blocks * launch.block[0] * launch.block[1] * launch.block[2];
-  if (sass.count("LDG.128") == 0 && bytes_in_flight(sass) >= 16 &&
-      cost.total.global_loads.bytes >= 12 * threads) {
+  const sim::Traffic& loads = cost.total.global_loads;
+  const bool coalesced = 32.0 * loads.sectors <= 1.5 * loads.bytes;
+  // An unrolled loop has several loads in the SASS even if each thread goes round it only once.
+  const bool few_each = loads.bytes < 12 * threads;
+  if (sass.count("LDG.128") == 0 && bytes_in_flight(sass) >= 16 && coalesced && !few_each) {
     note(fmt::format("No LDG.E.128, but each thread has {} bytes in flight.",
                      bytes_in_flight(sass)));
     return;

@@ -119,6 +119,7 @@ class Grader {
       run.environment = simulated_on(simulated_);
       run_check(lesson_, run, check);
     }
+    std::string notes;  // Those of the last machine that had any
     for (const auto& machine : plan.machines) {
       const auto settings = support::split(machine, ',');
       const auto* gpu = binary::find_gpu(settings[0]);
@@ -131,9 +132,12 @@ class Grader {
         label += " with " + *setting;
       }
       run_check(lesson_, run, check);
-      if (check.status == Status::passed) continue;
-      check.machine = label;
-      return;
+      if (check.status != Status::passed) {
+        check.machine = label;
+        return;
+      }
+      if (check.message.empty()) check.message = notes;
+      notes = check.message;
     }
   }
 

@@ -1,0 +1,111 @@
+#include "grading/sampled.hpp"
+
+#include <algorithm>
+
+#include "grading/check.hpp"
+#include "support/text.hpp"
+
+namespace course::grading {
+namespace {
+
+double bytes_of(const sim::SampledBlock& block, Access access, const void* allocation) {
+  double bytes = 0;
+  for (const auto& [address, moved] : block.buffers) {
+    if (allocation != nullptr && address != reinterpret_cast<std::uintptr_t>(allocation)) continue;
+    bytes += static_cast<double>(access == Access::read ? moved.read : moved.written);
+  }
+  return bytes;
+}
+
+double most_bytes_of_launch(const Launch& launch, Access access, const void* allocation) {
+  const std::vector<sim::SampledBlock> blocks = sampled_blocks(launch);
+  double sampled = 0;
+  double busiest = 0;
+  std::size_t busy_end = 0;  // The sampled blocks from here on are idle.
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    const double bytes = bytes_of(blocks[i], access, allocation);
+    sampled += bytes;
+    busiest = std::max(busiest, bytes);
+    if (bytes > 0) busy_end = i + 1;
+  }
+  // Where the grid ends in idle blocks, those that lie between them are taken to be idle too.
+  const std::uint64_t end = busy_end < blocks.size() ? blocks[busy_end].index : blocks_in(launch);
+  return sampled + busiest * static_cast<double>(end - busy_end);
+}
+
+bool ran_whole(const Launch& launch) {
+  return launch.profile.sample.blocks.size() == blocks_in(launch) &&
+         all_sampled_blocks_finished(launch);
+}
+
+bool overlaps(const sim::ByteRanges& ranges, std::uint64_t begin, std::uint64_t end) {
+  const auto after = ranges.lower_bound(end);
+  return after != ranges.begin() && std::prev(after)->second > begin;
+}
+
+}  // namespace
+
+Observation sample_of(const std::function<void()>& code, const sim::Sampling& sampling) {
+  simulator().set_sampling(sampling);
+  Observation run = observe(code);
+  simulator().set_sampling(std::nullopt);
+  require_no_findings();
+  if (kernels_run(run).empty()) fail("No kernel was launched. Do the work on the GPU.");
+  return run;
+}
+
+std::uint64_t blocks_in(const Launch& launch) {
+  return std::uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2];
+}
+
+std::vector<Call> kernels_run(const Observation& run) {
+  std::vector<Call> calls = run.launches();
+  std::erase_if(calls, [](const Call& call) { return call.captured || call.result != 0; });
+  return calls;
+}
+
+std::vector<sim::SampledBlock> sampled_blocks(const Launch& launch) {
+  std::vector<sim::SampledBlock> blocks = launch.profile.sample.blocks;
+  std::ranges::sort(blocks, {}, &sim::SampledBlock::index);
+  return blocks;
+}
+
+bool all_sampled_blocks_finished(const Launch& launch) {
+  const auto& blocks = launch.profile.sample.blocks;
+  return !blocks.empty() && std::ranges::all_of(blocks, [](const sim::SampledBlock& block) {
+    return block.ending == sim::SampledBlock::Ending::finished;
+  });
+}
+
+std::optional<double> most_bytes(const Observation& run, Access access, const void* allocation) {
+  double bytes = 0;
+  for (const Call& call : kernels_run(run)) {
+    if (!all_sampled_blocks_finished(*call.launch)) return std::nullopt;
+    bytes += most_bytes_of_launch(*call.launch, access, allocation);
+  }
+  return bytes;
+}
+
+void require_partial_results_used(const Observation& run) {
+  const std::vector<Call> launches = kernels_run(run);
+  if (launches.size() < 2 || !ran_whole(*launches.back().launch)) return;
+  const Call& reader = launches.back();
+  const Launch& writer = *launches[launches.size() - 2].launch;
+  for (const auto& [address, results] : writer.profile.sample.buffers) {
+    const auto& used = reader.launch->profile.sample.buffers;
+    if (!used.contains(address) || used.at(address).read.empty()) continue;
+    const auto unread = std::ranges::count_if(results.written, [&](const auto& range) {
+      return !overlaps(used.at(address).read, range.first, range.second);
+    });
+    // One or two may be a counter, or a total that nothing needs.
+    if (unread <= 2) continue;
+    fail(at_line(reader.file, reader.line,
+                 fmt::format("{} leaves out some of the partial results.", reader.launch->kernel)) +
+         fmt::format("\nThe {} of {} write them up to byte {} of a buffer, and this launch reads "
+                     "only up to byte {}. There are more of them than it has room for.",
+                     support::counted(blocks_in(writer), "block"), writer.kernel,
+                     results.written.rbegin()->second, used.at(address).read.rbegin()->second));
+  }
+}
+
+}  // namespace course::grading
