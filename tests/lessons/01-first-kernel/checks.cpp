@@ -1,11 +1,14 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
+#include <memory>
 
 #include "add.hpp"
 #include "calls.hpp"
 #include "grading/grading.hpp"
+#include "grading/spread.hpp"
 
 using namespace course::grading;
 using course::cudart::Work;
@@ -15,6 +18,8 @@ namespace {
 
 constexpr std::size_t elements = 1024;
 constexpr std::size_t vector_bytes = elements * sizeof(float);
+constexpr int largest_size = 100'000'000;
+constexpr double largest_bytes = largest_size * sizeof(float);
 
 std::size_t total_bytes(const std::vector<Call>& calls) {
   std::size_t bytes = 0;
@@ -78,6 +83,24 @@ std::string picture_of_writers(std::size_t n) {
   const auto copies = seen.copies(Direction::device_to_host);
   if (launches.size() != 1 || copies.size() != 1) return {};
   return draw_writers(*launches[0].launch, "sum", copies[0].source, n, sizeof(float));
+}
+
+// Memory from calloc costs nothing until it is written, and a sample leaves large copies out.
+Observation sample_of_largest_size() {
+  const std::shared_ptr<void> zeros(std::calloc(3 * largest_size, sizeof(float)), std::free);
+  if (zeros == nullptr) SKIP("This machine allows too little address space.");
+  float* const a = static_cast<float*>(zeros.get());
+  return sample_of([&] { add_vectors(a, a + largest_size, a + 2 * largest_size, largest_size); });
+}
+
+void require_largest_size_is_covered() {
+  const Observation run = sample_of_largest_size();
+  const double written = most_bytes(run, Access::written).value_or(largest_bytes);
+  REQUIRE_OR_SAY(written >= largest_bytes,
+                 "At most {:.0f} of the {} sums are written.\n{}\nEach element needs a thread, "
+                 "however many blocks that takes.",
+                 written / sizeof(float), largest_size,
+                 at_call(run.launches().front(), "this launch is too small"));
 }
 
 bool names_error(const Attempt& ending, cudaError_t error) {
@@ -161,9 +184,8 @@ TEST_CASE_METHOD(Check, "step 3 launches a kernel that does the adding", "[launc
     written += launch.profile.total.global_stores.bytes + launch.profile.total.global_atomics.bytes;
     threads += threads_of(launch);
   }
-  // A thread may take up to four elements.
   steps.require(
-      4 * threads >= elements && (threads >= elements || written >= vector_bytes),
+      threads >= elements || written >= vector_bytes,
       at_call(launches[0], fmt::format("the launch has {} for {} elements.\nEach element needs a "
                                        "thread: blocks times threads per block must be n.",
                                        course::support::counted(threads, "thread"), elements)));
@@ -171,6 +193,9 @@ TEST_CASE_METHOD(Check, "step 3 launches a kernel that does the adding", "[launc
                 fmt::format("The kernel does not do the adding.\nIt read {} bytes and wrote {}. "
                             "Adding {} pairs of floats reads {} and writes {}.",
                             read, written, elements, 2 * vector_bytes, vector_bytes));
+  if (!steps.ending.returned) return;
+  CASE("n = {}", largest_size);
+  require_spread(sample_of_largest_size(), 3 * largest_bytes, in_parallel);
 }
 
 TEST_CASE_METHOD(Check, "step 4 copies the result back", "[copy-back]") {
@@ -197,9 +222,13 @@ TEST_CASE_METHOD(Check, "step 5 frees the device memory", "[free]") {
 }
 
 TEST_CASE_METHOD(Check, "the sums are right", "[sums][gpu]") {
-  // The last size has more blocks than a block may have threads, so a swapped launch fails.
-  const int n = GENERATE(1024, 256, 768, 9472, 1025 * 256);
+  // 1025 blocks are more than a block may have threads, so a swapped launch fails.
+  const int n = GENERATE(1024, 256, 768, 9472, 1025 * 256, largest_size);
   CASE("n = {}", n);
+  if (n == largest_size) {
+    if (!on_gpu()) require_largest_size_is_covered();
+    return;
+  }
   const auto count = static_cast<std::size_t>(n);
   std::vector<float> a = random_floats(count);
   std::vector<float> b = random_floats(count);

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "calls.hpp"
 #include "grading/grading.hpp"
+#include "grading/spread.hpp"
 #include "scale.hpp"
 
 using namespace course::grading;
@@ -35,19 +35,15 @@ void require_one_writer_each(const Launch& launch, const float* out) {
   }
 }
 
-// A right output is not enough: the host, or a single thread, could have made it.
+// A right output is not enough: the host could have made it.
 void require_work_on_device(const std::vector<Call>& calls, std::size_t count) {
   const Observation seen{.calls = calls};
   std::uint64_t read = 0;
   std::uint64_t written = 0;
-  std::set<Thread> writers;
   for (const Call& call : seen.launches()) {
     const auto& profile = call.launch->profile;
     read += profile.total.global_loads.bytes;
     written += profile.total.global_stores.bytes;
-    for (const auto& touch : profile.touches) {
-      if (touch.write) writers.insert({touch.block, touch.thread});
-    }
   }
   const std::size_t bytes = count * sizeof(float);
   REQUIRE_OR_SAY(
@@ -55,9 +51,6 @@ void require_work_on_device(const std::vector<Call>& calls, std::size_t count) {
       "The work was not done by a kernel.\nKernels read {} bytes and wrote {}, and the "
       "data is {} bytes. It must stay on the device.",
       read, written, bytes);
-  REQUIRE_OR_SAY(8 * writers.size() >= std::min<std::size_t>(count, 256),
-                 "Only {} did all {} elements.\nShare the work among the threads of the grid.",
-                 course::support::counted(writers.size(), "thread"), count);
 }
 
 // Returns the launches, of which there are none to see on a GPU.
@@ -89,7 +82,35 @@ std::vector<Call> require_output(const std::vector<float>& input,
   return launches;
 }
 
+bool is_large(int elements) { return elements >= large_sizes.front(); }
+
+void require_scales_in_sample(int n, const Exercise& exercise) {
+  if (on_gpu()) return;
+  LargeProblem problem;
+  const auto in = problem.input<float>("in", n);
+  const auto out = problem.output<float>("out", n);
+  problem.solve = [&] { exercise(in.data(), out.data()); };
+  problem.expected = [&](std::size_t i) { return factor * in[i]; };
+  require_spread(require_right_in_sample(problem), problem.data_bytes(), in_parallel);
+}
+
+void require_mirrors_in_sample(int width, int height) {
+  if (on_gpu()) return;
+  LargeProblem problem;
+  const auto in = problem.input<float>("in", width * height);
+  const auto out = problem.output<float>("out", width * height);
+  problem.solve = [&] { mirror(in.data(), out.data(), width, height); };
+  problem.expected = [&](std::size_t i) { return in[i / width * width + (width - 1 - i % width)]; };
+  const Observation run = require_right_in_sample(problem);
+  // A single row leaves most threads of a square block with nothing to do.
+  if (height > 1) require_spread(run, problem.data_bytes(), in_parallel);
+}
+
 void require_scales(int n) {
+  if (is_large(n)) {
+    require_scales_in_sample(n, [&](const float* in, float* out) { scale(in, out, factor, n); });
+    return;
+  }
   const auto values = random_floats(static_cast<std::size_t>(n));
   const float by = random_floats(1, 2, 4)[0];
   require_output(values, scaled(values, by), 0,
@@ -97,6 +118,10 @@ void require_scales(int n) {
 }
 
 void require_mirrors(int width, int height) {
+  if (is_large(width * height)) {
+    require_mirrors_in_sample(width, height);
+    return;
+  }
   const auto image = random_floats(static_cast<std::size_t>(width) * height);
   auto expected = image;
   for (auto row = expected.begin(); row != expected.end(); row += width) {
@@ -127,13 +152,13 @@ void require_does_nothing(const Exercise& exercise) {
 }  // namespace
 
 TEST_CASE_METHOD(Check, "sizes that fill whole blocks", "[whole-blocks][gpu][step:1]") {
-  const int n = GENERATE(1024, 256, 7680);
+  const int n = GENERATE(1024, 256, 7680, thousand_million);
   CASE("n = {}", n);
   require_scales(n);
 }
 
 TEST_CASE_METHOD(Check, "sizes that leave a block part empty", "[tail][gpu][step:1]") {
-  const int n = GENERATE(1000, 257, 255, 1, 10007);
+  const int n = GENERATE(1000, 257, 255, 1, 10007, large_sizes[1], thousand_million - 1);
   CASE("n = {}", n);
   require_scales(n);
 }
@@ -144,8 +169,10 @@ TEST_CASE_METHOD(Check, "no elements at all", "[empty][step:1]") {
 
 TEST_CASE_METHOD(Check, "images of any shape", "[image][gpu][step:2]") {
   using Shape = std::pair<int, int>;
-  const auto [width, height] = GENERATE(Shape{32, 32}, Shape{40, 16}, Shape{16, 40}, Shape{17, 15},
-                                        Shape{1, 67}, Shape{67, 1}, Shape{131, 37});
+  const auto [width, height] =
+      GENERATE(Shape{32, 32}, Shape{40, 16}, Shape{16, 40}, Shape{17, 15}, Shape{1, 67},
+               Shape{67, 1}, Shape{131, 37}, Shape{1031, 3}, Shape{3, 1031}, Shape{15'259, 65'535},
+               Shape{large_sizes[1], 1}, Shape{thousand_million, 1});
   CASE("{} wide, {} high", width, height);
   require_mirrors(width, height);
 }
@@ -159,19 +186,32 @@ TEST_CASE_METHOD(Check, "an image with no rows or no columns", "[empty-image][st
 
 TEST_CASE_METHOD(Check, "any grid covers any size", "[stride][gpu][step:3]") {
   using Sizes = std::pair<int, int>;
-  const auto [n, blocks] = GENERATE(Sizes{1000, 2}, Sizes{1024, 4}, Sizes{513, 1}, Sizes{100, 3},
-                                    Sizes{1, 1}, Sizes{10007, 7});
+  const auto [n, blocks] =
+      GENERATE(Sizes{1000, 2}, Sizes{1024, 4}, Sizes{513, 1}, Sizes{100, 3}, Sizes{1, 1},
+               Sizes{10007, 7}, Sizes{large_sizes[0], 1000}, Sizes{thousand_million, 1'000'000});
   CASE("n = {}, blocks = {}", n, blocks);
-  const auto values = random_floats(static_cast<std::size_t>(n));
-  const auto launches = require_output(values, scaled(values), 0, [&](const float* in, float* out) {
+  const auto exercise = [&](const float* in, float* out) {
     scale_with_grid(in, out, factor, n, blocks);
-  });
-  std::uint64_t threads = 0;
-  for (const Call& call : launches) threads += threads_of(*call.launch);
-  REQUIRE_OR_SAY(threads <= 256U * static_cast<unsigned>(blocks),
-                 "{} threads were launched, but only {} are allowed.\nKeep the grid that the "
-                 "caller asks for, and let each thread take several elements.",
-                 threads, 256 * blocks);
+  };
+  if (is_large(n)) {
+    require_scales_in_sample(n, exercise);
+    return;
+  }
+  const auto values = random_floats(static_cast<std::size_t>(n));
+  const auto launches = require_output(values, scaled(values), 0, exercise);
+  REQUIRE_OR_SAY(launches.size() <= 1,
+                 "There were {} launches, and only one is allowed.\nLet each "
+                 "thread take several elements.",
+                 launches.size());
+  for (const Call& call : launches) {
+    const Launch& launch = *call.launch;
+    REQUIRE_OR_SAY(threads_of(launch) <= 256U * static_cast<unsigned>(blocks),
+                   "{} threads were launched, but only {} are allowed.\nKeep the grid that the "
+                   "caller asks for, and let each thread take several elements.",
+                   threads_of(launch), 256 * blocks);
+    REQUIRE_OR_SAY(volume(launch.block) == 256, "The blocks have {} threads, and must have 256.",
+                   volume(launch.block));
+  }
   if (on_gpu() || n != 1) return;
   require_does_nothing([](const float* in, float* out) { scale_with_grid(in, out, factor, 0, 1); });
 }

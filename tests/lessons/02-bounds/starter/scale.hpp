@@ -6,7 +6,7 @@
 void scale(const float* in, float* out, float factor, int n);
 
 // Flips an image left to right. It is stored row after row, with `width` elements in a row.
-// It has at most 65,535 rows.
+// It has at most 65,535 rows, and at most a thousand million elements in all.
 void mirror(const float* in, float* out, int width, int height);
 
 // Does what scale does, with a single launch of at most `blocks` blocks of 256 threads.
