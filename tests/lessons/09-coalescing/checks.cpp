@@ -1,5 +1,6 @@
 #include "grading/cost.hpp"
 #include "grading/grading.hpp"
+#include "grading/spread.hpp"
 #include "grading/wide_loads.hpp"
 
 void add_bias(const float* in, float* out, int n, float bias);
@@ -38,33 +39,53 @@ class Problem {
   DeviceBuffer<float> in_, out_;
 };
 
+LargeProblem large_problem(int n, std::size_t in_offset = 0, std::size_t out_offset = 0) {
+  LargeProblem problem;
+  const auto in = problem.input<float>("in", n, in_offset);
+  const auto out = problem.output<float>("out", n, out_offset);
+  problem.solve = [=] { add_bias(in.data(), out.data(), n, 0.5F); };
+  problem.expected = [=](std::size_t i) { return in[i] + 0.5; };
+  return problem;
+}
+
+void require_adds_bias(int n, std::size_t in_offset = 0, std::size_t out_offset = 0) {
+  if (n < large_sizes.front()) {
+    const Problem problem(n, in_offset, out_offset);
+    problem.solve();
+    problem.require_right();
+  } else if (!on_gpu()) {
+    require_right_in_sample(large_problem(n, in_offset, out_offset));
+  }
+}
+
+using Offsets = std::pair<int, int>;
+
 }  // namespace
 
 TEST_CASE_METHOD(Check, "every size, with its ragged tail", "[sizes][gpu]") {
-  const int n = GENERATE(4096, 0, 1, 2, 3, 4, 5, 1023, 1024, 1025, 1026, 4099, 100'003);
+  const int n = GENERATE(4096, 0, 1, 2, 3, 4, 5, 1023, 1024, 1025, 1026, 4099, 100'003,
+                         from_range(large_sizes));
   CASE("n = {}", n);
-  const Problem problem(n);
-  problem.solve();
-  problem.require_right();
+  require_adds_bias(n);
 }
 
 TEST_CASE_METHOD(Check, "pointers into the middle of a buffer", "[unaligned][gpu]") {
-  using Offsets = std::pair<int, int>;
+  const int n = GENERATE(1031, 1, 2, 6, 4096, large_sizes[1] + 3);
   const auto [in, out] = GENERATE(Offsets{1, 1}, Offsets{2, 2}, Offsets{3, 3}, Offsets{0, 1},
-                                  Offsets{1, 0}, Offsets{3, 2});
-  const int n = GENERATE(1031, 1, 2, 6, 4096);
+                                  Offsets{1, 0}, Offsets{3, 2}, Offsets{0, 2}, Offsets{3, 1});
+  if (n > 4096 && out != 1) return;
   CASE("in + {}, out + {}, n = {}", in, out, n);
-  const Problem problem(n, in, out);
-  problem.solve();
-  problem.require_right();
+  require_adds_bias(n, in, out);
 }
 
 TEST_CASE_METHOD(Check, "loads and stores are coalesced", "[sectors]") {
-  const Cost cost = Problem(marked_size).cost();
-  require_coalesced(cost, 1.25,
+  require_coalesced(Problem(marked_size).cost(), 1.25,
                     "The 32 lanes of a warp run this line together. Give them neighbouring "
                     "addresses.");
-  require_blocks(cost, 64);
+  for (const auto& [in, out] : {Offsets{0, 0}, Offsets{1, 1}, Offsets{0, 1}}) {
+    if (!begin_case(fmt::format("in + {}, out + {}, n = {}", in, out, thousand_million))) continue;
+    require_spread(large_problem(thousand_million, in, out), over_whole_gpu);
+  }
 }
 
 TEST_CASE_METHOD(Check, "each thread loads 16 bytes at a time", "[wide]") {

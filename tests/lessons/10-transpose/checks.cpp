@@ -1,5 +1,6 @@
 #include "grading/cost.hpp"
 #include "grading/grading.hpp"
+#include "grading/spread.hpp"
 
 void transpose(const float* in, float* out, int rows, int cols);
 
@@ -36,11 +37,27 @@ class Problem {
   DeviceBuffer<float> in_, out_;
 };
 
+constexpr int largest_square = 31'622;
+
+LargeProblem large_problem(int rows, int cols) {
+  LargeProblem problem;
+  const auto in = problem.input<float>("in", rows * cols);
+  const auto out = problem.output<float>("out", rows * cols);
+  problem.solve = [=] { transpose(in.data(), out.data(), rows, cols); };
+  problem.expected = [=](std::size_t i) { return in[i % rows * cols + i / rows]; };
+  problem.sampling.blocks = 16;
+  return problem;
+}
+
 void check_shape(int rows, int cols) {
   CASE("{} x {}", rows, cols);
-  const Problem problem(rows, cols);
-  problem.solve();
-  problem.require_right();
+  if (rows * cols < large_sizes.front()) {
+    const Problem problem(rows, cols);
+    problem.solve();
+    problem.require_right();
+  } else if (!on_gpu()) {
+    require_right_in_sample(large_problem(rows, cols));
+  }
 }
 
 Cost cost_of_transpose() {
@@ -61,7 +78,8 @@ TEST_CASE_METHOD(Check, "any shape", "[shapes][gpu]") {
   using Shape = std::pair<int, int>;
   const auto [rows, cols] =
       GENERATE(Shape{128, 256}, Shape{256, 128}, Shape{63, 65}, Shape{65, 63}, Shape{1, 1},
-               Shape{1, 331}, Shape{331, 1}, Shape{257, 131}, Shape{0, 5}, Shape{5, 0});
+               Shape{1, 331}, Shape{331, 1}, Shape{257, 131}, Shape{0, 5}, Shape{5, 0},
+               Shape{largest_square, largest_square}, Shape{500'000, 2000}, Shape{2000, 500'000});
   check_shape(rows, cols);
 }
 
@@ -70,7 +88,8 @@ TEST_CASE_METHOD(Check, "reads and writes are both coalesced", "[sectors]") {
   require_coalesced(cost, 1.25,
                     "Let threadIdx.x run along a row of `in` as you read, and along a row of `out` "
                     "as you write. Turn the corner in shared memory.");
-  require_blocks(cost, 16);
+  CASE("{0} x {0}", largest_square);
+  require_spread(large_problem(largest_square, largest_square), over_whole_gpu);
 }
 
 TEST_CASE_METHOD(Check, "shared memory has few bank conflicts", "[banks]") {

@@ -1,7 +1,9 @@
+#include <cmath>
 #include <numeric>
 
 #include "grading/cost.hpp"
 #include "grading/grading.hpp"
+#include "grading/spread.hpp"
 #include "grading/wide_loads.hpp"
 
 void sum(const float* in, int n, float* total);
@@ -13,14 +15,17 @@ namespace {
 constexpr int marked_size = 1 << 20;
 constexpr double per_1024 = marked_size / 1024.0;
 constexpr double most_atomics = 8;
+constexpr int largest_value = 7;
+static_assert(marked_size * largest_value <= 1 << 24);
 
 class Problem {
  public:
   explicit Problem(std::vector<float> values)
       : values_(std::move(values)), in_(values_), total_(poisoned<float>(1)) {}
 
-  /// Small whole numbers add up exactly in any order, so one lost element shows.
-  explicit Problem(int n) : Problem(random_integers<float>(n, 1, 7)) {}
+  /// Whole numbers add up exactly in any order while the total is below 2^24, so one lost element
+  /// shows.
+  explicit Problem(int n) : Problem(random_integers<float>(n, 1, largest_value)) {}
 
   void solve() const { sum(in_.data(), static_cast<int>(values_.size()), total_.data()); }
 
@@ -35,8 +40,16 @@ class Problem {
   DeviceBuffer<float> in_, total_;
 };
 
-Cost cost_of_sum(int n = marked_size) {
-  const Problem problem(n);
+LargeProblem large_problem(int n) {
+  LargeProblem problem;
+  const auto in = problem.input<float>("in", n);
+  const LargeArray<float> total("total", 1);
+  problem.solve = [=] { sum(in.data(), n, total.data()); };
+  return problem;
+}
+
+Cost cost_of_sum() {
+  const Problem problem(marked_size);
   Cost cost = cost_of([&] { problem.solve(); });
   problem.require_right();
   return cost;
@@ -60,17 +73,33 @@ Cost cost_after_step_1() {
 }  // namespace
 
 TEST_CASE_METHOD(Check, "the total is right at every size", "[sizes][gpu]") {
-  const int n = GENERATE(1024, 0, 1, 2, 3, 31, 33, 511, 513, 1021, 32'767, 32'770, 100'003);
+  const int n = GENERATE(1024, 0, 1, 2, 3, 31, 33, 511, 513, 1021, 32'767, 32'770, 100'003,
+                         from_range(large_sizes));
   CASE("n = {}", n);
-  const Problem problem(n);
-  problem.solve();
-  problem.require_right();
+  if (n < large_sizes.front()) {
+    const Problem problem(n);
+    problem.solve();
+    problem.require_right();
+  } else if (!on_gpu()) {
+    require_right_in_sample(large_problem(n));
+  }
 }
 
 TEST_CASE_METHOD(Check, "and for fractions of either sign", "[fractions][gpu]") {
-  const Problem problem(random_floats(20'011, -1, 2));
+  // The bound on rounding grows with the square of n. So the long array holds multiples of 1/256,
+  // which add up exactly, and only the short one has floats with all their digits.
+  const int n = GENERATE(20'011, 101);
+  CASE("n = {}", n);
+  const bool exact = n > 101;
+  std::vector<float> values = random_floats(n, -1, 2);
+  double magnitudes = 0;
+  for (float& value : values) {
+    if (exact) value = std::floor(256 * value) / 256;
+    magnitudes += std::abs(value);
+  }
+  const Problem problem(values);
   problem.solve();
-  problem.require_right({.relative = 1e-4});
+  problem.require_right({.relative = 0, .absolute = exact ? 0 : n * unit_roundoff * magnitudes});
 }
 
 TEST_CASE_METHOD(Check, "one atomic serves a whole block", "[atomics][step:1]") {
@@ -102,18 +131,31 @@ TEST_CASE_METHOD(Check, "warps add with few idle lanes and few barriers", "[shuf
 }
 
 TEST_CASE_METHOD(Check, "threads add alone before they cooperate", "[work][step:3]") {
-  cost_after_step_1();
-  // Enough that a grid of fixed size, which is right too, gives each thread several elements.
-  const Cost cost = cost_of_sum(4 * marked_size);
-  require_mark(cost,
+  const Cost cost = cost_after_step_1();
+  require_coalesced(cost, 1.25, "Let neighbouring threads load neighbouring elements.");
+
+  CASE("n = {}", thousand_million);
+  const LargeProblem large = large_problem(thousand_million);
+  const Cost sampled = cost_of(sample_of(large.solve));
+  require_spread(sampled.run, large.data_bytes(), over_whole_gpu);
+  // A later launch, which adds up partial sums, would count for too much beside a sample of the
+  // first.
+  const Cost first =
+      cost_of(Observation{.calls = {launch_that_reads_most(sampled.run, *large.inputs.front())}});
+  const double sampled_1024s = large.inputs.front()->count_touched(first.run, Access::read) / 1024;
+  require_mark(first,
                {.what = "shuffles and barriers per 1024 elements",
                 .count = [](const Counters& c) { return c.shuffles + c.barriers; },
-                .per = 4 * per_1024,
+                .per = sampled_1024s,
                 .at_most = 32,
                 .advice = "Cooperating costs the same however much each thread brings. Launch "
                           "fewer blocks, and add in a grid-stride loop first."});
-  require_coalesced(cost, 1.25, "Let neighbouring threads load neighbouring elements.");
-  require_blocks(cost, 16);
+  require_mark(first, {.what = "global atomics per 1024 elements",
+                       .count = [](const Counters& c) { return c.global_atomics.threads; },
+                       .per = sampled_1024s,
+                       .at_most = 0.75,
+                       .advice = "Now that the loads are quick, the queue for the total holds them "
+                                 "up. Let each atomic bring the sum of more elements."});
 }
 
 TEST_CASE_METHOD(Check, "each thread loads 16 bytes at a time", "[wide][step:4]") {

@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <cstdint>
 
 #include "grading/cost.hpp"
 #include "grading/grading.hpp"
+#include "grading/spread.hpp"
 
 void histogram(const std::uint8_t* data, int n, unsigned* bins);
 
@@ -51,14 +53,49 @@ Cost cost_of_counting(const Data& data) {
   return cost;
 }
 
+/// Its bytes are all zero until they are given values.
+struct LargeCount {
+  explicit LargeCount(int n) : data(problem.input<std::uint8_t>("data", n)) {
+    problem.solve = [this, n] { histogram(data.data(), n, bins.data()); };
+    problem.sampling.blocks = 16;
+  }
+  LargeCount(const LargeCount&) = delete;
+
+  LargeProblem problem;
+  LargeArray<std::uint8_t> data;
+  LargeArray<unsigned> bins{"bins", bin_count};
+};
+
+/// A narrow counter overflows only when a block has very many equal bytes to count.
+void check_counts_in_sample(int n) {
+  const LargeCount count(n);
+  const Observation run = require_right_in_sample(count.problem);
+  const std::vector<Call> launches = kernels_run(run);
+  const Launch& launch = *launches.back().launch;
+  const auto merges_its_own = [&](const course::sim::SampledBlock& block) {
+    return block.buffers.contains(reinterpret_cast<std::uintptr_t>(count.bins.allocation()));
+  };
+  if (!all_sampled_blocks_finished(launch) ||
+      !std::ranges::all_of(launch.profile.sample.blocks, merges_its_own)) {
+    return;
+  }
+  // A thread may fetch a little more than it counts.
+  const double read = count.data.count_touched({.calls = {launches.back()}}, Access::read);
+  REQUIRE_OR_SAY(count.bins[0] >= 0.75 * read,
+                 "A sample of the blocks read {:.0f} bytes that were all 0, and added {:.0f} to "
+                 "bins[0].\nIs a counter too narrow for so many?",
+                 read, count.bins[0]);
+}
+
 /// Stores count too: writing every block's bins out for a second kernel is a merge as well.
-void require_few_updates(const Cost& cost, double at_most, const std::string& advice) {
+void require_few_updates(const Cost& cost, double bytes, double at_most,
+                         const std::string& advice) {
   require_mark(cost, {.what = "global atomics and stores per 1024 bytes",
                       .count =
                           [](const Counters& c) {
                             return c.global_atomics.threads + c.global_stores.threads;
                           },
-                      .per = marked_size / 1024.0,
+                      .per = bytes / 1024,
                       .at_most = at_most,
                       .advice = advice});
 }
@@ -66,9 +103,14 @@ void require_few_updates(const Cost& cost, double at_most, const std::string& ad
 }  // namespace
 
 TEST_CASE_METHOD(Check, "counts are right at every size", "[sizes][gpu]") {
-  const int n = GENERATE(4096, 0, 1, 15, 16, 17, 511, 513, 4099, 65536, 131071, 131073, 200003);
+  const int n = GENERATE(4096, 0, 1, 15, 16, 17, 511, 513, 4099, 65536, 131071, 131073, 200003,
+                         from_range(large_sizes));
   CASE("n = {}", n);
-  check_counts(even_data(n));
+  if (n < large_sizes.front()) {
+    check_counts(even_data(n));
+  } else if (!on_gpu()) {
+    check_counts_in_sample(n);
+  }
 }
 
 TEST_CASE_METHOD(Check, "counts are right when every byte is the same", "[one-value][gpu]") {
@@ -78,17 +120,28 @@ TEST_CASE_METHOD(Check, "counts are right when every byte is the same", "[one-va
 }
 
 TEST_CASE_METHOD(Check, "skewed data needs few global atomics", "[skewed]") {
-  require_few_updates(cost_of_counting(skewed_data(marked_size)), 64,
+  require_few_updates(cost_of_counting(skewed_data(marked_size)), marked_size, 64,
                       "Atomics on one address take turns. Count in shared memory, and add each of "
                       "the block's bins to `bins` once.");
 }
 
 TEST_CASE_METHOD(Check, "so does evenly spread data", "[even]") {
-  const Cost cost = cost_of_counting(even_data(marked_size));
-  require_few_updates(cost, 64,
-                      "A block's merge costs 256 atomics, however few bytes it counted. Give each "
-                      "block more bytes.");
-  require_blocks(cost, 16);
+  const std::string advice =
+      "A block's merge costs 256 atomics, however few bytes it counted. Give each block more "
+      "bytes.";
+  require_few_updates(cost_of_counting(even_data(marked_size)), marked_size, 64, advice);
+
+  CASE("n = {}", thousand_million);
+  const LargeCount count(thousand_million);
+  const auto sample = [&] { return sample_of(count.problem.solve, count.problem.sampling); };
+  const Observation on_zeros = sample();
+  require_spread(on_zeros, thousand_million, over_whole_gpu);
+  const Call counting = launch_that_reads_most(on_zeros, count.data);
+  count.data.for_each_touched(*counting.launch, Access::read, [&](std::size_t index) {
+    *count.data.on_host(index) = static_cast<std::byte>(random_bits());
+  });
+  const Cost cost = cost_of(Observation{.calls = {launch_that_reads_most(sample(), count.data)}});
+  require_few_updates(cost, count.data.count_touched(cost.run, Access::read), 20, advice);
 }
 
 TEST_CASE_METHOD(Check, "loads are wide and coalesced", "[loads]") {
