@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <map>
 #include <numeric>
-#include <set>
 #include <tuple>
 
 #include "grading/cost.hpp"
 #include "grading/grading.hpp"
+#include "grading/spread.hpp"
+#include "tiles.hpp"
 
 std::size_t scan_scratch_bytes(int n);
 void scan(const int* in, int* out, int n, void* scratch);
@@ -35,10 +35,8 @@ class Problem {
     REQUIRE_THAT(in_.read(), EqualTo(values_).named("in"));
   }
 
-  [[nodiscard]] bool is_input_or_output(std::uint64_t buffer) const {
-    return buffer == reinterpret_cast<std::uintptr_t>(in_.data()) ||
-           buffer == reinterpret_cast<std::uintptr_t>(out_.data());
-  }
+  [[nodiscard]] std::uint64_t in() const { return reinterpret_cast<std::uintptr_t>(in_.data()); }
+  [[nodiscard]] std::uint64_t out() const { return reinterpret_cast<std::uintptr_t>(out_.data()); }
 
   [[nodiscard]] Cost cost() const {
     Cost result = cost_of([&] { solve(); });
@@ -84,45 +82,111 @@ void require_bytes_moved(Cost cost, double at_most, const std::string& advice) {
                       .advice = advice});
 }
 
-void require_tiles(const Cost& cost, std::uint64_t at_least, const std::string& advice) {
-  const std::uint64_t tile = marked_size / cost.blocks;
-  REQUIRE_OR_SAY(tile >= at_least, "A block scans {} elements; the mark is {} or more.\n{}", tile,
+/// Returns the size of a tile.
+std::uint64_t require_tiles(const Problem& problem, const Cost& cost, std::uint64_t at_least,
+                            const std::string& advice) {
+  std::optional<std::uint64_t> smallest;
+  for (const Call& call : cost.run.launches()) {
+    // A launch that only fetches a few elements, such as the last of each tile, has no tiles.
+    if (call.launch->profile.total.global_loads.bytes < marked_size) continue;
+    const auto tile = tile_size_of(*call.launch, problem.in());
+    if (tile) smallest = std::min(*tile, smallest.value_or(*tile));
+  }
+  REQUIRE_OR_SAY(smallest.has_value(), "No kernel reads `in`.");
+  REQUIRE_OR_SAY(*smallest >= at_least,
+                 "A block scans {} elements at a time; the mark is {} or more.\n{}", *smallest,
                  at_least, advice);
+  return *smallest;
 }
 
-/// Of the blocks that look at another block's word, how many had written none of their own first.
-struct Order {
-  std::size_t readers = 0;
-  std::size_t silent_readers = 0;
-};
+void require_no_chain(int tile_size) {
+  simulator().set_max_touches(std::size_t{1} << 21);
+  const Problem problem(6 * tile_size);
+  for (const Call& call : problem.cost().run.launches()) {
+    const auto tiles = look_backs_of(*call.launch, problem.in(), problem.out());
+    const auto silent = std::ranges::count_if(tiles, &LookBack::looked_before_publishing);
+    constexpr auto chain =
+        "That is a chain: each tile is held up by all the tiles before it, one trip to memory "
+        "after "
+        "another.";
+    REQUIRE_OR_SAY(
+        silent == 0,
+        "{} of {} blocks wait for another block before they publish anything.\n{} Publish "
+        "the tile's own sum at once, so that later tiles can add it and look further back.",
+        silent, tiles.size(), chain);
+    REQUIRE_OR_SAY(
+        !every_tile_waits_for_the_one_before(tiles),
+        "Every tile waits for the running total of the tile before it.\n{} When a status "
+        "holds only an own sum, add that and look further back.",
+        chain);
+  }
+}
 
-/// Blocks run in order here, so a word belongs to the first that writes it. Any access by another
-/// block is a look, since `atomicAdd(flag, 0)` is a common way to read. A word that is used before
-/// any input has been read is a ticket counter, and belongs to none.
-Order order_between_blocks(const Problem& problem, const Launch& launch) {
-  using Word = std::pair<std::uint64_t, std::int64_t>;
-  std::set<Word> counters;
-  std::map<Word, std::uint32_t> owners;
-  std::set<std::uint32_t> published;
-  std::set<std::uint32_t> readers;
-  bool input_read = false;
-  Order order;
-  for (const auto& touch : launch.profile.touches) {
-    const Word word{touch.buffer, touch.offset};
-    if (problem.is_input_or_output(touch.buffer)) {
-      input_read = true;
-    } else if (!input_read || counters.contains(word)) {
-      counters.insert(word);
-    } else if (const auto owner = owners.find(word); owner == owners.end()) {
-      if (!touch.write) continue;
-      owners[word] = touch.block;
-      published.insert(touch.block);
-    } else if (owner->second != touch.block && readers.insert(touch.block).second) {
-      ++order.readers;
-      if (!published.contains(touch.block)) ++order.silent_readers;
+/// Runs every block, one at a time and the last first, as a GPU with room for one block may.
+void require_any_order_of_blocks(int tile_size) {
+  const Problem problem(6 * tile_size);
+  const Observation run =
+      sample_of([&] { problem.solve(); },
+                {.blocks = 4096, .steps_in_block = 20'000'000, .steps_in_launch = 20'000'000});
+  for (const Call& call : kernels_run(run)) {
+    if (call.launch->cooperative) return;  // Then CUDA promises that all blocks run at once.
+    for (const auto& block : call.launch->profile.sample.blocks) {
+      if (block.ending != course::sim::SampledBlock::Ending::waiting) continue;
+      fail(fmt::format(
+          "Block {} waits for a block that has not started.\n{}\nCUDA does not promise to start "
+          "blocks in order, and a GPU that is full of waiting blocks starts no more. Do not take "
+          "tile "
+          "blockIdx.x: draw a ticket with atomicAdd.",
+          block.index, at_line(block.waits_at.file, block.waits_at.line, "it waits here")));
     }
   }
-  return order;
+  const auto ran_whole = [](const Call& call) {
+    return call.launch->profile.sample.blocks.size() == blocks_in(*call.launch);
+  };
+  if (std::ranges::all_of(kernels_run(run), ran_whole)) problem.require_right();
+}
+
+struct LargeScan {
+  explicit LargeScan(int n)
+      : in(problem.input<int>("in", n)),
+        out(problem.output<int>("out", n)),
+        scratch("scratch", scan_scratch_bytes(n)) {
+    problem.solve = [this, n] { scan(in.data(), out.data(), n, scratch.data()); };
+    problem.sampling.blocks = 16;
+  }
+  LargeScan(const LargeScan&) = delete;
+
+  LargeProblem problem;
+  LargeArray<int> in, out;
+  LargeArray<std::uint8_t> scratch;
+};
+
+/// Blocks that draw tickets take the first tiles, whichever blocks are sampled. So no access goes
+/// past the end of a scratch that is too small, and its size is worked out from what those tiles
+/// use.
+void require_status_for_each_tile(const LargeScan& large, const Observation& run) {
+  if (kernels_run(run).size() != 1 || kernels_run(run).front().launch->cooperative) return;
+  // The first and last 64 bytes may hold a counter.
+  double used = 0;
+  large.scratch.for_each_touched(*kernels_run(run).front().launch, Access::written,
+                                 [&](std::size_t byte) {
+                                   if (byte >= 64 && byte + 64 < large.scratch.size()) ++used;
+                                 });
+  const double scanned = large.in.count_touched(run, Access::read);
+  if (used == 0 || scanned == 0) return;
+  const double needed = used / scanned * static_cast<double>(large.in.size());
+  REQUIRE_OR_SAY(
+      large.scratch.bytes() >= 0.9 * needed,
+      "scan_scratch_bytes gives {} bytes, and the tiles need at least {:.0f}.\nThere must "
+      "be room for the status of every tile, however many there are.",
+      large.scratch.size(), 0.9 * needed);
+}
+
+void require_right_when_large(int n) {
+  if (on_gpu()) return;
+  LargeScan large(n);
+  large.problem.sampling.blocks = 64;
+  require_status_for_each_tile(large, require_right_in_sample(large.problem));
 }
 
 }  // namespace
@@ -140,8 +204,13 @@ TEST_CASE_METHOD(Check, "totals are right over many tiles, whatever they sum to"
   // No value, and none of its 32 bits, is free to serve as a flag.
   using Values = std::tuple<int, int, int>;
   const auto [n, low, high] =
-      GENERATE(Values{300'007, 0, 14'000}, Values{40'009, -100'000, 0}, Values{40'009, 0, 0});
+      GENERATE(Values{300'007, 0, 14'000}, Values{40'009, -100'000, 0}, Values{40'009, 0, 0},
+               Values{large_sizes[1], 0, 0}, Values{thousand_million, 0, 0});
   CASE("n = {}, values from {} to {}", n, low, high);
+  if (n >= large_sizes.front()) {
+    require_right_when_large(n);
+    return;
+  }
   const Problem problem(n, low, high);
   problem.solve();
   if (low < 0) problem.solve();  // With the last call's scratch.
@@ -153,49 +222,42 @@ TEST_CASE_METHOD(Check, "each element is read twice and written twice at most", 
   require_bytes_moved(cost, 20,
                       "Every pass over the array costs 8 bytes or more. Scan a tile within one "
                       "block, and let only the tiles' sums travel between blocks.");
-  require_blocks(cost, 16);
+  CASE("n = {}", thousand_million);
+  require_spread(LargeScan(thousand_million).problem, over_whole_gpu);
 }
 
 TEST_CASE_METHOD(Check, "tiles are large, and their loads are coalesced", "[large-tiles][step:2]") {
-  const Cost cost = Problem(marked_size).cost();
-  require_tiles(cost, 2048,
+  const Problem problem(marked_size);
+  const Cost cost = problem.cost();
+  require_tiles(problem, cost, 2048,
                 "A thread with one element has few bytes in flight, and a whole warp's scan to pay "
                 "for. Give each thread several int4s.");
   require_coalesced(cost, 1.25, "Let neighbouring lanes hold neighbouring int4s.");
 }
 
 TEST_CASE_METHOD(Check, "each element is written once", "[write-once][step:3]") {
-  const Cost cost = Problem(marked_size).cost();
+  const Problem problem(marked_size);
+  const Cost cost = problem.cost();
   require_bytes_moved(cost, 14,
                       "The first kernel only has to find each tile's sum. Leave the scan, and the "
                       "write to `out`, to the last.");
-  require_tiles(cost, 2048, "Step 2 comes first: until then, moving fewer bytes saves no time.");
+  require_tiles(problem, cost, 2048,
+                "Step 2 comes first: until then, moving fewer bytes saves no time.");
 }
 
 TEST_CASE_METHOD(Check, "each element is read once, and tiles form no chain",
                  "[look-back][step:4]") {
-  const Cost cost = Problem(marked_size).cost();
+  const Problem problem(marked_size);
+  const Cost cost = problem.cost();
   require_bytes_moved(cost, 10,
                       "Keep the tile in registers while its block learns the sum of all earlier "
                       "tiles. That takes one kernel, in which blocks talk to each other.");
-  require_tiles(cost, 4096,
-                "Each tile waits for one look-back. With small tiles, that costs more than reading "
-                "them twice.");
-
-  // Few enough elements that the simulator keeps every access.
-  const Problem problem(20'480);
-  Order order;
-  for (const Call& call : problem.cost().run.launches()) {
-    const Order more = order_between_blocks(problem, *call.launch);
-    order.readers += more.readers;
-    order.silent_readers += more.silent_readers;
-  }
-  REQUIRE_OR_SAY(order.silent_readers == 0,
-                 "{} of {} blocks wait for another block before they publish anything.\n"
-                 "That is a chain: each tile is held up by all the tiles before it, one trip to "
-                 "memory after another. Publish the tile's own sum at once, so that later tiles "
-                 "can add it and look further back.",
-                 order.silent_readers, order.readers);
+  const std::uint64_t tile = require_tiles(
+      problem, cost, 4096,
+      "Each tile waits for one look-back. With small tiles, that costs more than reading "
+      "them twice.");
+  require_no_chain(static_cast<int>(tile));
+  require_any_order_of_blocks(static_cast<int>(tile));
 }
 
 TEST_CASE_METHOD(Check, "embeds sm_86 and compute_75 PTX", "[architectures]") {
