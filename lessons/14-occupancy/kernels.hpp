@@ -1,4 +1,5 @@
 // What the checks call. Every pointer is to device memory, and n may be 0.
+// No array holds more than a thousand million floats.
 #pragma once
 
 #include <vector_types.h>

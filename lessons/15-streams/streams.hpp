@@ -1,4 +1,4 @@
-// What the checks call. n and rounds may be 0.
+// What the checks call. n and rounds may be 0, and n is at most 250 million.
 #pragma once
 
 // Sets y[i] to a polynomial of x[i], and returns once all of y is there. The highest power's

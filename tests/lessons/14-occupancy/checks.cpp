@@ -9,6 +9,7 @@
 #include "grading/cost.hpp"
 #include "grading/grading.hpp"
 #include "grading/sass_lines.hpp"
+#include "grading/spread.hpp"
 #include "kernels.hpp"
 
 using namespace course::grading;
@@ -43,37 +44,53 @@ Cost require_nearest(int n, int point_count) {
     nearest(reinterpret_cast<const float2*>(device_points.data()), point_count,
             reinterpret_cast<const float2*>(device_queries.data()), distances.data(), n);
   });
-  REQUIRE_THAT(distances.read(), CloseTo(expected).named("distances").with_columns(n));
+  // A few roundings, of numbers no larger than the largest squared distance, which is 8.
+  const Tolerance tolerance{.relative = 0, .absolute = 8 * 8 * unit_roundoff};
+  REQUIRE_THAT(distances.read(), CloseTo(expected, tolerance).named("distances").with_columns(n));
   return cost;
 }
 
 Cost require_gravity(int n, int threads_per_block) {
   const auto bodies = random_floats(4 * n, 0, 1);
   std::vector<double> expected(3 * n);
+  double most_pulled = 0;  // The largest sum of the magnitudes of one body's terms
   for (int i = 0; i < n; ++i) {
     const float* mine = &bodies[4 * i];
     double* pull = &expected[3 * i];
+    double magnitudes = 0;
     for (const float* other = bodies.data(); other != bodies.data() + 4 * n; other += 4) {
       const double d[] = {other[0] - mine[0], other[1] - mine[1], other[2] - mine[2]};
       const double square = d[0] * d[0] + d[1] * d[1] + d[2] * d[2] + softening;
       const double strength = other[3] / (square * std::sqrt(square));
       for (int axis = 0; axis < 3; ++axis) pull[axis] += strength * d[axis];
+      magnitudes += strength * std::sqrt(square);
     }
+    most_pulled = std::max(most_pulled, magnitudes);
   }
   const DeviceBuffer device_bodies(bodies), pulls(poisoned<float>(3 * n));
   Cost cost = run(n, [&] {
     gravity(reinterpret_cast<const float4*>(device_bodies.data()),
             reinterpret_cast<float3*>(pulls.data()), n, threads_per_block);
   });
-  const Tolerance tolerance{.relative = 1e-4, .absolute = 2e-5 * n};
+  // The sum takes n roundings. A term is allowed 200, which fast reciprocals and powers meet.
+  const Tolerance tolerance{.relative = 0, .absolute = (n + 200) * unit_roundoff * most_pulled};
   REQUIRE_THAT(pulls.read(), CloseTo(expected, tolerance).named("pulls").with_columns(3));
   return cost;
+}
+
+void require_block_size(const Cost& cost, unsigned asked) {
+  for (const Call& call : cost.run.launches()) {
+    const auto threads = volume(call.launch->block);
+    REQUIRE_OR_SAY(threads == asked, "The caller asked for blocks of {} threads, and got {}.",
+                   asked, threads);
+  }
 }
 
 Cost require_lookup(int n) {
   const auto table = random_floats(table_size);
   auto keys = random_integers(n, 0, table_size - 1);
   if (n > 0) keys.back() = table_size - 1;
+  if (n > 1) keys.front() = 0;
   std::vector<float> expected(n);
   for (int i = 0; i < n; ++i) expected[i] = table[keys[i]];
   const DeviceBuffer device_table(table), out(poisoned<float>(n));
@@ -81,6 +98,64 @@ Cost require_lookup(int n) {
   Cost cost = run(n, [&] { lookup(device_table.data(), device_keys.data(), out.data(), n); });
   REQUIRE_THAT(out.read(), EqualTo(expected).named("out"));
   return cost;
+}
+
+constexpr int most_queries = thousand_million / neighbours;
+constexpr int most_bodies = thousand_million / 4;
+
+void require_nearest_in_sample(int n) {
+  LargeProblem problem;
+  const auto points = problem.input<float>("points", 2 * neighbours);
+  const auto queries = problem.input<float>("queries", 2 * n);
+  const auto distances = problem.output<float>("distances", neighbours * n);
+  problem.solve = [&] {
+    nearest(reinterpret_cast<const float2*>(points.data()), neighbours,
+            reinterpret_cast<const float2*>(queries.data()), distances.data(), n);
+  };
+  require_spread(require_right_in_sample(problem), problem.data_bytes(), over_whole_gpu);
+}
+
+// No block gets to its end, so this shows only whether the launch starts, and how it is spread.
+void require_gravity_in_sample(int n, int threads_per_block) {
+  LargeProblem problem;
+  const auto bodies = problem.input<float>("bodies", 4 * n);
+  const auto pulls = problem.output<float>("pulls", 3 * n);
+  problem.solve = [&] {
+    gravity(reinterpret_cast<const float4*>(bodies.data()), reinterpret_cast<float3*>(pulls.data()),
+            n, threads_per_block);
+  };
+  problem.sampling = {.blocks = 5, .steps_in_block = 50'000};
+  require_spread(require_right_in_sample(problem), problem.data_bytes(), over_whole_gpu);
+}
+
+LargeProblem large_lookup(int n) {
+  LargeProblem problem;
+  const auto table = problem.input<float>("table", table_size);
+  const auto keys = problem.input<int>("keys", n);
+  const auto out = problem.output<float>("out", n);
+  problem.solve = [=] { lookup(table.data(), keys.data(), out.data(), n); };
+  problem.expected = [=](std::size_t i) { return table[static_cast<std::size_t>(keys[i])]; };
+  problem.sampling.blocks = 8;
+  return problem;
+}
+
+// A grid that was worked out for one GPU, by hand, leaves part of a larger one empty.
+void require_grid_fills_gpu(const Observation& run) {
+  for (const Call& call : run.launches()) {
+    const Launch& launch = *call.launch;
+    REQUIRE_OR_SAY(
+        blocks_in(launch) >= launch.resident_blocks,
+        "The grid has {} blocks, and this GPU has room for {} at once.\n{}\nThe number of "
+        "multiprocessors, and of blocks that fit on each, differ from GPU to GPU. Ask "
+        "the runtime for both.",
+        blocks_in(launch), launch.resident_blocks, at_call(call, "this is the launch"));
+  }
+}
+
+bool on_sm_86() {
+  int major = 0;
+  REQUIRE(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0) == cudaSuccess);
+  return major == 8;
 }
 
 // The SASS decides, since ptxas adds spills to the PTX that the simulator runs, and may take a
@@ -159,10 +234,14 @@ void require_occupancy(const Launch& launch) {
 }  // namespace
 
 TEST_CASE_METHOD(Check, "nearest finds the smallest distances", "[nearest][step:1][gpu]") {
-  const auto [n, points] =
-      GENERATE(table<int, int>({{32, 20}, {1, 8}, {255, 9}, {257, 101}, {0, 8}}));
+  const auto [n, points] = GENERATE(table<int, int>(
+      {{32, 20}, {1, 8}, {255, 9}, {257, 101}, {0, 8}, {33, 4103}, {most_queries, 8}}));
   CASE("n = {}, point_count = {}", n, points);
-  require_nearest(n, points);
+  if (n < most_queries) {
+    require_nearest(n, points);
+  } else if (!on_gpu()) {
+    require_nearest_in_sample(n);
+  }
 }
 
 TEST_CASE_METHOD(Check, "the best distances stay in registers", "[registers][step:1]") {
@@ -180,10 +259,20 @@ TEST_CASE_METHOD(Check, "the best distances stay in registers", "[registers][ste
 }
 
 TEST_CASE_METHOD(Check, "gravity sums every pull", "[gravity][step:2][gpu]") {
-  const auto [n, threads] =
-      GENERATE(table<int, int>({{2, 32}, {1, 256}, {127, 32}, {257, 32}, {457, 64}, {0, 32}}));
+  const auto [n, threads] = GENERATE(table<int, int>({{2, 32},
+                                                      {1, 256},
+                                                      {127, 32},
+                                                      {257, 32},
+                                                      {457, 64},
+                                                      {0, 32},
+                                                      {1031, 96},
+                                                      {most_bodies, 256}}));
   CASE("n = {}, threads_per_block = {}", n, threads);
-  require_gravity(n, threads);
+  if (n == most_bodies) {
+    if (!on_gpu()) require_gravity_in_sample(n, threads);
+    return;
+  }
+  require_block_size(require_gravity(n, threads), threads);
 }
 
 TEST_CASE_METHOD(Check, "launch bounds allow blocks of 1024 threads", "[bounds][step:2]") {
@@ -199,11 +288,7 @@ TEST_CASE_METHOD(Check, "launch bounds allow blocks of 1024 threads", "[bounds][
                    "fails. The caller may ask for 1024.",
                    call.launch->kernel, bound);
   }
-  for (const Call& call : require_gravity(50, 1024).run.launches()) {
-    const auto threads = volume(call.launch->block);
-    REQUIRE_OR_SAY(threads == 1024, "The caller asked for blocks of 1024 threads, and got {}.",
-                   threads);
-  }
+  require_block_size(require_gravity(50, 1024), 1024);
 }
 
 TEST_CASE_METHOD(Check, "gravity spills no registers", "[spills][step:2]") {
@@ -212,12 +297,22 @@ TEST_CASE_METHOD(Check, "gravity spills no registers", "[spills][step:2]") {
 }
 
 TEST_CASE_METHOD(Check, "lookup finds every key", "[lookup][step:3][gpu]") {
-  const int n = GENERATE(1, 511, 1025, 262147, 0);
+  const int n = GENERATE(1, 511, 1025, 262147, 0, large_sizes[1], thousand_million);
   CASE("n = {}", n);
-  require_lookup(n);
+  if (n < large_sizes.front()) {
+    require_lookup(n);
+  } else if (!on_gpu()) {
+    require_right_in_sample(large_lookup(n));
+  }
 }
 
-TEST_CASE_METHOD(Check, "two thirds of the warp slots are used", "[occupancy][step:3][on:sm_86]") {
+TEST_CASE_METHOD(Check, "two thirds of the warp slots are used",
+                 "[occupancy][step:3][on:sm_86][on:sm_90]") {
+  const LargeProblem large = large_lookup(thousand_million);
+  if (!on_sm_86()) {
+    require_grid_fills_gpu(sample_of(large.solve, {.blocks = 0}));
+    return;
+  }
   constexpr int n = 1 << 19;
   const Cost cost = require_lookup(n);
   for (const Call& call : cost.run.launches()) require_occupancy(*call.launch);
@@ -227,6 +322,7 @@ TEST_CASE_METHOD(Check, "two thirds of the warp slots are used", "[occupancy][st
                       .at_most = 10,
                       .advice = "Every block copies the table. Launch only as many blocks as can "
                                 "run at once, and let each loop over the keys."});
+  require_spread(large, over_whole_gpu);
 }
 
 TEST_CASE_METHOD(Check, "embeds sm_86 and compute_86 PTX", "[architectures]") {

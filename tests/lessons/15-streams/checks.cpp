@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 #include <memory>
 #include <set>
 
 #include "calls.hpp"
 #include "grading/grading.hpp"
+#include "grading/spread.hpp"
 #include "streams.hpp"
 
 using namespace course::grading;
@@ -48,7 +50,8 @@ Calls calls_of(bool has_work, const std::function<void()>& code) {
     code();
     return {};
   }
-  Calls calls = observe(code).calls;
+  simulator().set_max_touches(0);
+  Calls calls = observe(code, {.counters = true}).calls;
   REQUIRE_OR_SAY(!has_work || std::ranges::any_of(calls, is_kernel), "No kernel was launched.");
   require_all_waited_for(calls);
   require_no_findings();
@@ -58,8 +61,10 @@ Calls calls_of(bool has_work, const std::function<void()>& code) {
 Calls require_evaluate(int n, int terms) {
   const auto values = random_floats(n);
   const auto factors = random_floats(terms);
-  std::vector<float> expected(n);
+  std::vector<double> expected(n);
+  double magnitudes = 0;
   for (const float factor : factors) {
+    magnitudes += std::abs(factor);
     for (int i = 0; i < n; ++i) expected[i] = expected[i] * values[i] + factor;
   }
   const auto x = pinned(values);
@@ -72,26 +77,84 @@ Calls require_evaluate(int n, int terms) {
     evaluate(x.get(), y.get(), n, coefficients.get(), terms, device_values.data(),
              device_coefficients.data());
   });
-  REQUIRE_THAT(std::vector<float>(y.get(), y.get() + n),
-               CloseTo(expected, {.absolute = 1e-5}).named("y"));
+  // Each term takes two roundings, and no power of x is above 1.
+  const Tolerance tolerance{.relative = 0, .absolute = 2 * terms * unit_roundoff * magnitudes};
+  REQUIRE_THAT(std::vector<float>(y.get(), y.get() + n), CloseTo(expected, tolerance).named("y"));
+  std::size_t uploaded = 0;
+  for (const Call& call : calls) {
+    if (!is_copy(call) || call.source != coefficients.get()) continue;
+    uploaded += call.bytes;
+    REQUIRE_OR_SAY(uploaded <= terms * sizeof(float),
+                   "{}\nCopy them once, and let the streams wait for that copy.",
+                   at_call(call, "the coefficients are copied again"));
+  }
   return calls;
 }
 
 Calls require_diffuse(int n, int rounds) {
-  std::vector<float> expected = random_floats(n);
-  const DeviceBuffer rod(expected), scratch(poisoned<float>(n));
+  const std::vector<float> start = random_floats(n);
+  const DeviceBuffer rod(start), scratch(poisoned<float>(n));
+  std::vector<double> expected(start.begin(), start.end());
+  // A step makes two roundings, and since it takes averages it makes no earlier error larger.
+  Tolerance tolerance{.relative = 0, .absolute = 0};
   for (int step = 0; step < 2 * rounds; ++step) {
-    const std::vector<float> before = expected;
+    const std::vector<double> before = expected;
+    double largest = 0;
     for (int i = 0; i < n; ++i) {
       expected[i] =
-          0.5f * before[i] + 0.25f * (before[std::max(i - 1, 0)] + before[std::min(i + 1, n - 1)]);
+          0.5 * before[i] + 0.25 * (before[std::max(i - 1, 0)] + before[std::min(i + 1, n - 1)]);
+      largest = std::max(largest, std::abs(before[i]));
     }
+    tolerance.absolute += 2 * unit_roundoff * largest;
   }
   REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
   Calls calls =
       calls_of(n > 0 && rounds > 0, [&] { diffuse(rod.data(), scratch.data(), n, rounds); });
-  REQUIRE_THAT(rod.read(), CloseTo(expected, {.absolute = 2e-6}).named("rod"));
+  REQUIRE_THAT(rod.read(), CloseTo(expected, tolerance).named("rod"));
   return calls;
+}
+
+constexpr int largest_size = 250'000'000;
+constexpr double largest_bytes = largest_size * sizeof(float);
+
+// Pinned memory that is never touched costs nothing, and a sample leaves large copies out.
+void require_evaluate_in_sample() {
+  float* x = nullptr;
+  float* y = nullptr;
+  if (cudaMallocHost(reinterpret_cast<void**>(&x), largest_size * sizeof(float)) != cudaSuccess ||
+      cudaMallocHost(reinterpret_cast<void**>(&y), largest_size * sizeof(float)) != cudaSuccess) {
+    SKIP("This machine allows too little address space.");
+  }
+  const auto coefficients = pinned({1, 2});
+  const LargeArray<float> values("device_values", largest_size);
+  const LargeArray<float> device_coefficients("device_coefficients", 2);
+  const Observation run = sample_of(
+      [&] {
+        evaluate(x, y, largest_size, coefficients.get(), 2, values.data(),
+                 device_coefficients.data());
+      },
+      {.blocks = 5});
+  require_all_waited_for(run.calls);
+  double copied_back = 0;
+  for (const Call& call : run.calls) {
+    if (is_copy(call) && call.direction == Direction::device_to_host) copied_back += call.bytes;
+  }
+  const double computed = most_bytes(run, Access::written).value_or(largest_bytes);
+  REQUIRE_OR_SAY(
+      std::min(computed, copied_back) >= largest_bytes,
+      "At most {:.0f} of the {} values are computed and copied back.\nThe chunks, and the "
+      "grid of each, must cover any n.",
+      std::min(computed, copied_back) / sizeof(float), largest_size);
+  require_spread(run, 2 * largest_bytes, in_parallel);
+}
+
+void require_diffuse_in_sample(int rounds) {
+  LargeProblem problem;
+  const auto rod = problem.output<float>("rod", largest_size);
+  const LargeArray<float> scratch("scratch", largest_size);
+  problem.solve = [&] { diffuse(rod.data(), scratch.data(), largest_size, rounds); };
+  problem.sampling.blocks = 5;
+  require_spread(require_right_in_sample(problem), 2 * largest_bytes, in_parallel);
 }
 
 // Copies in, kernels and copies out each have an engine, which does one thing at a time.
@@ -189,7 +252,9 @@ void require_all_destroyed(const Calls& calls) {
     int alive = 0;
     for (const Call& call : calls) {
       if (call.name == destroy) --alive;
-      if (!call.name.starts_with(make)) continue;
+      const bool makes_graph = call.name == "cudaGraphCreate" || call.name == "cudaGraphClone";
+      const bool counts_graphs = std::string_view(destroy) == "cudaGraphDestroy";
+      if (!call.name.starts_with(make) && !(makes_graph && counts_graphs)) continue;
       made = &call;
       ++alive;
     }
@@ -203,10 +268,14 @@ void require_all_destroyed(const Calls& calls) {
 }  // namespace
 
 TEST_CASE_METHOD(Check, "evaluate is right, and no wait is missing", "[evaluate][step:1][gpu]") {
-  const auto [n, terms] =
-      GENERATE(table<int, int>({{4096, 3}, {1, 1}, {15, 2}, {257, 7}, {100003, 4}, {0, 2}}));
+  const auto [n, terms] = GENERATE(table<int, int>(
+      {{4096, 3}, {1, 1}, {15, 2}, {257, 7}, {100003, 4}, {0, 2}, {1, 300}, {largest_size, 2}}));
   CASE("n = {}, terms = {}", n, terms);
-  require_evaluate(n, terms);
+  if (n < largest_size) {
+    require_evaluate(n, terms);
+  } else if (!on_gpu()) {
+    require_evaluate_in_sample();
+  }
 }
 
 TEST_CASE_METHOD(Check, "copies and kernels are free to overlap", "[overlap][step:1]") {
@@ -229,10 +298,14 @@ TEST_CASE_METHOD(Check, "copies and kernels are free to overlap", "[overlap][ste
 }
 
 TEST_CASE_METHOD(Check, "diffuse is right, and no wait is missing", "[diffuse][step:2][gpu]") {
-  const auto [n, rounds] =
-      GENERATE(table<int, int>({{257, 50}, {255, 131}, {256, 1}, {1, 3}, {9, 0}, {0, 5}}));
+  const auto [n, rounds] = GENERATE(table<int, int>(
+      {{257, 50}, {255, 131}, {256, 1}, {1, 3}, {9, 0}, {0, 5}, {1031, 2}, {largest_size, 1}}));
   CASE("n = {}, rounds = {}", n, rounds);
-  require_diffuse(n, rounds);
+  if (n < largest_size) {
+    require_diffuse(n, rounds);
+  } else if (!on_gpu()) {
+    require_diffuse_in_sample(rounds);
+  }
 }
 
 TEST_CASE_METHOD(Check, "a graph launches many kernels with each call", "[graph][step:2]") {
@@ -265,8 +338,15 @@ TEST_CASE_METHOD(Check, "a graph launches many kernels with each call", "[graph]
                  "{} rounds take {} launches, captures and waits; the mark is at most {}.\n{}"
                  "Capture a few dozen rounds once, and launch that graph many times.",
                  rounds, total, mark, costs);
-  const auto from_graph = [](const Call& call) { return call.graph_node && is_kernel(call); };
-  REQUIRE_OR_SAY(std::ranges::any_of(calls, from_graph), "No kernel was launched by a graph.");
+  std::uint64_t in_graphs = 0;
+  std::uint64_t outside = 0;
+  for (const Call& call : calls) {
+    if (is_kernel(call))
+      (call.graph_node ? in_graphs : outside) += call.launch->profile.total.instructions;
+  }
+  REQUIRE_OR_SAY(in_graphs > 0, "No kernel was launched by a graph.");
+  REQUIRE_OR_SAY(in_graphs > outside,
+                 "Most of the work is done by kernels that no graph launches.");
   note(fmt::format("{} launches, captures and waits for {} kernels", total,
                    std::ranges::count_if(calls, is_kernel)));
 }

@@ -8,8 +8,25 @@ namespace {
 void require_any_shape(Product<float> multiply) {
   const Shape shape = GENERATE(Shape{32, 32, 32}, Shape{1, 1, 1}, Shape{3, 5, 7}, Shape{31, 33, 67},
                                Shape{129, 127, 17}, Shape{20, 260, 36}, Shape{263, 12, 10},
-                               Shape{9, 30, 132}, Shape{0, 4, 4}, Shape{4, 0, 4}, Shape{5, 4, 0});
+                               Shape{9, 30, 132}, Shape{0, 4, 4}, Shape{4, 0, 4}, Shape{5, 4, 0},
+                               Shape{3, 4, 4100}, largest_output, largest);
   require_shape(multiply, shape);
+}
+
+void require_whole_gpu(Product<float> multiply) {
+  require_spread(large_product(multiply, largest_output), over_whole_gpu);
+}
+
+// The counters see the PTX, and ptxas adds its spills later.
+void require_few_spills(const Cost& cost) {
+  const auto sass = busiest_sass(cost);
+  const std::size_t spills = sass.count("LDL") + sass.count("STL");
+  REQUIRE_OR_SAY(
+      10 * spills <= sass.count("FFMA"),
+      "The SASS has {} LDL and STL for {} FFMA; the mark is at most one for every ten.\n{}"
+      "The sums do not fit in the registers that the kernel is allowed. Give each thread "
+      "fewer, or loosen the launch bounds, as in lesson 14.",
+      spills, sass.count("FFMA"), lines_with(sass, {"LDL", "STL"}));
 }
 
 void require_global_reuse(const Cost& cost, Step step) {
@@ -40,6 +57,7 @@ void require_register_tiles(const Cost& cost, Step step) {
                 .at_most = 0.02,
                 .advice = "An array stays in registers only if every loop that indexes it "
                           "is unrolled, as in lesson 14."});
+  require_few_spills(cost);
   require_global_reuse(cost, Step::earlier);
 }
 
@@ -77,6 +95,7 @@ TEST_CASE_METHOD(Check, "matmul_naive is right for any shape", "[naive][step:1][
 TEST_CASE_METHOD(Check, "a warp's loads and stores are coalesced", "[sectors][step:1]") {
   require_coalesced(require_product(matmul_naive, {.m = 64, .n = 64, .k = 64}), 1.05,
                     "Threads that are neighbours in x should have neighbouring columns.");
+  require_whole_gpu(matmul_naive);
 }
 
 TEST_CASE_METHOD(Check, "matmul_shared is right for any shape", "[shared][step:2][gpu]") {
@@ -87,6 +106,7 @@ TEST_CASE_METHOD(Check, "a block reuses what it loads", "[global-reuse][step:2]"
   const Cost cost = require_product(matmul_shared, marked);
   require_global_reuse(cost, Step::this_one);
   require_few_bank_conflicts(cost, 1.5, "Let threadIdx.x choose the column of a tile.");
+  require_whole_gpu(matmul_shared);
 }
 
 TEST_CASE_METHOD(Check, "matmul_registers is right for any shape", "[registers][step:3][gpu]") {
@@ -95,6 +115,7 @@ TEST_CASE_METHOD(Check, "matmul_registers is right for any shape", "[registers][
 
 TEST_CASE_METHOD(Check, "a thread reuses what it reads", "[shared-reuse][step:3]") {
   require_register_tiles(require_product(matmul_registers, marked), Step::this_one);
+  require_whole_gpu(matmul_registers);
 }
 
 TEST_CASE_METHOD(Check, "matmul_vectors is right for any shape", "[vectors][step:4][gpu]") {
@@ -103,6 +124,7 @@ TEST_CASE_METHOD(Check, "matmul_vectors is right for any shape", "[vectors][step
 
 TEST_CASE_METHOD(Check, "each load moves four floats", "[wide][step:4]") {
   require_wide_loads(require_product(matmul_vectors, marked), Step::this_one);
+  require_whole_gpu(matmul_vectors);
 }
 
 TEST_CASE_METHOD(Check, "matmul_prefetch is right for any shape", "[prefetch][step:5][gpu]") {
@@ -114,6 +136,7 @@ TEST_CASE_METHOD(Check, "arithmetic hides the wait for the next slice", "[ahead]
   require_hidden_loads(cost, "FFMA", 128,
                        "Fetch the next slice before multiply(), and stash it only afterwards.");
   require_wide_loads(cost, Step::earlier);
+  require_whole_gpu(matmul_prefetch);
 }
 
 TEST_CASE_METHOD(Check, "embeds sm_86 and compute_86 PTX", "[architectures]") {

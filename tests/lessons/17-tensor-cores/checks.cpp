@@ -11,8 +11,14 @@ constexpr double fragment_bytes = 16 * 16 * sizeof(half);
 void require_any_shape(Product<half> multiply) {
   const Shape shape =
       GENERATE(Shape{16, 16, 16}, Shape{16, 48, 32}, Shape{144, 112, 48}, Shape{80, 272, 16},
-               Shape{32, 16, 208}, Shape{0, 16, 16}, Shape{16, 0, 16}, Shape{16, 32, 0});
+               Shape{32, 16, 208}, Shape{0, 16, 16}, Shape{16, 0, 16}, Shape{16, 32, 0},
+               Shape{16, 16, 1040}, largest_output, largest);
   require_shape(multiply, shape);
+}
+
+// A warp has so much to do here that one block of four on each multiprocessor is a fair design.
+void require_whole_gpu(Product<half> multiply) {
+  require_spread(large_product(multiply, largest_output), {.blocks = 80, .threads = 10'000});
 }
 
 void require_tensor_cores(const Cost& cost) {
@@ -73,6 +79,7 @@ TEST_CASE_METHOD(Check, "tensor cores do the arithmetic", "[hmma][step:1]") {
   const Cost cost = require_product(matmul_fragments, marked);
   require_tensor_cores(cost);
   note("the SASS has " + busiest_sass(cost).find("HMMA").front().mnemonic());
+  require_whole_gpu(matmul_fragments);
 }
 
 TEST_CASE_METHOD(Check, "matmul_reuse is within tolerance", "[reuse][step:2][gpu]") {
@@ -84,6 +91,7 @@ TEST_CASE_METHOD(Check, "a warp reuses its fragments", "[fragment-reuse][step:2]
   require_tensor_cores(cost);
   require_fragment_reuse(cost, Step::this_one,
                          cost.total.shared_loads.bytes > cost.total.global_loads.bytes);
+  require_whole_gpu(matmul_reuse);
 }
 
 TEST_CASE_METHOD(Check, "matmul_shared is within tolerance", "[shared][step:3][gpu]") {
@@ -92,6 +100,7 @@ TEST_CASE_METHOD(Check, "matmul_shared is within tolerance", "[shared][step:3][g
 
 TEST_CASE_METHOD(Check, "warps read shared slices without conflicts", "[staging][step:3]") {
   require_staging(require_product(matmul_shared, marked), Step::this_one);
+  require_whole_gpu(matmul_shared);
 }
 
 TEST_CASE_METHOD(Check, "matmul_pipeline is within tolerance", "[pipeline][step:4][gpu]") {
@@ -103,6 +112,7 @@ TEST_CASE_METHOD(Check, "the tensor cores work while the next slice arrives", "[
   require_hidden_loads(cost, "HMMA", 16,
                        "Request the next slice before multiply(), and wait for it afterwards.");
   require_staging(cost, Step::earlier);
+  require_whole_gpu(matmul_pipeline);
 }
 
 TEST_CASE_METHOD(Check, "embeds sm_86 and compute_86 PTX", "[architectures]") {
