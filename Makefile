@@ -4,13 +4,16 @@ device = $(if $(DEVICE),--device "$$DEVICE")
 
 .DEFAULT_GOAL := progress
 .NOTPARALLEL:
-.PHONY: progress grade watch bench update setup doctor shell test docs lint format clean help
+.PHONY: progress grade watch bench update setup doctor shell test test-all docs lint format clean help
 
 progress update setup doctor test docs lint format clean help:
 	@$(course) $@
 
 grade watch bench shell:
 	@$(course) $@ $(device)
+
+test-all:
+	@$(course) testall
 
 lesson-%:
 	@$(course) lesson $* $(device)

@@ -32,9 +32,11 @@ Upkeep
   make update          fetch a newer course, and keep my answers
   make clean           delete build/, and keep answers, progress and backups
   make test            test the course itself
+  make test-all        also sweep 30 seeds, and try every mutant (slow)
   make lint            check the course's code; make format lays it out
   scripts/course cublas            fetch cuBLAS, for lesson 06 and make bench
   scripts/course verify 05         test a lesson's checks on its known answers
+  scripts/course mutate 05         test them on small changes of the solution
   scripts/course check-text 05     hold a lesson's text to real files and output
   scripts/course latency 05        time a save to its verdict, beside plain nvcc
   scripts/course benchmark         measure the simulator and every verdict

@@ -78,6 +78,33 @@ void apply_edit(Files& files, const std::vector<std::string>& editable, const st
   text->replace(at, end_of_match(*text, at, old_text) - at, new_text);
 }
 
+std::map<std::string, std::string> read_equivalent_mutants(const Lesson& lesson) {
+  const auto path = lesson.checks_folder() / "mutants.toml";
+  if (!std::filesystem::exists(path)) return {};
+  const auto document = toml_file::read(path);
+  toml_file::allow_keys(document, {"equivalent"});
+  if (document.empty()) return {};
+  const toml::node& groups = *document.get("equivalent");
+  if (!groups.is_array_of_tables()) toml_file::reject(groups.source(), "expected [[equivalent]]");
+  std::map<std::string, std::string> reasons;
+  for (const auto& node : *groups.as_array()) {
+    const toml::table& group = *node.as_table();
+    toml_file::allow_keys(group, {"reason", "mutants"});
+    const std::string reason = toml_file::text(group.get("reason"));
+    if (reason.empty()) toml_file::reject(group.source(), "equivalent mutants need a `reason`");
+    for (const auto& name : toml_file::texts(group.get("mutants"))) reasons[name] = reason;
+  }
+  return reasons;
+}
+
+std::optional<Answer> for_one_gpu(const Lesson& lesson, Answer answer) {
+  if (lesson.architectures.empty()) return std::nullopt;
+  std::string& list = answer.files.at(lesson.architectures);
+  if (std::ranges::count(support::lines_of(list), lesson.device) == 0) return std::nullopt;
+  list = lesson.device + '\n';
+  return answer;
+}
+
 std::vector<Variant> read_variants(const Lesson& lesson) {
   const auto document = toml_file::read(lesson.checks_folder() / "answers.toml");
   toml_file::allow_keys(document, {"starter", "right", "wrong"});

@@ -1,7 +1,9 @@
 /// @file
-/// The right and wrong answers in a lesson's answers.toml.
+/// The right and wrong answers in a lesson's answers.toml, and the mutants in its mutants.toml.
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +23,13 @@ struct Variant {
 
 /// "solution", "starter", and then the answers of the file, in its order.
 std::vector<Variant> read_variants(const Lesson& lesson);
+
+/// The name of each mutant that is known to be as good as the solution, and the reason.
+std::map<std::string, std::string> read_equivalent_mutants(const Lesson& lesson);
+
+/// The answer with the lesson's simulated GPU as its only architecture, which compiles in a quarter
+/// less time than the usual list. Nothing if it has no list with that GPU in it.
+std::optional<Answer> for_one_gpu(const Lesson& lesson, Answer answer);
 
 /// Replaces the one place where `old_text` occurs, in `file` or, if that is empty, in any of the
 /// `editable` files. `[...]` in it matches as little as it can. Throws unless it occurs once.

@@ -59,18 +59,13 @@ const CheckResult* skipped_check(const Variant& variant, const LessonResult& res
   return nullptr;
 }
 
-// Compiling for one GPU takes a quarter less time than for the usual list.
-std::optional<Answer> for_one_gpu(const Lesson& lesson, const Variant& variant) {
+std::optional<Answer> quicker_form(const Lesson& lesson, const Variant& variant) {
   // Of the checks in `fails` no message is known, so they might fail for the shorter list.
-  if (variant.right || !variant.fails.empty() || lesson.architectures.empty()) return std::nullopt;
+  if (variant.right || !variant.fails.empty()) return std::nullopt;
   // With several sources, the solution's objects serve for those that the answer leaves alone.
   if (lesson.sources.size() != 1) return std::nullopt;
   if (std::ranges::count(checks_named_by(variant), "architectures") > 0) return std::nullopt;
-  Answer answer = variant.answer;
-  std::string& list = answer.files.at(lesson.architectures);
-  if (std::ranges::count(support::lines_of(list), lesson.device) == 0) return std::nullopt;
-  list = lesson.device + '\n';
-  return answer;
+  return for_one_gpu(lesson, variant.answer);
 }
 
 class Verify : public Command {
@@ -78,6 +73,7 @@ class Verify : public Command {
     options.add("lessons", ids_, "Their numbers; all of them if none is given");
     options.add("--device", device_, device_help);
     options.add("--seed", options_.seed, "Chooses the random data");
+    options.add("--seeds", seeds_, "Try only the right answers, each on this many seeds");
     options.add("--only", only_, "Try only the answers with this text in their names");
     options.add("--show", show_, "Print every verdict");
     options.add("-j,--jobs", jobs_, "How many answers to try at once");
@@ -88,6 +84,7 @@ class Verify : public Command {
 
   ExitCode run() override {
     if (save_ && ids_.empty()) throw std::runtime_error("--save-starter needs a lesson's number");
+    if (seeds_ < 0) throw std::runtime_error("--seeds needs a number of seeds, such as 30");
     const std::vector<Lesson> lessons = find_lessons(ids_);
     options_.devices = choose_devices(device_);
     options_.jobs = 1;
@@ -117,6 +114,12 @@ class Verify : public Command {
     std::erase_if(variants, [&](const Variant& v) { return !support::contains(v.name, only_); });
     if (variants.empty()) throw std::runtime_error("no answer has `" + only_ + "` in its name");
 
+    if (seeds_ > 0) {
+      for (const Variant& variant : variants) {
+        if (variant.right) sweep_seeds(lesson, variant);
+      }
+      return;
+    }
     std::mutex mutex;
     support::in_parallel(variants.size(), jobs_, [&](std::size_t index) {
       const LessonResult result = try_answer(lesson, variants[index]);
@@ -125,10 +128,28 @@ class Verify : public Command {
     });
   }
 
+  void sweep_seeds(const Lesson& lesson, const Variant& variant) {
+    std::vector<LessonResult> results(seeds_);
+    const auto try_seed = [&](std::size_t index, int jobs) {
+      GradeOptions options = options_;
+      options.seed += index;
+      options.jobs = jobs;
+      results[index] = grade(lesson, variant.answer, options);
+    };
+    try_seed(0, jobs_);  // It builds what the others reuse.
+    support::in_parallel(results.size() - 1, jobs_,
+                         [&](std::size_t index) { try_seed(index + 1, 1); });
+    const auto failed = std::ranges::find_if_not(results, &LessonResult::passed);
+    Variant named = variant;
+    named.name += failed == results.end() ? ", on " + support::counted(results.size(), "seed")
+                                          : fmt::format(", on seed {}", failed->seed);
+    judge(named, failed == results.end() ? results.front() : *failed);
+  }
+
   [[nodiscard]] LessonResult try_answer(const Lesson& lesson, const Variant& variant) const {
     GradeOptions options = options_;
     options.only_checks = checks_named_by(variant);
-    if (const auto quicker = for_one_gpu(lesson, variant)) {
+    if (const auto quicker = quicker_form(lesson, variant)) {
       LessonResult result = grade(lesson, *quicker, options);
       if (surprise(variant, result).empty()) return result;
     }
@@ -160,6 +181,7 @@ class Verify : public Command {
   std::string only_;
   GradeOptions options_;
   int jobs_ = support::core_count();
+  int seeds_ = 0;
   bool show_ = false;
   bool text_ = false;
   bool text_only_ = false;

@@ -45,7 +45,8 @@ void write_student_copy(const fs::path& to) {
   fs::create_directories(to / "tests");
   for (const char* path : exported_paths) copy_tree(root / path, to / path);
   copy_tree(root / "tests/lessons", to / "tests/lessons", [](const fs::path& path) {
-    return path.filename() != "answers.toml" && path.filename() != "answers";
+    return path.filename() != "answers.toml" && path.filename() != "answers" &&
+           path.filename() != "mutants.toml";
   });
   for (const auto& lesson : all_lessons()) {
     copy_tree(lesson.learner_folder(), to / "lessons" / lesson.name, is_lesson_text);
