@@ -24,6 +24,11 @@ struct Sampling {
   bool follows_missing_data = false;          ///< An earlier launch had Sample::used_missing_data.
 };
 
+/// At most `wanted` different blocks of a grid, in the order in which they are to run. The ends and
+/// the middle come first. The rest are spread evenly, but for the powers of four, which show where
+/// the work ends in a grid that is far too large.
+std::vector<std::uint64_t> choose_blocks(std::uint64_t grid_blocks, std::uint32_t wanted);
+
 struct BytesMoved {
   std::uint64_t read = 0, written = 0;
 };

@@ -1,5 +1,5 @@
 /// @file
-/// Chooses the blocks of a sampled launch, and records what each of them does.
+/// Records what each block of a sampled launch does.
 #pragma once
 
 #include <cstdint>
@@ -9,11 +9,6 @@
 #include "sim/sample.hpp"
 
 namespace course::sim {
-
-/// At most `wanted` different blocks of a grid, in the order in which they are to run. The ends and
-/// the middle come first. The rest are spread evenly, but for the powers of four, which show where
-/// the work ends in a grid that is far too large.
-std::vector<std::uint64_t> choose_blocks(std::uint64_t grid_blocks, std::uint32_t wanted);
 
 /// Follows one block at a time. `instructions` is always the worker's count so far.
 class Sampler {

@@ -1,4 +1,4 @@
-#include "sim/engine/sampler.hpp"
+#include "sim/sample.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
