@@ -15,6 +15,8 @@ struct Spread {
   double threads = 0;  ///< As if this many threads were busy all the time, of those the GPU holds
 };
 
+/// For a lesson that is not about the launch: more than one block and one warp take part.
+inline constexpr Spread shared_out{.blocks = 2, .threads = 64};
 /// For a first kernel: it is parallel in earnest.
 inline constexpr Spread in_parallel{.blocks = 8, .threads = 1024};
 /// For a fast one: a block of a few warps on each multiprocessor of the simulated RTX 3090. On a

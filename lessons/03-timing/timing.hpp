@@ -1,4 +1,5 @@
 // Lesson 03 times one kernel, axpy: out[i] = a * x[i] + y[i].
+// No array has more than a thousand million elements.
 #pragma once
 
 #include <cuda_runtime_api.h>

@@ -13,5 +13,5 @@ void set_coefficients(const float* values);
 // Has one GPU thread copy the coefficients to `out`, a device pointer.
 void read_coefficients(float* out);
 
-// y[i] = the curve at x[i]. Both are device pointers, and n may be 0.
+// y[i] = the curve at x[i]. Both are device pointers, and n is from 0 to a thousand million.
 void apply_curve(const float* x, float* y, int n);

@@ -19,7 +19,7 @@ constexpr std::array exported_paths{
     ".clang-format", ".clang-tidy",     ".clangd",   ".devcontainer",  ".gitattributes",
     ".gitignore",    ".shellcheckrc",   ".vscode",   "CMakeLists.txt", "CMakePresets.json",
     "LICENSE",       "Makefile",        "README.md", "cmake",          "common",
-    "docs",          "environment.yml", "scripts"};
+    "docs",          "environment.yml", "scripts",   "CHANGELOG.md"};
 
 using PathFilter = bool (*)(const fs::path&);
 

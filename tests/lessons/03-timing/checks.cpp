@@ -1,12 +1,15 @@
 #include "calls.hpp"
 #include "grading/grading.hpp"
+#include "grading/spread.hpp"
 #include "intervals.hpp"
 #include "timing.hpp"
 
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <cstdlib>
 #include <limits>
+#include <memory>
 
 using namespace course;
 using namespace course::grading;
@@ -153,6 +156,36 @@ void require_launch_only_queues(const DeviceProblem& problem) {
   problem.require_result(problem.device_out.read());
 }
 
+using Axpy = std::function<void(float a, const float* x, const float* y, float* out)>;
+
+void require_right_at_large_size(int n, const Axpy& axpy) {
+  LargeProblem problem;
+  const auto x = problem.input<float>("x", n);
+  const auto y = problem.input<float>("y", n);
+  const auto out = problem.output<float>("out", n);
+  problem.solve = [&] { axpy(3, x.data(), y.data(), out.data()); };
+  problem.expected = [&](std::size_t i) { return 3 * x[i] + y[i]; };
+  require_spread(require_right_in_sample(problem), problem.data_bytes(), shared_out);
+}
+
+// Memory from calloc costs nothing until it is written, and a sample leaves large copies out.
+void require_timed_launches_cover(int n) {
+  const std::shared_ptr<void> zeros(std::calloc(3 * std::size_t(n), sizeof(float)), std::free);
+  if (zeros == nullptr) SKIP("This machine allows too little address space.");
+  float* const x = static_cast<float*>(zeros.get());
+  auto launches = kernels_run(sample_of([&] { time_axpy(3, x, x + n, x + 2 * n, n); }));
+  // Of hundreds of launches, only the first few are sampled.
+  std::erase_if(launches, [](const Call& call) { return sampled_blocks(*call.launch).empty(); });
+  const Call& last = launches.back();
+  const double bytes = 1.0 * n * sizeof(float);
+  const double written = most_bytes({.calls = {last}}, Access::written).value_or(bytes);
+  REQUIRE_OR_SAY(written >= bytes,
+                 "At most {:.0f} of the {} elements are written.\n{}\nlaunch_axpy works out how "
+                 "many blocks it takes.",
+                 written / sizeof(float), n, at_call(last, "this launch is too small"));
+  require_spread({.calls = {last}}, 3 * bytes, shared_out);
+}
+
 void require_status(cudaError_t status, cudaError_t expected, std::string_view advice) {
   // CUDA 12 and 13 differ in their code for a bad launch.
   if (status == cudaErrorInvalidConfiguration) status = cudaErrorInvalidValue;
@@ -171,8 +204,12 @@ void refuse_next_launch() {
 }  // namespace
 
 TEST_CASE_METHOD(Check, "time_axpy works out a * x + y", "[outputs][gpu]") {
-  const int n = GENERATE(1, 255, 257, 10007);
+  const int n = GENERATE(1, 255, 257, 10007, large_sizes.front());
   CASE("n = {}", n);
+  if (n == large_sizes.front()) {
+    if (!on_gpu()) require_timed_launches_cover(n);
+    return;
+  }
   Problem problem(n);
   problem.time();
   problem.require_result(problem.out);
@@ -216,8 +253,18 @@ TEST_CASE_METHOD(Check, "bandwidth counts every byte read and written", "[bandwi
 }
 
 TEST_CASE_METHOD(Check, "try_axpy succeeds when nothing is wrong", "[no-error][gpu]") {
-  const int n = GENERATE(0, 1, 129, 1009);
+  const int n = GENERATE(0, 1, 129, 1009, from_range(large_sizes));
   CASE("n = {}", n);
+  if (n >= large_sizes.front()) {
+    if (on_gpu()) return;
+    require_right_at_large_size(n, [n](float a, const float* x, const float* y, float* out) {
+      launch_axpy(a, x, y, out, n);
+    });
+    require_right_at_large_size(n, [n](float a, const float* x, const float* y, float* out) {
+      try_axpy(a, x, y, out, n, 128);
+    });
+    return;
+  }
   for (const int threads_per_block : {128, 1024, 33}) {
     DeviceProblem(n).require_success(threads_per_block);
   }

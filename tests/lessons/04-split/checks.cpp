@@ -1,6 +1,7 @@
 #include "calls.hpp"
 #include "curve.hpp"
 #include "grading/grading.hpp"
+#include "grading/spread.hpp"
 
 #include <cuda_runtime_api.h>
 
@@ -49,6 +50,18 @@ std::vector<float> gentle_coefficients() {
   std::vector<float> c = random_floats(coefficient_count, -0.04F, -0.01F);
   c[0] += 0.6F;
   return c;
+}
+
+// The inputs are whole numbers up to 61, so this curve stays below 1.
+void require_curve_in_sample(int n) {
+  const std::vector<float> c{0x1p-3F, 0x1p-8F, 0x1p-14F, 0x1p-20F};
+  set_coefficients(c.data());
+  LargeProblem problem;
+  const auto x = problem.input<float>("x", n);
+  const auto y = problem.output<float>("y", n);
+  problem.solve = [&] { apply_curve(x.data(), y.data(), n); };
+  problem.expected = [&](std::size_t i) { return curve_at(c, x[i]); };
+  require_spread(require_right_in_sample(problem), problem.data_bytes(), in_parallel);
 }
 
 std::vector<float> coefficients_as_a_kernel_sees_them() {
@@ -150,8 +163,12 @@ TEST_CASE_METHOD(Check, "a kernel reads back what set_coefficients stored", "[co
 }
 
 TEST_CASE_METHOD(Check, "apply_curve gives the clamped polynomial", "[outputs][gpu]") {
-  const int n = GENERATE(256, 0, 1, 255, 257, 1009, 10007);
+  const int n = GENERATE(256, 0, 1, 255, 257, 1009, 10007, from_range(large_sizes));
   CASE("n = {}", n);
+  if (n >= large_sizes.front()) {
+    if (!on_gpu()) require_curve_in_sample(n);
+    return;
+  }
   const auto steep = steep_coefficients();
   set_coefficients(steep.data());
   require_curve(steep, n, 1);

@@ -6,6 +6,7 @@
 #include "binary/names.hpp"
 #include "blend.hpp"
 #include "grading/grading.hpp"
+#include "grading/spread.hpp"
 #include "support/text.hpp"
 
 using namespace course::grading;
@@ -16,6 +17,7 @@ namespace {
 
 constexpr int pixel_floats = 4;
 constexpr int pixel_bytes = 16;
+constexpr int most_pixels = 250'000'000;
 
 void blend_and_compare(int n, int channels) {
   const auto floats = static_cast<std::size_t>(n) * pixel_floats;
@@ -30,6 +32,19 @@ void blend_and_compare(int n, int channels) {
   const DeviceBuffer device_ghost(ghost), device_scene(scene), out(poisoned<float>(floats));
   blend_images(device_ghost.data(), device_scene.data(), out.data(), n, channels);
   REQUIRE_THAT(out.read(), CloseTo(expected).named("out"));
+}
+
+void blend_in_sample(int n, int channels) {
+  const auto floats = static_cast<std::size_t>(n) * pixel_floats;
+  LargeProblem problem;
+  const auto ghost = problem.input<float>("ghost", floats);
+  const auto scene = problem.input<float>("scene", floats);
+  const auto out = problem.output<float>("out", floats);
+  problem.solve = [&] { blend_images(ghost.data(), scene.data(), out.data(), n, channels); };
+  problem.expected = [&](std::size_t i) {
+    return scene[i] + (static_cast<int>(i % pixel_floats) < channels ? ghost[i] * 0.1 : 0);
+  };
+  require_spread(require_right_in_sample(problem), problem.data_bytes(), shared_out);
 }
 
 /// One call of blend_images, with each access of each thread.
@@ -129,10 +144,14 @@ bool is_narrow(const Instruction& i) {
 }  // namespace
 
 TEST_CASE_METHOD(Check, "the pixels are right", "[pixels][gpu]") {
-  const int n = GENERATE(256, 1, 255, 257, 1009, 0, 10007);
+  const int n = GENERATE(256, 1, 255, 257, 1009, 0, 10007, large_sizes.front(), most_pixels);
   const int channels = GENERATE(3, 4, 2, 1, 0);
   CASE("n = {}, channels = {}", n, channels);
-  blend_and_compare(n, channels);
+  if (n < large_sizes.front()) {
+    blend_and_compare(n, channels);
+  } else if (!on_gpu() && channels > 0) {  // With no channel to blend, there may be no kernel
+    blend_in_sample(n, channels);
+  }
 }
 
 TEST_CASE_METHOD(Check, "a kernel does the work", "[launch]") {
