@@ -5,6 +5,7 @@
 
 #include "sim/finding.hpp"
 #include "sim/profile.hpp"
+#include "sim/stragglers.hpp"
 
 #include <dlfcn.h>
 
@@ -142,6 +143,10 @@ class Probe {
   /// While profiling, keeps the first `count` global accesses of each launch in its profile.
   /// It starts at 65536. Any but 0 makes a launch run on one core.
   virtual void set_max_touches(std::size_t count) = 0;
+
+  /// Until it is called with nothing, these blocks lag behind in each launch whose blocks can
+  /// observe each other.
+  virtual void set_stragglers(std::optional<sim::Stragglers> stragglers) = 0;
 
   /// Until it is called with nothing, each launch runs only a sample of its blocks and is profiled.
   /// So that any size is cheap, memory is sparse meanwhile, and later work is left out once there

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <tuple>
 
 #include "grading/check.hpp"
 #include "grading/session.hpp"
@@ -14,31 +16,16 @@ bool is_transfer(const Call& call) {
   return call.work == cudart::Work::copy || call.work == cudart::Work::memset;
 }
 
-// The estimate alone could be misled by an uneven grid, so an end must be left untouched as well.
-void require_reached(const Observation& run, const LargeBytes& array, Access access) {
-  std::optional<double> bytes = most_bytes(run, access, array.allocation());
-  if (!bytes) return;
-  for (const Call& call : run.calls) {
-    if (is_transfer(call)) *bytes += static_cast<double>(call.bytes);
+// A launch that is repeated with the same arguments reaches no further than it did the first time.
+Observation without_repeats(const Observation& run) {
+  std::set<std::tuple<std::string, std::array<unsigned, 3>, std::vector<std::uint64_t>>> seen;
+  Observation once;
+  for (const Call& call : kernels_run(run)) {
+    const Launch& launch = *call.launch;
+    if (seen.emplace(launch.symbol, launch.grid, launch.arguments).second)
+      once.calls.push_back(call);
   }
-  if (*bytes >= array.bytes()) return;
-
-  const std::vector<Call> launches = kernels_run(run);
-  const Call& largest =
-      *std::ranges::max_element(launches, {}, [](const Call& c) { return blocks_in(*c.launch); });
-  for (const std::size_t end : {array.size() - 1, std::size_t{0}}) {
-    const auto touches = [&](const Call& c) { return array.was_touched(*c.launch, access, end); };
-    if (std::ranges::any_of(launches, touches)) continue;
-    const char* const verb = access == Access::read ? "read" : "written";
-    fail(fmt::format(
-        "{}[{}] is never {}.\n{}\nAt most {:.0f} of the {} elements are {}. Work the size of the "
-        "grid out in whole numbers, not in floats. If you limit it, let each thread loop until the "
-        "end of the data.",
-        array.name(), end, verb,
-        at_line(largest.file, largest.line,
-                "this launch has " + support::counted(blocks_in(*largest.launch), "block")),
-        *bytes / static_cast<double>(array.element_bytes()), array.size(), verb));
-  }
+  return once;
 }
 
 // True if nothing outside the sample can have a say in the values that the last launch writes.
@@ -141,6 +128,33 @@ Call launch_that_reads_most(const Observation& run, const LargeBytes& array) {
   return std::ranges::max(kernels_run(run), {}, [&](const Call& call) {
     return array.count_touched({.calls = {call}}, Access::read);
   });
+}
+
+// The estimate alone could be misled by an uneven grid, so an end must be left untouched as well.
+void require_reached(const Observation& run, const LargeBytes& array, Access access) {
+  std::optional<double> bytes = most_bytes(without_repeats(run), access, array.allocation());
+  if (!bytes) return;
+  for (const Call& call : run.calls) {
+    if (is_transfer(call)) *bytes += static_cast<double>(call.bytes);
+  }
+  if (*bytes >= array.bytes()) return;
+
+  const std::vector<Call> launches = kernels_run(run);
+  const Call& largest =
+      *std::ranges::max_element(launches, {}, [](const Call& c) { return blocks_in(*c.launch); });
+  for (const std::size_t end : {array.size() - 1, std::size_t{0}}) {
+    const auto touches = [&](const Call& c) { return array.was_touched(*c.launch, access, end); };
+    if (std::ranges::any_of(launches, touches)) continue;
+    const char* const verb = access == Access::read ? "read" : "written";
+    fail(fmt::format(
+        "{}[{}] is never {}.\n{}\nAt most {:.0f} of the {} elements are {}. Work the size of the "
+        "grid out in whole numbers, not in floats. If you limit it, let each thread loop until the "
+        "end of the data.",
+        array.name(), end, verb,
+        at_line(largest.file, largest.line,
+                "this launch has " + support::counted(blocks_in(*largest.launch), "block")),
+        *bytes / static_cast<double>(array.element_bytes()), array.size(), verb));
+  }
 }
 
 Observation require_right_in_sample(const LargeProblem& problem) {

@@ -117,6 +117,9 @@ struct LargeProblem {
 /// Of the launches of a sampled run, the one whose sample read most of an array.
 Call launch_that_reads_most(const Observation& run, const LargeBytes& array);
 
+/// Fails if the launches of a sampled run are too small to read or write all of an array.
+void require_reached(const Observation& run, const LargeBytes& array, Access access);
+
 /// Fails if a call or launch is refused, if a sampled block makes a mistake or writes a wrong
 /// value, or if the grid is too small to reach every element. Returns the run on inputs of zeros.
 Observation require_right_in_sample(const LargeProblem& problem);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "binary/store_bound.hpp"
+#include "grading/architectures.hpp"
 #include "grading/check.hpp"
 #include "support/text.hpp"
 
@@ -80,8 +82,17 @@ bool all_sampled_blocks_finished(const Launch& launch) {
 std::optional<double> most_bytes(const Observation& run, Access access, const void* allocation) {
   double bytes = 0;
   for (const Call& call : kernels_run(run)) {
-    if (!all_sampled_blocks_finished(*call.launch)) return std::nullopt;
-    bytes += most_bytes_of_launch(*call.launch, access, allocation);
+    const Launch& launch = *call.launch;
+    if (all_sampled_blocks_finished(launch)) {
+      bytes += most_bytes_of_launch(launch, access, allocation);
+      continue;
+    }
+    if (access == Access::read || launch.profile.sample.blocks.empty()) return std::nullopt;
+    const auto by_each_thread =
+        binary::most_bytes_a_thread_stores(exercise_binary(), launch.symbol);
+    if (!by_each_thread) return std::nullopt;
+    const double threads = 1.0 * launch.block[0] * launch.block[1] * launch.block[2];
+    bytes += static_cast<double>(blocks_in(launch) * *by_each_thread) * threads;
   }
   return bytes;
 }

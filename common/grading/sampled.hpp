@@ -32,7 +32,7 @@ enum class Access { read, written };
 
 /// The most bytes that all blocks together can have read or written, if none does more than the
 /// busiest of the sample. It counts one allocation, or all if that is null. Nothing if it is not
-/// known, as when a block had to be cut off.
+/// known, as when a block had to be cut off in a loop that reads or writes.
 std::optional<double> most_bytes(const Observation& run, Access access,
                                  const void* allocation = nullptr);
 

@@ -15,6 +15,7 @@
 #include "sim/memory.hpp"
 #include "sim/module.hpp"
 #include "sim/profile.hpp"
+#include "sim/stragglers.hpp"
 
 namespace course::sim {
 
@@ -44,6 +45,7 @@ struct Launch {
   bool want_profile = false;
   std::size_t max_touches = 0;       ///< With want_profile. Above 0, the launch runs on one core.
   std::optional<Sampling> sampling;  ///< With want_profile. Only a sample of the blocks runs.
+  std::optional<Stragglers> stragglers;
 
   /// Once this is set, the launch ends early and says where its threads are.
   const std::atomic<bool>* stop = nullptr;

@@ -88,6 +88,10 @@ class RuntimeProbe final : public Probe {
     after_queued_work([&] { runtime().executor.max_touches = count; });
   }
 
+  void set_stragglers(std::optional<sim::Stragglers> stragglers) override {
+    after_queued_work([&] { runtime().executor.stragglers = stragglers; });
+  }
+
   void set_sampling(std::optional<sim::Sampling> sampling) override {
     after_queued_work([&] {
       runtime().executor.sampled_run =

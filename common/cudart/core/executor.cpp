@@ -152,6 +152,7 @@ void Executor::run_kernel(Operation& operation, const KernelTask& task, bool wan
     launch.want_footprint = want_footprint;
     launch.want_profile = profiling || state.settings.print_profile;
     launch.max_touches = profiling ? max_touches : 0;
+    launch.stragglers = stragglers;
   }
   launch.stop = &stop;
 

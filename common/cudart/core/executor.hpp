@@ -39,6 +39,7 @@ class Executor {
   bool profiling = false;
   std::size_t max_touches = 65536;
   std::optional<SampledRun> sampled_run;
+  std::optional<sim::Stragglers> stragglers;
   unsigned host_functions_running = 0;
   /// Shared with the signal handlers.
   std::atomic<bool> kernel_running = false, stop = false;

@@ -49,7 +49,7 @@ void Block::start(std::uint64_t turn) {
 }
 
 bool Block::take_turn() {
-  polled = false;
+  polled = signalled = false;
   turn_began_ = worker.instructions;
   for (bool interrupted = false; live_warps_ > 0 && !interrupted;) {
     bool moved = false;
@@ -59,6 +59,7 @@ bool Block::take_turn() {
       interrupted = each->run() || interrupted;
     }
     if (!moved) break_deadlock();
+    if (signalled && worker.grid.launch.stragglers) break;
   }
   instructions_ += worker.instructions - std::exchange(turn_began_, worker.instructions);
   return live_warps_ == 0;

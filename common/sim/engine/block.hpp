@@ -50,7 +50,8 @@ class Block {
   Origins origins;
   std::string output;
   std::uint64_t idle_cycles = 0;
-  bool polled = false;  ///< In its last turn, a warp seemed to wait for a flag.
+  bool polled = false;     ///< In its last turn, a warp seemed to wait for a flag.
+  bool signalled = false;  ///< In its last turn, it sent a signal as Stragglers counts them.
 
  private:
   void break_deadlock();

@@ -206,7 +206,7 @@ void Warp::leave(std::uint32_t pc, LaneMask lanes) {
       break;
     case Flow::pause:
       park(pc + 1, lanes);
-      interrupted_ = true;
+      interrupted_ = block.signalled = true;
       break;
     case Flow::exit:
       if (instruction.run != nullptr) instruction.run(instruction, *this, lanes);

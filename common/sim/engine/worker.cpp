@@ -42,7 +42,8 @@ void Worker::run(const std::function<void()>& between_turns) {
 // others half done. They begin in order, and then the last goes first.
 void Worker::run_blocks(const std::function<void()>& between_turns) {
   if (grid.launch.cooperative) admit(grid.launch.grid.count());
-  const std::size_t together = grid.program.pauses ? 40 : 1;
+  const std::size_t together = grid.program.pauses ? blocks_run_together : 1;
+  if (grid.launch.stragglers && grid.program.communicates) overtake_stragglers(between_turns);
   for (std::uint64_t waits = 0; !grid.must_end() && (!resident_.empty() || admit(together));) {
     const std::uint64_t changes_before = changes;
     const bool backwards = grid.program.pauses && resident_.back()->has_begun();
@@ -70,6 +71,29 @@ void Worker::run_blocks(const std::function<void()>& between_turns) {
     if (all_wait && (quiet || ++waits % 64 == 0) && admit(resident_.size())) continue;
     if (quiet && is_stuck() && !admit(resident_.size())) give_up();
   }
+}
+
+void Worker::overtake_stragglers(const std::function<void()>& between_turns) {
+  constexpr int most_rounds = 64;  // Not every loop that waits is recognized as one.
+  const Stragglers& stragglers = *grid.launch.stragglers;
+  admit(blocks_run_together);
+  std::vector<unsigned> signals_sent(std::min(resident_.size(), blocks_run_together));
+  bool some_moved = true;
+  for (int round = 0; round < most_rounds && some_moved && !grid.must_end(); ++round) {
+    some_moved = false;
+    for (std::size_t place = 0; place < signals_sent.size(); ++place) {
+      auto& block = resident_[place];
+      const bool is_held =
+          stragglers.blocks[place] && signals_sent[place] >= stragglers.after_signals;
+      if (block == nullptr || is_held) continue;
+      const bool ended = block->take_turn();
+      some_moved = some_moved || ended || !block->polled;
+      if (block->signalled) ++signals_sent[place];
+      if (ended) retire(std::move(block));
+    }
+    between_turns();
+  }
+  std::erase(resident_, nullptr);
 }
 
 void Worker::run_sample(const std::function<void()>& between_turns) {

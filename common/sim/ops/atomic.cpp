@@ -165,6 +165,7 @@ void update_checked(const Instruction& instruction, Warp& warp, Group group) {
   const LaneMask changed = update(instruction, warp, group);
   if (may_be_unset) note_written(group);
   warp.worker.changes += changed != 0 ? 1 : 0;
+  if (group.region().place.space == Space::global) warp.block.signalled = true;
   if (options.result_used && changed != group.lanes()) warp.polled = true;
   // An attempt on a lock that is held passes nothing on.
   const bool tries = options.result_used &&

@@ -8,6 +8,12 @@ namespace {
 // Answers --query-gpu as the real one does, in a line with one value for each field.
 std::string nvidia_smi(std::string_view capability) {
   return fmt::format(R"sh(#!/bin/sh
+for word; do
+  case "$before $word" in
+    *\ -* | -i\ * | --id\ * | --query-gpu\ * | --format\ *) before=$word ;;
+    *) echo "ERROR: Option $word is not recognized." && exit 2 ;;
+  esac
+done
 case "$*" in *--format?csv*) ;; *) echo "GPU 0: NVIDIA GPU" && exit ;; esac
 fields=$(echo "$*" | sed -n 's/.*--query-gpu[= ]\([^ ]*\).*/\1/p' | sed 's/,/, /g')
 case "$*" in *noheader*) ;; *) echo "$fields" ;; esac
@@ -205,6 +211,7 @@ TEST_CASE_METHOD(Check, "the targets cubin, inspect, size, test-jit and clean",
                  "out/brighten.cubin is not a cubin for sm_86. Use -cubin and -arch.");
   REQUIRE_OR_SAY(!cubin.images_with("brighten_kernel").empty(),
                  "out/brighten.cubin does not hold the kernel of brighten.cu.");
+  make({"ptx", "cubin"});  // This time the folder out is there already.
 
   for (const char* profile : {"release", "ci"}) {
     require_inspect_and_size(profile);

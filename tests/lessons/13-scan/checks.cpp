@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <memory>
 #include <numeric>
 #include <tuple>
 
@@ -119,6 +120,13 @@ void require_no_chain(int tile_size) {
         "Every tile waits for the running total of the tile before it.\n{} When a status "
         "holds only an own sum, add that and look further back.",
         chain);
+    REQUIRE_OR_SAY(
+        std::ranges::none_of(tiles,
+                             [](const LookBack& tile) { return tile.first_look.has_value(); }) ||
+            std::ranges::any_of(tiles, &LookBack::published_after_looking),
+        "No block publishes its running total.\nSo every look-back goes all the way to tile 0, and "
+        "the work grows with the square of the number of tiles. Publish a second time, after the "
+        "look-back.");
   }
 }
 
@@ -144,6 +152,30 @@ void require_any_order_of_blocks(int tile_size) {
     return call.launch->profile.sample.blocks.size() == blocks_in(*call.launch);
   };
   if (std::ranges::all_of(kernels_run(run), ran_whole)) problem.require_right();
+}
+
+/// Blocks that advance in step find every status in the same state. Here some lag behind, so that a
+/// look-back meets tiles that have published nothing, and totals with own sums on both sides.
+void require_right_with_stragglers(int tile_size) {
+  using Blocks = decltype(course::sim::Stragglers::blocks);
+  const Blocks some = Blocks().set(2).set(11).set(12).set(30);
+  const Blocks nearly_all = ~Blocks().set(1).set(37).set(38);
+  const int tiles = static_cast<int>(some.size());
+  const auto schedule = std::make_shared<std::string>();
+  show_on_failure([schedule] { return *schedule; });
+  for (const auto& [blocks, signals, when] :
+       {std::tuple{some, 1U, "a few blocks stand still before they publish anything"},
+        std::tuple{some, 2U, "a few blocks stand still after they first publish"},
+        std::tuple{nearly_all, 2U, "most blocks stand still after they first publish"},
+        std::tuple{nearly_all, 3U, "most blocks stand still after they publish twice"}}) {
+    *schedule = fmt::format("In this run {}, while the others go on. A GPU may do that.", when);
+    const Problem problem(tiles * tile_size);
+    simulator().set_stragglers({{.blocks = blocks, .after_signals = signals}});
+    problem.solve();
+    simulator().set_stragglers(std::nullopt);
+    problem.require_right();
+  }
+  schedule->clear();
 }
 
 struct LargeScan {
@@ -192,7 +224,7 @@ void require_right_when_large(int n) {
 }  // namespace
 
 TEST_CASE_METHOD(Check, "totals are right at every size", "[sizes][gpu]") {
-  const int n = GENERATE(32, 0, 1, 3, 33, 255, 257, 1025, 8191, 8192, 8193, 20011);
+  const int n = GENERATE(32, 0, 1, 2, 3, 33, 255, 257, 1026, 8191, 8192, 8193, 20011);
   CASE("n = {}", n);
   const Problem problem(n);
   problem.solve();
@@ -257,6 +289,7 @@ TEST_CASE_METHOD(Check, "each element is read once, and tiles form no chain",
       "Each tile waits for one look-back. With small tiles, that costs more than reading "
       "them twice.");
   require_no_chain(static_cast<int>(tile));
+  require_right_with_stragglers(static_cast<int>(tile));
   require_any_order_of_blocks(static_cast<int>(tile));
 }
 

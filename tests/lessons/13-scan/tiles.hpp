@@ -43,6 +43,7 @@ struct LookBack {
   std::uint32_t block = 0;
   bool published = false;
   bool looked_before_publishing = false;
+  bool published_after_looking = false;
   bool wrote_output = false;
   std::optional<std::size_t> first_look, last_look;
   std::map<std::uint32_t, std::size_t> last_look_at;  ///< By the block whose word it read
@@ -62,16 +63,19 @@ inline std::vector<LookBack> look_backs_of(const Launch& launch, std::uint64_t i
     const sim::Touch& touch = launch.profile.touches[time];
     const Word word{touch.buffer, touch.offset};
     LookBack& mine = by_block.try_emplace(touch.block, LookBack{touch.block}).first->second;
+    const auto owner = owners.find(word);
     if (touch.buffer == in) {
       tile_starts.try_emplace(touch.block, touch.offset);
     } else if (touch.buffer == out) {
       mine.wrote_output = mine.wrote_output || mine.first_look;
     } else if (tile_starts.empty() || counters.contains(word)) {
       counters.insert(word);
-    } else if (const auto owner = owners.find(word); owner == owners.end()) {
-      if (touch.write) owners[word] = touch.block;
-      mine.published = mine.published || touch.write;
-    } else if (owner->second != touch.block && !mine.wrote_output) {
+    } else if (owner == owners.end() || owner->second == touch.block) {
+      if (!touch.write) continue;
+      owners[word] = touch.block;
+      mine.published = true;
+      mine.published_after_looking = mine.first_look.has_value();
+    } else if (!mine.wrote_output) {
       mine.looked_before_publishing = mine.looked_before_publishing || !mine.published;
       mine.first_look = mine.first_look.value_or(time);
       mine.last_look = mine.last_look_at[owner->second] = time;

@@ -154,7 +154,14 @@ void require_diffuse_in_sample(int rounds) {
   const LargeArray<float> scratch("scratch", largest_size);
   problem.solve = [&] { diffuse(rod.data(), scratch.data(), largest_size, rounds); };
   problem.sampling.blocks = 5;
-  require_spread(require_right_in_sample(problem), 2 * largest_bytes, in_parallel);
+  const Observation run = require_right_in_sample(problem);
+  const auto reads_end_of_scratch = [&](const Call& call) {
+    return scratch.was_touched(*call.launch, Access::read, largest_size - 1);
+  };
+  if (std::ranges::any_of(kernels_run(run), reads_end_of_scratch)) {
+    require_reached(run, scratch, Access::written);
+  }
+  require_spread(run, 2 * largest_bytes, in_parallel);
 }
 
 // Copies in, kernels and copies out each have an engine, which does one thing at a time.
@@ -298,8 +305,15 @@ TEST_CASE_METHOD(Check, "copies and kernels are free to overlap", "[overlap][ste
 }
 
 TEST_CASE_METHOD(Check, "diffuse is right, and no wait is missing", "[diffuse][step:2][gpu]") {
-  const auto [n, rounds] = GENERATE(table<int, int>(
-      {{257, 50}, {255, 131}, {256, 1}, {1, 3}, {9, 0}, {0, 5}, {1031, 2}, {largest_size, 1}}));
+  const auto [n, rounds] = GENERATE(table<int, int>({{257, 50},
+                                                     {255, 131},
+                                                     {256, 1},
+                                                     {1, 3},
+                                                     {9, 0},
+                                                     {0, 5},
+                                                     {1031, 2},
+                                                     {largest_size, 1},
+                                                     {largest_size, 1200}}));
   CASE("n = {}, rounds = {}", n, rounds);
   if (n < largest_size) {
     require_diffuse(n, rounds);
