@@ -4,6 +4,8 @@
 #include <array>
 #include <map>
 
+#include "binary/executable_ptx.hpp"
+
 namespace course::binary {
 namespace {
 
@@ -49,11 +51,16 @@ std::optional<std::uint64_t> most_bytes_a_thread_stores(const Listing& ptx) {
 }
 
 std::optional<std::uint64_t> most_bytes_a_thread_stores(const Binary& binary,
-                                                        const std::string& symbol) {
-  for (const Image& image : binary.images_with(symbol)) {
-    if (image.kind != ImageKind::ptx) continue;
-    for (const Listing& function : list_image(image)) {
-      if (function.symbol == symbol) return most_bytes_a_thread_stores(function);
+                                                        const std::string& symbol,
+                                                        const std::string& image_name) {
+  for (const Module& module : modules_of(binary)) {
+    for (const Image& image : module.fatbin.images) {
+      if (image.name() != image_name) continue;
+      for (const PtxText& ptx : executable_ptx(module, image)) {
+        for (const Listing& function : parse_ptx_listing(ptx.text)) {
+          if (function.symbol == symbol) return most_bytes_a_thread_stores(function);
+        }
+      }
     }
   }
   return std::nullopt;

@@ -14,8 +14,9 @@ namespace course::binary {
 /// because a store lies in a loop, or the kernel writes in some other way than `st`.
 std::optional<std::uint64_t> most_bytes_a_thread_stores(const Listing& ptx);
 
-/// The same for a kernel of a binary. Nothing if the binary has no PTX for it.
+/// The same for a kernel in the image called `image_name`. Nothing if that image's PTX is lost.
 std::optional<std::uint64_t> most_bytes_a_thread_stores(const Binary& binary,
-                                                        const std::string& symbol);
+                                                        const std::string& symbol,
+                                                        const std::string& image_name);
 
 }  // namespace course::binary

@@ -89,7 +89,7 @@ std::optional<double> most_bytes(const Observation& run, Access access, const vo
     }
     if (access == Access::read || launch.profile.sample.blocks.empty()) return std::nullopt;
     const auto by_each_thread =
-        binary::most_bytes_a_thread_stores(exercise_binary(), launch.symbol);
+        binary::most_bytes_a_thread_stores(exercise_binary(), launch.symbol, launch.image);
     if (!by_each_thread) return std::nullopt;
     const double threads = 1.0 * launch.block[0] * launch.block[1] * launch.block[2];
     bytes += static_cast<double>(blocks_in(launch) * *by_each_thread) * threads;
