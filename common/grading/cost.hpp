@@ -64,4 +64,10 @@ void require_few_bank_conflicts(const Cost& cost, double at_most, const std::str
 /// Some launch has this many blocks, busy or not. require_spread() looks at what they do.
 void require_blocks(const Cost& cost, std::uint64_t at_least);
 
+/// Whether a problem that is `times` as large as the one measured can be simulated whole in a few
+/// seconds. An answer for which it cannot is far from any lesson's marks.
+inline bool is_quick_to_run_whole(const Cost& measured, double times) {
+  return static_cast<double>(measured.total.instructions) * times <= 60e6;
+}
+
 }  // namespace course::grading

@@ -85,6 +85,11 @@ LargeBytes::LargeBytes(std::string name, std::size_t count, std::size_t element_
   }
 }
 
+bool LargeBytes::contains(const void* device_address) const {
+  const auto first = reinterpret_cast<std::uintptr_t>(on_device());
+  return reinterpret_cast<std::uintptr_t>(device_address) - first < count_ * element_bytes_;
+}
+
 const sim::ByteRanges& LargeBytes::ranges(const Launch& launch, Access access) const {
   static const sim::ByteRanges none;
   const auto& buffers = launch.profile.sample.buffers;
@@ -135,7 +140,8 @@ void require_reached(const Observation& run, const LargeBytes& array, Access acc
   std::optional<double> bytes = most_bytes(without_repeats(run), access, array.allocation());
   if (!bytes) return;
   for (const Call& call : run.calls) {
-    if (is_transfer(call)) *bytes += static_cast<double>(call.bytes);
+    const void* const start = access == Access::read ? call.source : call.pointer;
+    if (is_transfer(call) && array.contains(start)) *bytes += static_cast<double>(call.bytes);
   }
   if (*bytes >= array.bytes()) return;
 

@@ -25,8 +25,9 @@ namespace course::grading {
 inline constexpr int thousand_million = 1'000'000'000;
 
 /// A size at which a grid of fixed size still runs to its end, one that a float rounds down to a
-/// multiple of any likely tile, and the largest.
-inline constexpr std::array large_sizes{(1 << 25) + 1, 15 * (1 << 25) + 16, thousand_million};
+/// multiple of any likely tile, one that a float rounds up to such a multiple, and the largest.
+inline constexpr std::array large_sizes{(1 << 25) + 1, 15 * (1 << 25) + 16, (1 << 26) - 1,
+                                        thousand_million};
 
 /// An array in device memory that starts as zeros, and costs only the pages that are written.
 class LargeBytes {
@@ -39,6 +40,7 @@ class LargeBytes {
   [[nodiscard]] std::size_t element_bytes() const { return element_bytes_; }
   [[nodiscard]] double bytes() const { return static_cast<double>(count_ * element_bytes_); }
   [[nodiscard]] const void* allocation() const { return memory_->device; }
+  [[nodiscard]] bool contains(const void* device_address) const;
 
   /// Calls `visit` with each element that the sampled blocks of a launch touched, in order.
   void for_each_touched(const Launch& launch, Access access,

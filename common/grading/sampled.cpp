@@ -99,14 +99,24 @@ std::optional<double> most_bytes(const Observation& run, Access access, const vo
 
 void require_partial_results_used(const Observation& run) {
   const std::vector<Call> launches = kernels_run(run);
-  if (launches.size() < 2 || !ran_whole(*launches.back().launch)) return;
+  if (launches.size() < 2 || !all_sampled_blocks_finished(*launches.back().launch)) return;
   const Call& reader = launches.back();
   const Launch& writer = *launches[launches.size() - 2].launch;
   for (const auto& [address, results] : writer.profile.sample.buffers) {
     const auto& used = reader.launch->profile.sample.buffers;
     if (!used.contains(address) || used.at(address).read.empty()) continue;
+    const sim::ByteRanges& read = used.at(address).read;
+    const auto* const buffer = reinterpret_cast<const void*>(address);
+    // A sample of the reader leaves gaps. It shows a limit only if it stops short of the end, and
+    // all its blocks together cannot read as much as was written.
+    const bool is_whole = ran_whole(*reader.launch);
+    if (!is_whole && most_bytes_of_launch(*reader.launch, Access::read, buffer) >=
+                         0.9 * most_bytes_of_launch(writer, Access::written, buffer)) {
+      continue;
+    }
     const auto unread = std::ranges::count_if(results.written, [&](const auto& range) {
-      return !overlaps(used.at(address).read, range.first, range.second);
+      return is_whole ? !overlaps(read, range.first, range.second)
+                      : range.first >= read.rbegin()->second;
     });
     // One or two may be a counter, or a total that nothing needs.
     if (unread <= 2) continue;
@@ -115,7 +125,7 @@ void require_partial_results_used(const Observation& run) {
          fmt::format("\nThe {} of {} write them up to byte {} of a buffer, and this launch reads "
                      "only up to byte {}. There are more of them than it has room for.",
                      support::counted(blocks_in(writer), "block"), writer.kernel,
-                     results.written.rbegin()->second, used.at(address).read.rbegin()->second));
+                     results.written.rbegin()->second, read.rbegin()->second));
   }
 }
 

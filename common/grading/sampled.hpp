@@ -36,7 +36,7 @@ enum class Access { read, written };
 std::optional<double> most_bytes(const Observation& run, Access access,
                                  const void* allocation = nullptr);
 
-/// Fails if kernels leave partial results for a last, small launch, which reads only some of them.
+/// Fails if kernels leave partial results for a last launch, which reads only some of them.
 /// That is what a fixed limit on their number looks like.
 void require_partial_results_used(const Observation& run);
 

@@ -13,7 +13,8 @@ namespace course::sim {
 /// How many blocks run at a time if they signal each other. It is more than a warp has lanes.
 inline constexpr std::size_t blocks_run_together = 40;
 
-/// Of the first blocks of a launch, these stand still until the others have ended or must wait.
+/// Of each wave of blocks that begin together, these stand still until the others have ended or
+/// must wait.
 struct Stragglers {
   std::bitset<blocks_run_together> blocks;  ///< By the order in which they begin.
   /// They stop after this many signals. A signal is an atomic operation or a volatile store in

@@ -165,8 +165,10 @@ CheckTrial start_check(support::Process process) {
 CheckTrial trusted_trial(const support::Process& process) {
   const std::string subject = "the check `" + *process.environment.at(protocol::check) + "`";
   CheckTrial trial;
-  support::rule_out_machine_fault(subject, {check_scratch(), answer_cache()},
-                                  [&]() -> support::Trial { return trial = start_check(process); });
+  support::rule_out_machine_fault(subject, {check_scratch(), answer_cache()}, [&] {
+    trial = start_check(process);
+    return support::Trial{.failed = trial.failed, .suspicion = trial.suspicion};
+  });
   return trial;
 }
 

@@ -42,9 +42,8 @@ void Worker::run(const std::function<void()>& between_turns) {
 // others half done. They begin in order, and then the last goes first.
 void Worker::run_blocks(const std::function<void()>& between_turns) {
   if (grid.launch.cooperative) admit(grid.launch.grid.count());
-  const std::size_t together = grid.program.pauses ? blocks_run_together : 1;
-  if (grid.launch.stragglers && grid.program.communicates) overtake_stragglers(between_turns);
-  for (std::uint64_t waits = 0; !grid.must_end() && (!resident_.empty() || admit(together));) {
+  for (std::uint64_t waits = 0;
+       !grid.must_end() && (!resident_.empty() || admit_wave(between_turns));) {
     const std::uint64_t changes_before = changes;
     const bool backwards = grid.program.pauses && resident_.back()->has_begun();
     bool all_wait = true;
@@ -73,11 +72,20 @@ void Worker::run_blocks(const std::function<void()>& between_turns) {
   }
 }
 
+bool Worker::admit_wave(const std::function<void()>& between_turns) {
+  if (!grid.launch.stragglers || !grid.program.communicates) {
+    return admit(grid.program.pauses ? blocks_run_together : 1);
+  }
+  while (resident_.empty() && !grid.must_end() && admit(blocks_run_together)) {
+    overtake_stragglers(between_turns);
+  }
+  return !resident_.empty();
+}
+
 void Worker::overtake_stragglers(const std::function<void()>& between_turns) {
   constexpr int most_rounds = 64;  // Not every loop that waits is recognized as one.
   const Stragglers& stragglers = *grid.launch.stragglers;
-  admit(blocks_run_together);
-  std::vector<unsigned> signals_sent(std::min(resident_.size(), blocks_run_together));
+  std::vector<unsigned> signals_sent(resident_.size());
   bool some_moved = true;
   for (int round = 0; round < most_rounds && some_moved && !grid.must_end(); ++round) {
     some_moved = false;

@@ -62,6 +62,7 @@ class alignas(64) Worker {
 
  private:
   void run_blocks(const std::function<void()>& between_turns);
+  bool admit_wave(const std::function<void()>& between_turns);
   void overtake_stragglers(const std::function<void()>& between_turns);
   void run_sample(const std::function<void()>& between_turns);
   SampledBlock::Ending run_alone(Block& block, const std::function<void()>& between_turns);

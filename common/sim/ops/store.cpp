@@ -22,8 +22,9 @@ namespace {
     if (group.region().place.space != Space::local) ++warp.worker.changes;
     const bool signals = is_signal(warp.program, options, group);
     const AccessKind kind = !signals                               ? AccessKind::write
-                            : options.strength == Strength::atomic ? AccessKind::atomic
-                                                                   : AccessKind::strong_write;
+                            : options.strength != Strength::atomic ? AccessKind::strong_write
+                            : options.block_scope                  ? AccessKind::block_atomic
+                                                                   : AccessKind::atomic;
     store_checked(warp, instruction, group, kind, bytes);
     note_stored(warp, instruction, group, values, options.aggregate);
     if (signals && warp.block.ordering.has_fenced())

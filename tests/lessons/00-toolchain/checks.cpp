@@ -18,6 +18,8 @@ namespace {
 
 // What cudaRuntimeGetVersion, below, answers in place of the truth.
 std::optional<int> pretended_runtime_version;
+// How many GPUs cudaGetDeviceCount, below, adds to those that there are.
+int pretended_further_gpus = 0;
 
 void require_success(std::string_view function, cudaError_t status) {
   REQUIRE_OR_SAY(status == cudaSuccess, "{} returned {}: {}.", function, cudaGetErrorName(status),
@@ -119,8 +121,23 @@ cudaError_t cudaRuntimeGetVersion(int* version) {
   return status;
 }
 
+// The simulator has one GPU, and a count that is typed in would pass there.
+extern "C" cudaError_t cudaGetDeviceCount(int* count) {
+  auto* const real =
+      reinterpret_cast<decltype(&cudaGetDeviceCount)>(dlsym(RTLD_NEXT, "cudaGetDeviceCount"));
+  const cudaError_t status = real(count);
+  if (status == cudaSuccess) *count += pretended_further_gpus;
+  return status;
+}
+
 TEST_CASE_METHOD(Check, "describes each of three GPUs",
                  "[device][gpu][on:sm_75][on:sm_86][on:sm_90]") {
+  pretended_further_gpus = GENERATE(0, 2);
+  if (pretended_further_gpus > 0) {
+    show_on_failure([] {
+      return "Here cudaGetDeviceCount counted two more GPUs. Describe the first, device 0.";
+    });
+  }
   int count = -1;
   Device device{.name = {}, .major = -1, .minor = -1, .multiprocessors = -1, .memory_bytes = 0};
   std::ranges::fill_n(device.name, 40, '?');  // Shows a name that was copied without its end

@@ -101,6 +101,16 @@ void require_largest_size_is_covered() {
                  "however many blocks that takes.",
                  written / sizeof(float), largest_size,
                  at_call(run.launches().front(), "this launch is too small"));
+  for (const auto& [direction, needed] :
+       {std::pair{Direction::host_to_device, 2 * largest_bytes},
+        std::pair{Direction::device_to_host, 1 * largest_bytes}}) {
+    const auto copies = run.copies(direction);
+    if (copies.empty()) continue;
+    REQUIRE_OR_SAY(
+        total_bytes(copies) >= needed, "{}",
+        at_call(copies.back(), fmt::format("{} bytes are copied in this direction, and {} must be.",
+                                           total_bytes(copies), needed)));
+  }
 }
 
 bool names_error(const Attempt& ending, cudaError_t error) {
@@ -268,9 +278,10 @@ TEST_CASE_METHOD(Check, "a CUDA error stops the program with a message", "[error
     simulator().reset();
     simulator().inject_error(call.name, nth, error);
     require_reported(Steps().run(), call, error, call.launch ? "the launch" : call.name,
-                     call.launch ? "A launch returns nothing, so ask with "
-                                   "CUDA_CHECK(cudaGetLastError()) straight after it."
-                                 : "Put CUDA_CHECK around the call.");
+                     call.launch
+                         ? "A launch returns nothing, so ask with "
+                           "CUDA_CHECK(cudaGetLastError()) straight after it."
+                         : "Put the course's CUDA_CHECK around the call, which ends the program.");
   }
   CASE("the kernel fails as it runs");
   simulator().reset();

@@ -169,10 +169,10 @@ TEST_CASE_METHOD(Check, "no elements at all", "[empty][step:1]") {
 
 TEST_CASE_METHOD(Check, "images of any shape", "[image][gpu][step:2]") {
   using Shape = std::pair<int, int>;
-  const auto [width, height] =
-      GENERATE(Shape{32, 32}, Shape{40, 16}, Shape{16, 40}, Shape{17, 15}, Shape{1, 67},
-               Shape{67, 1}, Shape{131, 37}, Shape{1031, 3}, Shape{3, 1031}, Shape{15'259, 65'535},
-               Shape{large_sizes[1], 1}, Shape{thousand_million, 1});
+  const auto [width, height] = GENERATE(
+      Shape{32, 32}, Shape{40, 16}, Shape{16, 40}, Shape{17, 15}, Shape{64, 5}, Shape{5, 64},
+      Shape{1, 67}, Shape{67, 1}, Shape{131, 37}, Shape{1031, 3}, Shape{3, 1031},
+      Shape{15'259, 65'535}, Shape{large_sizes[1], 1}, Shape{thousand_million, 1});
   CASE("{} wide, {} high", width, height);
   require_mirrors(width, height);
 }

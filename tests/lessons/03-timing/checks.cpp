@@ -170,10 +170,10 @@ void require_right_at_large_size(int n, const Axpy& axpy) {
 
 // Memory from calloc costs nothing until it is written, and a sample leaves large copies out.
 void require_timed_launches_cover(int n) {
-  const std::shared_ptr<void> zeros(std::calloc(3 * std::size_t(n), sizeof(float)), std::free);
+  const std::shared_ptr<void> zeros(std::calloc(n, sizeof(float)), std::free);
   if (zeros == nullptr) SKIP("This machine allows too little address space.");
   float* const x = static_cast<float*>(zeros.get());
-  auto launches = kernels_run(sample_of([&] { time_axpy(3, x, x + n, x + 2 * n, n); }));
+  auto launches = kernels_run(sample_of([&] { time_axpy(3, x, x, x, n); }));
   // Of hundreds of launches, only the first few are sampled.
   std::erase_if(launches, [](const Call& call) { return sampled_blocks(*call.launch).empty(); });
   const Call& last = launches.back();
@@ -204,9 +204,10 @@ void refuse_next_launch() {
 }  // namespace
 
 TEST_CASE_METHOD(Check, "time_axpy works out a * x + y", "[outputs][gpu]") {
-  const int n = GENERATE(1, 255, 257, 10007, large_sizes.front());
+  // The bytes of the last size do not fit in an int.
+  const int n = GENERATE(1, 255, 257, 10007, large_sizes.front(), 550'000'000);
   CASE("n = {}", n);
-  if (n == large_sizes.front()) {
+  if (n >= large_sizes.front()) {
     if (!on_gpu()) require_timed_launches_cover(n);
     return;
   }

@@ -104,15 +104,23 @@ void require_small_base(const docker::Image& shipped) {
   }
 }
 
-// From Ubuntu 22.04 on, every program that is linked there asks for glibc 2.34, to start its main.
+// A program that is linked with glibc 2.34 or newer asks for that version, to start its main.
 void require_glibc_new_enough(const docker::Builder& builder, const docker::Image& shipped) {
-  if (shipped.ubuntu_year() == 0 || shipped.ubuntu_year() >= 22) return;
+  if (!shipped.has_old_glibc()) return;
   for (const auto& [number, stage] : builder.built()) {
-    if (!support::contains(stage.base, "devel") || stage.ubuntu_year() < 22) continue;
-    reject_line(shipped.base_line, fmt::format("a program from Ubuntu {}.04 needs a newer glibc "
-                                               "than this has. Ship the system that you build on.",
-                                               stage.ubuntu_year()));
+    if (!support::contains(stage.base, "devel") || stage.has_old_glibc()) continue;
+    reject_line(shipped.base_line, fmt::format("a program from {} needs a newer glibc than this "
+                                               "has. Ship the system that you build on.",
+                                               stage.base));
   }
+}
+
+// A Dockerfile that does not build fails the check of its stages, and not this one too.
+bool users_may_write(const std::filesystem::path& folder) try {
+  docker::Builder builder = read_dockerfile(build_context());
+  return builder.build(builder.stage_count() - 1).files.users_may_write(folder);
+} catch (const docker::BuildError&) {
+  return true;
 }
 
 // Returns the path of the program.
@@ -220,11 +228,8 @@ TEST_CASE_METHOD(Check, "the JIT cache outlives the container", "[cache][step:3]
                  "{} is not on a VOLUME, so the cache goes when the container does, and each new "
                  "container compiles again.",
                  cache.string());
-  const bool is_outside_roots_folders = docker::within(cache, "/home") ||
-                                        docker::within(cache, "/tmp") ||
-                                        docker::within(cache, "/var/tmp");
   REQUIRE_OR_SAY(
-      shipped.is_root() || shipped.may_have_new_owners || is_outside_roots_folders,
+      shipped.is_root() || users_may_write(cache),
       "The program runs as {}, but only root may write {}. Make that folder, and chown it.",
       shipped.user, cache.string());
 }

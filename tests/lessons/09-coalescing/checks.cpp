@@ -63,7 +63,7 @@ using Offsets = std::pair<int, int>;
 }  // namespace
 
 TEST_CASE_METHOD(Check, "every size, with its ragged tail", "[sizes][gpu]") {
-  const int n = GENERATE(4096, 0, 1, 2, 3, 4, 5, 1023, 1024, 1025, 1026, 4099, 100'003,
+  const int n = GENERATE(4096, 0, 1, 2, 3, 4, 5, 1023, 1024, 1025, 1026, 4099, 100'003, 3'000'017,
                          from_range(large_sizes));
   CASE("n = {}", n);
   require_adds_bias(n);

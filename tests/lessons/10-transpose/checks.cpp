@@ -78,7 +78,8 @@ TEST_CASE_METHOD(Check, "any shape", "[shapes][gpu]") {
   using Shape = std::pair<int, int>;
   const auto [rows, cols] =
       GENERATE(Shape{128, 256}, Shape{256, 128}, Shape{63, 65}, Shape{65, 63}, Shape{1, 1},
-               Shape{1, 331}, Shape{331, 1}, Shape{257, 131}, Shape{0, 5}, Shape{5, 0},
+               Shape{1, 331}, Shape{331, 1}, Shape{257, 131}, Shape{128, 67}, Shape{67, 128},
+               Shape{12, 20}, Shape{2200, 130}, Shape{130, 2200}, Shape{0, 5}, Shape{5, 0},
                Shape{largest_square, largest_square}, Shape{500'000, 2000}, Shape{2000, 500'000});
   check_shape(rows, cols);
 }

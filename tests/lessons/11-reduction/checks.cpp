@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -16,6 +18,7 @@ constexpr int marked_size = 1 << 20;
 constexpr double per_1024 = marked_size / 1024.0;
 constexpr double most_atomics = 8;
 constexpr int largest_value = 7;
+constexpr std::array whole_sizes{6'000'011, 40'000'003};
 static_assert(marked_size * largest_value <= 1 << 24);
 
 class Problem {
@@ -55,6 +58,21 @@ Cost cost_of_sum() {
   return cost;
 }
 
+/// A sample cannot tell whether the blocks' sums all reach the total, so these sizes run whole. The
+/// array is mostly zeros, which keeps the total exact.
+void require_right_whole(int n) {
+  if (!is_quick_to_run_whole(cost_of_sum(), 1.0 * n / marked_size)) return;
+  const LargeArray<float> in("in", n);
+  double expected = 0;
+  for (int i = n - 1; i >= 0; i -= i > n - 64 ? 1 : 509) {
+    in.store(in.on_host(i), 1);
+    ++expected;
+  }
+  const DeviceBuffer total(poisoned<float>(1));
+  sum(in.data(), n, total.data());
+  REQUIRE_THAT(total.read(), CloseTo(std::vector{expected}, {0, 0}).named("total"));
+}
+
 double atomics(const Counters& c) {
   return static_cast<double>(c.global_atomics.threads + c.shared_atomics.threads);
 }
@@ -74,9 +92,11 @@ Cost cost_after_step_1() {
 
 TEST_CASE_METHOD(Check, "the total is right at every size", "[sizes][gpu]") {
   const int n = GENERATE(1024, 0, 1, 2, 3, 31, 33, 511, 513, 1021, 32'767, 32'770, 100'003,
-                         from_range(large_sizes));
+                         from_range(whole_sizes), from_range(large_sizes));
   CASE("n = {}", n);
-  if (n < large_sizes.front()) {
+  if (std::ranges::count(whole_sizes, n) > 0) {
+    if (!on_gpu()) require_right_whole(n);
+  } else if (n < large_sizes.front()) {
     const Problem problem(n);
     problem.solve();
     problem.require_right();

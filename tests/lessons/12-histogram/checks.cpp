@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::size_t bin_count = 256;
 constexpr int marked_size = 1 << 22;
+constexpr int whole_size = 19'000'013;
 
 using Data = std::vector<std::uint8_t>;
 
@@ -87,6 +88,23 @@ void check_counts_in_sample(int n) {
                  read, count.bins[0]);
 }
 
+/// A sample cannot tell whether every byte is counted, so one large size runs whole.
+void check_counts_whole(int n) {
+  if (!is_quick_to_run_whole(cost_of_counting(Data(marked_size)), 1.0 * n / marked_size)) return;
+  const LargeArray<std::uint8_t> data("data", n);
+  std::vector<unsigned> expected(bin_count);
+  expected[0] = n;
+  for (int i = 0; i < n; i += 4093) {
+    const int value = 1 + i % 255;
+    data.store(data.on_host(i), static_cast<float>(value));
+    --expected[0];
+    ++expected[value];
+  }
+  const DeviceBuffer bins(poisoned<unsigned>(bin_count));
+  histogram(data.data(), n, bins.data());
+  REQUIRE_THAT(bins.read(), EqualTo(expected).named("bins"));
+}
+
 /// Stores count too: writing every block's bins out for a second kernel is a merge as well.
 void require_few_updates(const Cost& cost, double bytes, double at_most,
                          const std::string& advice) {
@@ -104,9 +122,11 @@ void require_few_updates(const Cost& cost, double bytes, double at_most,
 
 TEST_CASE_METHOD(Check, "counts are right at every size", "[sizes][gpu]") {
   const int n = GENERATE(4096, 0, 1, 15, 16, 17, 511, 513, 4099, 65536, 131071, 131073, 200003,
-                         from_range(large_sizes));
+                         whole_size, from_range(large_sizes));
   CASE("n = {}", n);
-  if (n < large_sizes.front()) {
+  if (n == whole_size) {
+    if (!on_gpu()) check_counts_whole(n);
+  } else if (n < large_sizes.front()) {
     check_counts(even_data(n));
   } else if (!on_gpu()) {
     check_counts_in_sample(n);

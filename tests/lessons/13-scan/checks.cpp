@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstring>
 #include <memory>
 #include <numeric>
 #include <tuple>
@@ -193,6 +194,29 @@ struct LargeScan {
   LargeArray<std::uint8_t> scratch;
 };
 
+/// Runs more than 1024 tiles whole, on a scratch that holds old flags, and with blocks that lag
+/// behind, so that a flag which was not cleared is believed.
+void require_all_flags_cleared(int tile_size) {
+  const int n = 1070 * std::min(tile_size, 16384) + 1;
+  const LargeScan large(n);
+  auto* const in = reinterpret_cast<int*>(large.in.on_host(0));
+  for (int i = 0; i < n; i += 1021) in[i] = 1;
+  std::memset(large.scratch.on_host(0), 0xff, large.scratch.size());
+  simulator().set_stragglers({{.blocks = 0b100'0000'0100, .after_signals = 1}});
+  large.problem.solve();
+  simulator().set_stragglers(std::nullopt);
+  require_no_findings();
+  const auto* const out = reinterpret_cast<const int*>(large.out.on_host(0));
+  for (int i = 0; i < n; ++i) {
+    if (out[i] == i / 1021 + 1) continue;
+    fail(
+        fmt::format("With n = {}, out[{}] is {}, and should be {}.\nHere scratch held old flags, "
+                    "and a few blocks stood still before they published anything. Is every flag "
+                    "cleared before the launch?",
+                    n, i, out[i], i / 1021 + 1));
+  }
+}
+
 /// Blocks that draw tickets take the first tiles, whichever blocks are sampled. So no access goes
 /// past the end of a scratch that is too small, and its size is worked out from what those tiles
 /// use.
@@ -290,6 +314,7 @@ TEST_CASE_METHOD(Check, "each element is read once, and tiles form no chain",
       "them twice.");
   require_no_chain(static_cast<int>(tile));
   require_right_with_stragglers(static_cast<int>(tile));
+  require_all_flags_cleared(static_cast<int>(tile));
   require_any_order_of_blocks(static_cast<int>(tile));
 }
 

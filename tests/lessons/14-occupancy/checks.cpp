@@ -24,9 +24,9 @@ Cost run(int n, Code code) {
   return {};
 }
 
-Cost require_nearest(int n, int point_count) {
-  const auto points = random_floats(2 * point_count);
-  const auto queries = random_floats(2 * n);
+Cost require_nearest(int n, int point_count, float extent = 1) {
+  const auto points = random_floats(2 * point_count, -extent, extent);
+  const auto queries = random_floats(2 * n, -extent, extent);
   std::vector<float> expected(neighbours * n);
   std::vector<float> all(point_count);
   for (int i = 0; i < n; ++i) {
@@ -44,8 +44,9 @@ Cost require_nearest(int n, int point_count) {
     nearest(reinterpret_cast<const float2*>(device_points.data()), point_count,
             reinterpret_cast<const float2*>(device_queries.data()), distances.data(), n);
   });
-  // A few roundings, of numbers no larger than the largest squared distance, which is 8.
-  const Tolerance tolerance{.relative = 0, .absolute = 8 * 8 * unit_roundoff};
+  // A few roundings, of numbers no larger than the largest squared distance.
+  const double largest = 8.0 * extent * extent;
+  const Tolerance tolerance{.relative = 0, .absolute = 8 * largest * unit_roundoff};
   REQUIRE_THAT(distances.read(), CloseTo(expected, tolerance).named("distances").with_columns(n));
   return cost;
 }
@@ -235,10 +236,11 @@ void require_occupancy(const Launch& launch) {
 
 TEST_CASE_METHOD(Check, "nearest finds the smallest distances", "[nearest][step:1][gpu]") {
   const auto [n, points] = GENERATE(table<int, int>(
-      {{32, 20}, {1, 8}, {255, 9}, {257, 101}, {0, 8}, {33, 4103}, {most_queries, 8}}));
+      {{32, 20}, {1, 8}, {255, 9}, {257, 101}, {0, 8}, {5, 6203}, {most_queries, 8}}));
   CASE("n = {}, point_count = {}", n, points);
   if (n < most_queries) {
     require_nearest(n, points);
+    if (n == 255) require_nearest(n, points, 1e6F);  // No small number can stand for infinity.
   } else if (!on_gpu()) {
     require_nearest_in_sample(n);
   }
@@ -266,6 +268,7 @@ TEST_CASE_METHOD(Check, "gravity sums every pull", "[gravity][step:2][gpu]") {
                                                       {457, 64},
                                                       {0, 32},
                                                       {1031, 96},
+                                                      {3101, 128},
                                                       {most_bodies, 256}}));
   CASE("n = {}, threads_per_block = {}", n, threads);
   if (n == most_bodies) {

@@ -115,53 +115,50 @@ Calls require_diffuse(int n, int rounds) {
 }
 
 constexpr int largest_size = 250'000'000;
-constexpr double largest_bytes = largest_size * sizeof(float);
 
 // Pinned memory that is never touched costs nothing, and a sample leaves large copies out.
-void require_evaluate_in_sample() {
+void require_evaluate_in_sample(int n) {
+  const double bytes = 1.0 * n * sizeof(float);
   float* x = nullptr;
   float* y = nullptr;
-  if (cudaMallocHost(reinterpret_cast<void**>(&x), largest_size * sizeof(float)) != cudaSuccess ||
-      cudaMallocHost(reinterpret_cast<void**>(&y), largest_size * sizeof(float)) != cudaSuccess) {
+  if (cudaMallocHost(reinterpret_cast<void**>(&x), n * sizeof(float)) != cudaSuccess ||
+      cudaMallocHost(reinterpret_cast<void**>(&y), n * sizeof(float)) != cudaSuccess) {
     SKIP("This machine allows too little address space.");
   }
   const auto coefficients = pinned({1, 2});
-  const LargeArray<float> values("device_values", largest_size);
+  const LargeArray<float> values("device_values", n);
   const LargeArray<float> device_coefficients("device_coefficients", 2);
   const Observation run = sample_of(
-      [&] {
-        evaluate(x, y, largest_size, coefficients.get(), 2, values.data(),
-                 device_coefficients.data());
-      },
+      [&] { evaluate(x, y, n, coefficients.get(), 2, values.data(), device_coefficients.data()); },
       {.blocks = 5});
   require_all_waited_for(run.calls);
   double copied_back = 0;
   for (const Call& call : run.calls) {
     if (is_copy(call) && call.direction == Direction::device_to_host) copied_back += call.bytes;
   }
-  const double computed = most_bytes(run, Access::written).value_or(largest_bytes);
+  const double computed = most_bytes(run, Access::written).value_or(bytes);
   REQUIRE_OR_SAY(
-      std::min(computed, copied_back) >= largest_bytes,
+      std::min(computed, copied_back) >= bytes,
       "At most {:.0f} of the {} values are computed and copied back.\nThe chunks, and the "
       "grid of each, must cover any n.",
-      std::min(computed, copied_back) / sizeof(float), largest_size);
-  require_spread(run, 2 * largest_bytes, in_parallel);
+      std::min(computed, copied_back) / sizeof(float), n);
+  require_spread(run, 2 * bytes, in_parallel);
 }
 
-void require_diffuse_in_sample(int rounds) {
+void require_diffuse_in_sample(int n, int rounds) {
   LargeProblem problem;
-  const auto rod = problem.output<float>("rod", largest_size);
-  const LargeArray<float> scratch("scratch", largest_size);
-  problem.solve = [&] { diffuse(rod.data(), scratch.data(), largest_size, rounds); };
+  const auto rod = problem.output<float>("rod", n);
+  const LargeArray<float> scratch("scratch", n);
+  problem.solve = [&] { diffuse(rod.data(), scratch.data(), n, rounds); };
   problem.sampling.blocks = 5;
   const Observation run = require_right_in_sample(problem);
   const auto reads_end_of_scratch = [&](const Call& call) {
-    return scratch.was_touched(*call.launch, Access::read, largest_size - 1);
+    return scratch.was_touched(*call.launch, Access::read, n - 1);
   };
   if (std::ranges::any_of(kernels_run(run), reads_end_of_scratch)) {
     require_reached(run, scratch, Access::written);
   }
-  require_spread(run, 2 * largest_bytes, in_parallel);
+  require_spread(run, 2 * rod.bytes(), in_parallel);
 }
 
 // Copies in, kernels and copies out each have an engine, which does one thing at a time.
@@ -275,13 +272,20 @@ void require_all_destroyed(const Calls& calls) {
 }  // namespace
 
 TEST_CASE_METHOD(Check, "evaluate is right, and no wait is missing", "[evaluate][step:1][gpu]") {
-  const auto [n, terms] = GENERATE(table<int, int>(
-      {{4096, 3}, {1, 1}, {15, 2}, {257, 7}, {100003, 4}, {0, 2}, {1, 300}, {largest_size, 2}}));
+  const auto [n, terms] = GENERATE(table<int, int>({{4096, 3},
+                                                    {1, 1},
+                                                    {15, 2},
+                                                    {257, 7},
+                                                    {100003, 4},
+                                                    {0, 2},
+                                                    {1, 300},
+                                                    {large_sizes.front(), 2},
+                                                    {largest_size, 2}}));
   CASE("n = {}, terms = {}", n, terms);
-  if (n < largest_size) {
+  if (n < large_sizes.front()) {
     require_evaluate(n, terms);
   } else if (!on_gpu()) {
-    require_evaluate_in_sample();
+    require_evaluate_in_sample(n);
   }
 }
 
@@ -312,13 +316,14 @@ TEST_CASE_METHOD(Check, "diffuse is right, and no wait is missing", "[diffuse][s
                                                      {9, 0},
                                                      {0, 5},
                                                      {1031, 2},
+                                                     {large_sizes.front(), 1},
                                                      {largest_size, 1},
                                                      {largest_size, 1200}}));
   CASE("n = {}, rounds = {}", n, rounds);
-  if (n < largest_size) {
+  if (n < large_sizes.front()) {
     require_diffuse(n, rounds);
   } else if (!on_gpu()) {
-    require_diffuse_in_sample(rounds);
+    require_diffuse_in_sample(n, rounds);
   }
 }
 

@@ -6,10 +6,11 @@ using namespace course::grading;
 namespace {
 
 void require_any_shape(Product<float> multiply) {
-  const Shape shape = GENERATE(Shape{32, 32, 32}, Shape{1, 1, 1}, Shape{3, 5, 7}, Shape{31, 33, 67},
-                               Shape{129, 127, 17}, Shape{20, 260, 36}, Shape{263, 12, 10},
-                               Shape{9, 30, 132}, Shape{0, 4, 4}, Shape{4, 0, 4}, Shape{5, 4, 0},
-                               Shape{3, 4, 4100}, largest_output, largest);
+  const Shape shape = GENERATE(
+      Shape{32, 32, 32}, Shape{1, 1, 1}, Shape{3, 5, 7}, Shape{31, 33, 67}, Shape{129, 127, 17},
+      Shape{20, 260, 36}, Shape{263, 12, 10}, Shape{9, 30, 132}, Shape{0, 4, 4}, Shape{4, 0, 4},
+      Shape{5, 4, 0}, Shape{128, 37, 32}, Shape{37, 128, 32}, Shape{128, 128, 5},
+      Shape{2200, 130, 3}, Shape{130, 2200, 3}, Shape{3, 4, 4100}, largest_output, largest);
   require_shape(multiply, shape);
 }
 

@@ -12,7 +12,8 @@ void require_any_shape(Product<half> multiply) {
   const Shape shape =
       GENERATE(Shape{16, 16, 16}, Shape{16, 48, 32}, Shape{144, 112, 48}, Shape{80, 272, 16},
                Shape{32, 16, 208}, Shape{0, 16, 16}, Shape{16, 0, 16}, Shape{16, 32, 0},
-               Shape{16, 16, 1040}, largest_output, largest);
+               Shape{128, 48, 64}, Shape{48, 128, 64}, Shape{128, 128, 16}, Shape{2192, 144, 16},
+               Shape{144, 2192, 16}, Shape{16, 16, 1040}, largest_output, largest);
   require_shape(multiply, shape);
 }
 

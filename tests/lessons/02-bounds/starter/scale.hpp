@@ -1,6 +1,7 @@
 #pragma once
 
-// All pointers are to device memory. Any size may be 0, and none is above a thousand million.
+// All pointers are to device memory, and come straight from cudaMalloc. Any size may be 0, and none
+// is above a thousand million.
 
 // Sets out[i] = factor * in[i] for n elements.
 void scale(const float* in, float* out, float factor, int n);

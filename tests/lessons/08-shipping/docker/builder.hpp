@@ -73,23 +73,9 @@ class Builder {
     throw BuildError(fmt::format("no earlier stage is called {}. Name one with AS.", name));
   }
 
-  static bool may_change_owners(const Instruction& instruction, const Image& image) {
-    if (instruction.flag("chown") || instruction.flag("chmod")) return true;
-    if (!image.is_root() && is_one_of(instruction.keyword, {"run", "workdir"})) return true;
-    if (instruction.keyword != "run") return false;
-    const auto words =
-        support::fields_of(support::join(command_line(instruction, image), " "), " \t\n;&|");
-    return std::ranges::any_of(words, [](const std::string& word) {
-      // -d makes a folder for `install` and a home for `useradd`, and mkdir takes a mode.
-      return is_one_of(word, {"chown", "chmod", "setfacl", "-d", "--home", "--home-dir"}) ||
-             word.ends_with("777");
-    });
-  }
-
   void apply(const Instruction& instruction, std::size_t stage, Image& image) {
     const std::string& keyword = instruction.keyword;
     const Expander expander{image.variables()};
-    if (may_change_owners(instruction, image)) image.may_have_new_owners = true;
     if (keyword == "arg") {
       declare(instruction, image.environment, image.arguments);
     } else if (keyword == "env") {
@@ -98,6 +84,9 @@ class Builder {
       const std::string folder = expander.text(instruction.arguments);
       if (folder.empty()) throw BuildError("the folder's name is empty. Is its ARG in this stage?");
       image.folder = resolve(image.folder, folder);
+      // BuildKit makes a missing folder for the current user.
+      if (!image.is_root() && !image.files.is_folder(image.folder))
+        image.files.open_to_users(image.folder);
       image.files.put(image.folder, {});
     } else if (keyword == "user") {
       image.user = support::split(expander.text(instruction.arguments) + ":", ':')[0];
@@ -218,7 +207,9 @@ class Builder {
     }
     const Result result =
         Container(image.files, image.cuda, Gpu::absent)
-            .run(command_line(instruction, image), {image.folder, image.variables()});
+            .run(command_line(instruction, image), {.folder = image.folder,
+                                                    .environment = image.variables(),
+                                                    .is_root = image.is_root()});
     if (!result.ok()) throw BuildError(result.failure);
 
     // What was written to a mount does not stay in the image.

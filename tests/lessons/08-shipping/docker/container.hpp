@@ -3,6 +3,7 @@
 #pragma once
 
 #include "build_tools.hpp"
+#include "owners.hpp"
 
 #include <optional>
 
@@ -34,7 +35,8 @@ class Container {
     if (is_one_of(command.name, {"sh", "bash", "dash"})) return run_shell(command);
     if (is_one_of(command.name, {"g++", "c++", "gcc"})) return run_compiler(command, cuda_, files_);
     if (command.name == "make") return run_make(command);
-    return run_utility(command, files_);
+    const Result allowed = change_owners(command, files_);
+    return allowed.ok() ? run_utility(command, files_) : allowed;
   }
 
   /// The program of the lesson that was started, if one was.

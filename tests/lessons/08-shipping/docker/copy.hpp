@@ -4,6 +4,7 @@
 
 #include "dockerfile.hpp"
 #include "image.hpp"
+#include "owners.hpp"
 
 namespace docker {
 
@@ -69,6 +70,10 @@ inline void copy_into(Image& image, const Instruction& copy, const FileTree& fro
     }
   }
   if (const auto mode = copy.flag("chmod")) added.change_mode("/", expander.text(*mode));
+  if (is_other_than_root(expander.text(copy.flag("chown").value_or("root"))) ||
+      lets_others_write(expander.text(copy.flag("chmod").value_or("755")))) {
+    image.files.open_to_users(target);
+  }
   image.files.copy(added, "/", "/");
 }
 

@@ -106,7 +106,17 @@ class FileTree {
     }
   }
 
+  /// Lets users other than root write in a folder.
+  void open_to_users(const fs::path& folder) { open_folders_.push_back(folder); }
+
+  /// Which user that is, is not followed.
+  [[nodiscard]] bool users_may_write(const fs::path& path) const {
+    return std::ranges::any_of(open_folders_,
+                               [&](const fs::path& folder) { return within(path, folder); });
+  }
+
  private:
+  std::vector<fs::path> open_folders_{"/home", "/tmp", "/var/tmp"};
   std::map<fs::path, File> files_{{"/", {}}};
 };
 

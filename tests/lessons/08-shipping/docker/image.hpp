@@ -4,6 +4,7 @@
 
 #include "build_tools.hpp"
 
+#include <array>
 #include <cstdio>
 
 namespace docker {
@@ -18,7 +19,6 @@ struct Image {
   Variables arguments;    ///< From ARG, which last only while the image is built
   fs::path folder = "/";
   std::string user = "root";
-  bool may_have_new_owners = false;  ///< Whether anything may have let another user write a folder
   Words shell{"/bin/sh", "-c"};
   std::vector<fs::path> volumes;
   Words entrypoint;
@@ -27,11 +27,16 @@ struct Image {
 
   [[nodiscard]] bool is_root() const { return is_one_of(user, {"root", "0"}); }
 
-  /// 24 for Ubuntu 24.04, and 0 for any other system.
-  [[nodiscard]] int ubuntu_year() const {
-    const std::size_t name = base.rfind("ubuntu");
-    if (name == std::string::npos) return 0;
-    return std::atoi(support::replace_all(base.substr(name + 6), ":", "").c_str());
+  /// Whether its system is known to have a glibc older than 2.34.
+  [[nodiscard]] bool has_old_glibc() const {
+    const std::string name = support::replace_all(base.substr(0, base.find('@')), ":", "");
+    const auto names = [&](const char* system) { return support::contains(name, system); };
+    return name.ends_with("amazonlinux2") ||
+           std::ranges::any_of(
+               std::array{"ubuntu1", "ubuntu20", "ubuntu21.04", "xenial", "bionic", "focal",
+                          "debian9", "debian10", "debian11", "stretch", "buster", "bullseye",
+                          "centos7", "centos8", "linux7", "linux8", "ubi7", "ubi8"},
+               names);
   }
 
   /// What an instruction sees. ENV overrides an ARG of the same name.

@@ -15,11 +15,12 @@ struct Process {
   fs::path folder = "/";
   Variables environment;
   int depth = 0;  ///< How many commands it is nested in
+  bool is_root = true;
 
   [[nodiscard]] Process child() const {
     if (depth > 100)
       throw BuildError("these commands nest too deeply, or start each other for ever.");
-    return {folder, environment, depth + 1};
+    return {folder, environment, depth + 1, is_root};
   }
 };
 
