@@ -18,15 +18,12 @@
 #include <variant>
 #include <vector>
 
+#include "model/exit_code.hpp"
+
 namespace course::cli {
 
-/// A command that throws a std::exception ends with its message and `usage`.
-enum class ExitCode {
-  pass = 0,
-  wrong = 1,          ///< the answer or program is wrong
-  usage = 2,          ///< the command line or the set-up is wrong
-  not_simulated = 3,  ///< the program uses something that the simulator lacks
-};
+/// A command that throws a std::exception ends with its message and ExitCode::usage.
+using model::ExitCode;
 
 struct Option {
   std::string name;  ///< "--json", "-j,--jobs", or without a dash for a positional argument

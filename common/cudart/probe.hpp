@@ -114,8 +114,8 @@ struct SparseMemory {
   std::byte* host = nullptr;
 };
 
-/// The simulator, as a check sees it. Calls that look at results first run all queued work,
-/// which does not count as a wait by the program.
+/// The simulator, as a check sees it. Calls that look at results, but for notes(), first run all
+/// queued work, which does not count as a wait by the program.
 class Probe {
  public:
   /// Runs what is queued, then forgets findings, the trace, errors (sticky ones too), injected
@@ -125,6 +125,8 @@ class Probe {
 
   /// Since the last reset, the cause first.
   virtual std::vector<sim::Finding> findings() = 0;
+  /// What was legal but probably not meant, and remarks on the run, since the last reset.
+  virtual std::vector<model::Diagnostic> notes() = 0;
   /// One finding for each line that has allocated since the last reset and not freed.
   virtual std::vector<sim::Finding> leaks() = 0;
   /// Since the last reset, in the order of the calls.

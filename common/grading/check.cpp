@@ -19,6 +19,7 @@ const bool on_hardware = !session::setting(protocol::on_gpu).empty();
 std::vector<std::string> case_names;
 
 [[noreturn]] void fail_with_pictures(std::string text) {
+  if (!on_hardware) text += views::explaining_notes(simulator().notes());
   for (const auto& draw : std::exchange(session::current().pictures, {})) {
     const std::string picture = draw();
     if (!picture.empty()) text += "\n\n" + picture;

@@ -101,8 +101,8 @@ support::Outcome run_on(const Machine& machine, const std::vector<std::string>& 
   // Its words are no hint: a check may well want it to report that the GPU is out of memory.
   report_suspicion(support::suspicion_from_signal(outcome));
   const views::Report report = views::read_report(report_file);
-  if (!report.not_simulated.empty()) {
-    session::end_with(protocol::Kind::not_simulated, report.not_simulated);
+  if (report.ending == model::Ending::unsupported) {
+    session::end_with(protocol::Kind::not_simulated, report.message);
   }
   return outcome;
 }

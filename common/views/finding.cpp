@@ -7,24 +7,24 @@
 namespace course::views {
 namespace {
 
-std::string quoted_line(const sim::Location& location) {
+std::string quoted_line(const model::Location& location) {
   const std::string excerpt = support::source_excerpt(location.file, location.line);
   return excerpt.empty() ? "" : "\n" + excerpt;
 }
 
 }  // namespace
 
-std::string at_location(const sim::Location& location, std::string_view message) {
+std::string at_location(const model::Location& location, std::string_view message) {
   if (location.line == 0) return std::string(message);
   const std::string_view first = message.substr(0, message.find('\n'));
   return fmt::format("{}:{}: {}{}{}", location.file, location.line, first, quoted_line(location),
                      message.substr(first.size()));
 }
 
-std::string describe(const sim::Finding& finding) {
-  const sim::Location main = finding.locations.empty() ? sim::Location{} : finding.locations[0];
+std::string describe(const model::Diagnostic& finding) {
+  const model::Location main = finding.locations.empty() ? model::Location{} : finding.locations[0];
   std::string text =
-      at_location(main, fmt::format("{}: {}", sim::name(finding.kind), finding.message));
+      at_location(main, fmt::format("{}: {}", model::name(finding.kind), finding.message));
   for (const auto& other : finding.locations) {
     if (other == main || other.line == 0) continue;
     if (other.file != main.file) text += fmt::format("\nand {}:{}:", other.file, other.line);
@@ -32,6 +32,14 @@ std::string describe(const sim::Finding& finding) {
   }
   for (const auto& sentences : {finding.detail, finding.cure}) {
     if (!sentences.empty()) text += "\n" + sentences;
+  }
+  return text;
+}
+
+std::string explaining_notes(const std::vector<model::Diagnostic>& notes) {
+  std::string text;
+  for (const model::Diagnostic& note : notes) {
+    if (note.severity() == model::Severity::note) text += "\nnote: " + note.message;
   }
   return text;
 }

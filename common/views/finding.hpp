@@ -4,15 +4,19 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "sim/finding.hpp"
+#include "model/diagnostic.hpp"
 
 namespace course::views {
 
 /// "file:line: message", and below it that line of the file. Just the message without a line.
-std::string at_location(const sim::Location& location, std::string_view message);
+std::string at_location(const model::Location& location, std::string_view message);
 
 /// Its place, kind and message on the first line; then its source lines, detail and cure.
-std::string describe(const sim::Finding& finding);
+std::string describe(const model::Diagnostic& finding);
+
+/// The notes that may explain a failure, each on a line of its own that a line break precedes.
+std::string explaining_notes(const std::vector<model::Diagnostic>& notes);
 
 }  // namespace course::views

@@ -1,5 +1,6 @@
 #include "views/report.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "support/files.hpp"
@@ -7,62 +8,71 @@
 namespace course::views {
 namespace {
 
+using model::Diagnostic;
 using nlohmann::json;
 
-sim::Finding read_finding(const json& entry) {
-  sim::Finding finding{.message = entry.value("message", ""),
-                       .detail = entry.value("detail", ""),
-                       .cure = entry.value("cure", "")};
-  for (int number = 0; number <= static_cast<int>(sim::FindingKind::leak); ++number) {
-    const auto kind = static_cast<sim::FindingKind>(number);
-    if (sim::name(kind) == entry.value("kind", "")) finding.kind = kind;
+std::vector<Diagnostic> read_diagnostics(const json& list) {
+  std::vector<Diagnostic> diagnostics;
+  for (const json& entry : list) {
+    Diagnostic diagnostic{.message = entry.value("message", ""),
+                          .detail = entry.value("detail", ""),
+                          .cure = entry.value("cure", "")};
+    for (const model::KindDescription& known : model::diagnostic_kinds) {
+      if (known.name == entry.value("kind", "")) diagnostic.kind = known.kind;
+    }
+    for (const json& place : entry.at("locations")) {
+      diagnostic.locations.push_back({place.value("file", ""), place.value("line", 0)});
+    }
+    diagnostics.push_back(std::move(diagnostic));
   }
-  for (const json& place : entry.at("locations")) {
-    finding.locations.push_back({place.value("file", ""), place.value("line", 0)});
-  }
-  return finding;
+  return diagnostics;
 }
 
-json finding_json(const sim::Finding& finding) {
-  json entry;
-  entry["kind"] = std::string(sim::name(finding.kind));
-  entry["message"] = finding.message;
-  entry["detail"] = finding.detail;
-  entry["cure"] = finding.cure;
-  json& locations = entry["locations"] = json::array();
-  for (const auto& location : finding.locations) {
-    json& place = locations.emplace_back();
-    place["file"] = location.file;
-    place["line"] = location.line;
+model::Ending read_ending(const std::string& name) {
+  const auto* const found = std::ranges::find(model::ending_names, name);
+  if (found == model::ending_names.end()) return model::Ending::running;
+  return static_cast<model::Ending>(found - model::ending_names.begin());
+}
+
+json diagnostics_json(const std::vector<Diagnostic>& diagnostics) {
+  json list = json::array();
+  for (const Diagnostic& diagnostic : diagnostics) {
+    json& entry = list.emplace_back();
+    entry["kind"] = std::string(name(diagnostic.kind));
+    entry["message"] = diagnostic.message;
+    entry["detail"] = diagnostic.detail;
+    entry["cure"] = diagnostic.cure;
+    json& locations = entry["locations"] = json::array();
+    for (const auto& location : diagnostic.locations) {
+      json& place = locations.emplace_back();
+      place["file"] = location.file;
+      place["line"] = location.line;
+    }
   }
-  return entry;
+  return list;
 }
 
 }  // namespace
 
 Report read_report(const std::filesystem::path& file) {
-  Report report;
   try {
     const json document = json::parse(support::read_file(file));
-    for (const json& entry : document.at("findings"))
-      report.findings.push_back(read_finding(entry));
-    const std::string ending = document.value("ending", "");
-    if (ending == "unsupported") report.not_simulated = document.value("message", ending);
-    if (ending == "stopped") report.stopped = document.value("message", "");
+    return {.ending = read_ending(document.value("ending", "")),
+            .message = document.value("message", ""),
+            .findings = read_diagnostics(document.at("findings")),
+            .notes = read_diagnostics(document.at("notes"))};
   } catch (const std::exception&) {
     return {};
   }
-  return report;
 }
 
-std::string report_json(const std::vector<sim::Finding>& findings, const std::string& ending,
-                        const std::string& message) {
+std::string report_json(const Report& report) {
   json document;
   document["format"] = 1;
-  document["ending"] = ending;
-  document["message"] = message;
-  json& list = document["findings"] = json::array();
-  for (const auto& finding : findings) list.push_back(finding_json(finding));
+  document["ending"] = std::string(name(report.ending));
+  document["message"] = report.message;
+  document["findings"] = diagnostics_json(report.findings);
+  document["notes"] = diagnostics_json(report.notes);
   return document.dump(2, ' ', false, json::error_handler_t::replace) + '\n';
 }
 

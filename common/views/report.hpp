@@ -1,26 +1,27 @@
 /// @file
-/// Reads the JSON report that the simulator keeps while a program runs.
+/// The JSON report of a run: the simulator keeps it while a program runs, and `course run` adds
+/// what only it can know.
 #pragma once
 
 #include <filesystem>
 #include <string>
 #include <vector>
 
-#include "sim/finding.hpp"
+#include "model/diagnostic.hpp"
+#include "model/ending.hpp"
 
 namespace course::views {
 
 struct Report {
-  std::vector<sim::Finding> findings;
-  std::string not_simulated;  ///< A sentence, if the program used something that is not
-  std::string stopped;        ///< A sentence on where it was, if it was stopped from outside
+  model::Ending ending = model::Ending::running;
+  std::string message;  ///< What was not simulated, or where the program was when it was stopped
+  std::vector<model::Diagnostic> findings;
+  std::vector<model::Diagnostic> notes;
 };
 
 /// Empty if there is no such file, or it is damaged.
 Report read_report(const std::filesystem::path& file);
 
-/// What `course run --report` writes. `ending` is one of the words in docs/commands.md.
-std::string report_json(const std::vector<sim::Finding>& findings, const std::string& ending,
-                        const std::string& message);
+std::string report_json(const Report& report);
 
 }  // namespace course::views

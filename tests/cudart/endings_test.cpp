@@ -17,8 +17,8 @@ TEST_CASE("the time limit says where an endless kernel's threads are") {
   const Simulation run =
       simulate({scenarios_program, "endless_kernel"}, {{env::time_limit, "1.5"}});
   CHECK(run.code == 1);
-  CHECK_THAT(run.report.stopped, ContainsSubstring("time limit"));
-  CHECK_THAT(run.report.stopped,
+  CHECK_THAT(run.report.message, ContainsSubstring("time limit"));
+  CHECK_THAT(run.report.message,
              ContainsSubstring(place_of("scenarios/endings.cuh", "while (*count")));
 }
 
@@ -35,7 +35,7 @@ TEST_CASE("the time limit stops an endless loop of launches") {
   const Simulation run =
       simulate({scenarios_program, "endless_launches"}, {{env::time_limit, "0.5"}});
   CHECK(run.code == 1);
-  CHECK_THAT(run.report.stopped, ContainsSubstring("time limit"));
+  CHECK_THAT(run.report.message, ContainsSubstring("time limit"));
 }
 
 TEST_CASE("work that must come after a deadlocked kernel is not offered as its cause") {
@@ -54,7 +54,7 @@ TEST_CASE("a function that is not simulated ends the run with status 3 and its n
   const Simulation run = simulate({scenarios_program, "uses_a_texture"});
   CHECK(run.code == 3);
   CHECK(run.out == "before\n");
-  CHECK_THAT(run.report.not_simulated, ContainsSubstring("textures"));
+  CHECK_THAT(run.report.message, ContainsSubstring("textures"));
   CHECK_THAT(run.err, ContainsSubstring("cudaCreateTextureObject at endings.cuh"));
 }
 

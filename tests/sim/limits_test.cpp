@@ -9,7 +9,7 @@ TEST_CASE("an enormous grid is stopped, and its size is named") {
   const Simulation run = simulate({COURSE_TEST_PROGRAMS "/endless", "grid"});
   CHECK(run.ending == course::support::Ending::exited);
   CHECK(run.code == 1);
-  CHECK_THAT(run.report.stopped, ContainsSubstring("35184372088832 blocks of 1024 threads"));
+  CHECK_THAT(run.report.message, ContainsSubstring("35184372088832 blocks of 1024 threads"));
 }
 
 TEST_CASE("a flood of printf is cut short, with a message") {

@@ -47,7 +47,7 @@ std::string benchmark_stamp(const Lesson& lesson) {
   }
   return stamp + support::file_stamp(common / "cudart/probe.hpp") +
          support::file_stamp(common / "sim/profile.hpp") +
-         support::file_stamp(common / "sim/finding.hpp");
+         support::file_stamp(common / "model/diagnostic.hpp");
 }
 
 /// Runs nvcc to make `product`, unless the cache has it. Throws `error(what nvcc printed)`.

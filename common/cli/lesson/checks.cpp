@@ -89,19 +89,22 @@ support::Process check_process(const Lesson& lesson, const CheckRun& run, const 
 protocol::Record explain_ending(const support::Process& process, const support::Outcome& outcome,
                                 const views::Report& report) {
   using support::Ending;
-  if (!report.not_simulated.empty()) return {protocol::Kind::not_simulated, report.not_simulated};
+  if (report.ending == model::Ending::unsupported)
+    return {protocol::Kind::not_simulated, report.message};
+  const bool was_stopped = report.ending == model::Ending::stopped;
   // Leaks are listed last, and any early exit leaves some.
   if (!report.findings.empty() && report.findings.front().kind != sim::FindingKind::leak) {
     return {protocol::Kind::failure, views::describe(report.findings.front())};
   }
-  if (outcome.ending == Ending::exited && !report.stopped.empty()) {
-    return {protocol::Kind::failure, report.stopped};
+  if (outcome.ending == Ending::exited && was_stopped) {
+    return {protocol::Kind::failure, report.message};
   }
   std::string text = "Your code " + support::describe_ending(process, outcome);
   if (outcome.ending == Ending::exited) text += " before the check had finished";
   text += ".";
   if (outcome.ending == Ending::timed_out) text += " Look for a loop that never ends.";
-  if (!report.stopped.empty()) text += "\n" + report.stopped;
+  if (was_stopped) text += "\n" + report.message;
+  text += views::explaining_notes(report.notes);
   const std::string printed = support::last_lines(outcome.out, 5);
   if (!printed.empty()) text += "\nThe last that it printed:\n" + printed;
   return {protocol::Kind::failure, text};

@@ -25,12 +25,13 @@ namespace course::cli {
 namespace fs = std::filesystem;
 namespace {
 
-// `ending` and `message` go into the report.
+using model::Ending;
+
 struct RunVerdict {
   ExitCode code = ExitCode::pass;
-  std::string ending = "exit";
+  Ending ending = Ending::exit;
   std::string message;
-  std::vector<sim::Finding> findings;
+  std::vector<model::Diagnostic> findings, notes;
   std::string where;  // What the simulator said as it stopped
 };
 
@@ -52,23 +53,23 @@ fs::path replayable_input(const fs::path& folder) {
 
 RunVerdict judge_run(const support::Process& process, const support::Outcome& outcome,
                      const views::Report& report) {
-  RunVerdict verdict{.findings = report.findings, .where = report.stopped};
-  if (!report.not_simulated.empty()) {
-    return {ExitCode::not_simulated, "unsupported", report.not_simulated, report.findings};
+  if (report.ending == Ending::unsupported) {
+    return {ExitCode::not_simulated, report.ending, report.message, report.findings, report.notes};
   }
+  RunVerdict verdict{.findings = report.findings, .notes = report.notes, .where = report.message};
   if (outcome.ok() && report.findings.empty()) return verdict;
   verdict.code = ExitCode::wrong;
   verdict.message = "the program " + support::describe_ending(process, outcome) + ".";
   if (outcome.ending == support::Ending::timed_out) {
-    verdict.ending = "time-limit";
+    verdict.ending = Ending::time_limit;
     verdict.message += " Look for a loop that never ends, or allow more with --timeout.";
   } else if (outcome.ending != support::Ending::exited) {
-    verdict.ending = outcome.ending == support::Ending::signalled ? "crash" : "stopped";
-  } else if (!report.stopped.empty()) {
-    verdict.ending = "stopped";
+    verdict.ending = outcome.ending == support::Ending::signalled ? Ending::crash : Ending::stopped;
+  } else if (report.ending == Ending::stopped) {
+    verdict.ending = Ending::stopped;
     verdict.message = "the simulator stopped the program.";
   } else if (!report.findings.empty()) {
-    verdict.ending = "finding";
+    verdict.ending = Ending::finding;
     verdict.message.clear();
   }
   return verdict;
@@ -81,7 +82,15 @@ void add_warned_mistakes(RunVerdict& verdict, const std::vector<sim::Finding>& w
   for (const auto& finding : warned) {
     fmt::print(stderr, "\n{}", support::wrap(views::describe(finding)));
   }
-  verdict = {ExitCode::wrong, "finding", verdict.message, warned};
+  verdict = {ExitCode::wrong, Ending::finding, verdict.message, warned, verdict.notes};
+}
+
+void shorten_paths(std::vector<model::Diagnostic>& diagnostics) {
+  for (auto& diagnostic : diagnostics) {
+    for (auto& location : diagnostic.locations) {
+      if (!location.file.empty()) location.file = shown_path(location.file);
+    }
+  }
 }
 
 class Run : public Command {
@@ -103,16 +112,16 @@ class Run : public Command {
     const binary::Gpu& gpu = twin != nullptr ? *twin : binary::default_gpu();
     const auto flags = program_flags(support::flag_words(nvcc_flags_), gpu);
     // This fails early if it cannot write, and leaves no older report behind.
-    if (!support::is_stream(report_file_)) save({.ending = "running"});
+    if (!support::is_stream(report_file_)) save({.ending = Ending::running});
 
     const support::ScratchFolder scratch;
     const fs::path program = scratch.path() / "program";
-    RunVerdict verdict{ExitCode::wrong, "compile-error", "the program does not build."};
+    RunVerdict verdict{ExitCode::wrong, Ending::compile_error, "the program does not build."};
     const support::Outcome build = build_program(sources_, flags, program);
     const auto closed =
         build.ok() ? closed_library_linked(program) : closed_library_missed(build.out);
     if (closed && !devices.real) {
-      verdict = {ExitCode::not_simulated, "unsupported", cudart::not_simulated(*closed)};
+      verdict = {ExitCode::not_simulated, Ending::unsupported, cudart::not_simulated(*closed)};
       fmt::print(stderr, "\n{}\n{}\n", verdict.message, cudart::no_mistake_of_yours);
     } else if (build.ok()) {
       verdict = devices.real ? run_on_both(program, gpu, *devices.real) : simulate(program, gpu);
@@ -120,7 +129,7 @@ class Run : public Command {
     }
     save(verdict);
     // The simulator has named what it lacks already.
-    if (!verdict.message.empty() && verdict.ending != "unsupported") tell(verdict.message);
+    if (!verdict.message.empty() && verdict.ending != Ending::unsupported) tell(verdict.message);
     return verdict.code;
   }
 
@@ -140,14 +149,11 @@ class Run : public Command {
 
   void save(RunVerdict verdict) const {
     if (report_file_.empty()) return;
-    for (auto& finding : verdict.findings) {
-      for (auto& location : finding.locations) {
-        if (!location.file.empty()) location.file = shown_path(location.file);
-      }
-    }
+    shorten_paths(verdict.findings);
+    shorten_paths(verdict.notes);
     if (!verdict.where.empty()) verdict.message += "\n" + verdict.where;
-    support::write_file(report_file_,
-                        views::report_json(verdict.findings, verdict.ending, verdict.message));
+    support::write_file(report_file_, views::report_json({verdict.ending, verdict.message,
+                                                          verdict.findings, verdict.notes}));
   }
 
   [[nodiscard]] support::Process process_for(const fs::path& program) const {
@@ -203,8 +209,13 @@ class Run : public Command {
     for (const auto& finding : simulated.findings) {
       fmt::print(stderr, "{}", support::wrap(views::describe(finding)));
     }
+    // Remarks are about the simulator's run, and the output was the GPU's.
+    std::ranges::copy_if(simulated.notes, std::back_inserter(real.notes),
+                         [](const auto& note) { return note.severity() == model::Severity::note; });
+    for (const auto& note : real.notes)
+      fmt::print(stderr, "{}", support::wrap("note: " + note.message));
     if (!simulated.findings.empty()) {
-      return {ExitCode::wrong, "finding", real.message, simulated.findings};
+      return {ExitCode::wrong, Ending::finding, real.message, simulated.findings, real.notes};
     }
     if (real.code == ExitCode::pass && simulated.code != ExitCode::pass) {
       real.message =

@@ -78,7 +78,8 @@ void measure_between(float* milliseconds, cudaEvent_t start_handle, cudaEvent_t 
   if (!ready) return;
   traced_call().elapsed_ms = *milliseconds =
       static_cast<float>((last->end_us - first->end_us) / 1e3);
-  runtime().report.note("Event times are simulated. They say nothing about speed on a real GPU.");
+  runtime().report.note({model::DiagnosticKind::simulated_time,
+                         "Event times are simulated. They say nothing about speed on a real GPU."});
 }
 
 }  // namespace

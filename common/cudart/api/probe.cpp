@@ -48,6 +48,12 @@ class RuntimeProbe final : public Probe {
     return found;
   }
 
+  std::vector<model::Diagnostic> notes() override {
+    std::vector<model::Diagnostic> found;
+    with_runtime([&] { found = runtime().report.notes(); });
+    return found;
+  }
+
   std::vector<sim::Finding> leaks() override {
     std::vector<sim::Finding> found;
     after_queued_work([&] { found = find_leaks(); });

@@ -77,7 +77,9 @@ void explain_host_fault(sim::Address address, const CallSite& site, bool in_runt
                "Pass the address of your pointer: &p, not p."};
   }
   if (finding) state.report.end_at(*finding);
-  if (line.line != 0) state.report.note(fmt::format("Host code crashed{}.", at(line)));
+  if (line.line == 0) return;
+  state.report.note(
+      {model::DiagnosticKind::host_crash, fmt::format("Host code crashed{}.", at(line)), {line}});
 }
 
 }  // namespace course::cudart

@@ -77,7 +77,7 @@ std::string describe_with_line(const Operation& operation) {
 
 /// One kernel runs at a time, so a loop cannot see a flag that another stream's work would set.
 void explain_work_queued_beside(const Operation& spinning, sim::Finding& finding) {
-  if (!finding.message.ends_with("this loop never ends")) return;
+  if (!finding.is_endless_wait) return;
   const auto others = runtime().queue.concurrent_with(spinning);
   const auto queued = std::ranges::find_if_not(others, &Operation::done);
   if (queued == others.end()) return;
@@ -189,7 +189,7 @@ void Executor::take_result(Operation& operation, const KernelTask& task,
     print_output(operation);
     end_failed_kernel(operation, result);
   } else if (const std::string remark = support::trim(result.error_output); !remark.empty()) {
-    state.report.note(remark);
+    state.report.note({model::DiagnosticKind::output_dropped, remark, {operation.site.location()}});
   }
 }
 

@@ -1,6 +1,7 @@
 #include "cudart/core/report.hpp"
 
 #include "cudart/scope.hpp"
+#include "model/exit_code.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "views/finding.hpp"
@@ -16,10 +17,13 @@
 namespace course::cudart {
 namespace {
 
+using model::DiagnosticKind;
+using model::Ending;
+using model::ExitCode;
 using sim::FindingKind;
 
 constexpr std::size_t max_findings = 100;
-constexpr int exit_wrong = 1, exit_unsupported = 3;
+constexpr std::size_t max_notes = 100;
 
 /// Equal for findings that are one mistake: the same kind on the same lines.
 std::string identity_of(const sim::Finding& finding) {
@@ -37,9 +41,9 @@ Cause cause_of(FindingKind kind) {
                                                 : Cause::other;
 }
 
-[[noreturn]] void leave_process(int status) {
+[[noreturn]] void leave_process(ExitCode code) {
   std::fflush(nullptr);
-  _exit(status);
+  _exit(status_of(code));
 }
 
 }  // namespace
@@ -48,7 +52,7 @@ std::string at(const sim::Location& location) {
   return location.line == 0 ? "" : " at " + sim::to_string(location);
 }
 
-Report::Report(const Settings& settings) : settings_(settings) { save("running"); }
+Report::Report(const Settings& settings) : settings_(settings) { save(Ending::running); }
 
 bool Report::is_after_effect(const sim::Finding& finding) const {
   return (finding.kind == FindingKind::uninitialized && damage.data) ||
@@ -69,14 +73,22 @@ void Report::add(sim::Finding finding) {
                 finding.kind == FindingKind::use_after_free;
   if (const Cause cause = cause_of(finding.kind); cause != Cause::other) damage.found.insert(cause);
   if (!settings_.quiet) print("\n" + views::describe(finding) + "\n");
-  if (finding.locations.empty()) note("Build with nvcc -g -lineinfo to see the line.");
+  if (finding.locations.empty()) {
+    note({DiagnosticKind::no_line_numbers, "Build with nvcc -g -lineinfo to see the line."});
+  }
   findings_.push_back(std::move(finding));
-  save("running");
-  if (findings_.size() == max_findings) note("Further findings are not shown.");
+  save(Ending::running);
+  if (findings_.size() == max_findings) {
+    note({DiagnosticKind::too_many_findings, "Further findings are not shown."});
+  }
 }
 
-void Report::note(const std::string& text) {
-  if (!settings_.quiet && seen_.insert(text).second) print("note: " + text + "\n");
+void Report::note(model::Diagnostic note) {
+  if (notes_.size() == max_notes || !seen_.insert(note.message).second) return;
+  if (!settings_.quiet) print("note: " + note.message + "\n");
+  std::erase_if(note.locations, [](const sim::Location& location) { return location.line == 0; });
+  notes_.push_back(std::move(note));
+  save(Ending::running);
 }
 
 void Report::print(std::string_view text) {
@@ -90,42 +102,45 @@ void Report::print(std::string_view text) {
 }
 
 void Report::forget() {
-  const bool had_findings = !findings_.empty();
+  const bool was_empty = findings_.empty() && notes_.empty();
   findings_.clear();
+  notes_.clear();
   seen_.clear();
   damage = {};
-  if (had_findings) save("running");
+  if (!was_empty) save(Ending::running);
 }
 
 int Report::close(int status) {
-  save("exit");
+  save(Ending::exit);
   if (settings_.quiet || findings_.empty()) return status;
   print(fmt::format("\nThe simulator found {}.\n", support::counted(findings_.size(), "mistake")));
-  return status == 0 ? exit_wrong : status;
+  return status == 0 ? status_of(ExitCode::wrong) : status;
 }
 
 void Report::end_at_finding() {
-  save("finding");
+  save(Ending::finding);
   if (!settings_.quiet) print("\nThe program cannot go on from there.\n");
-  leave_process(exit_wrong);
+  leave_process(ExitCode::wrong);
 }
 
 void Report::end_at(const sim::Finding& finding) {
   if (is_after_effect(finding)) {
-    note(fmt::format("As a result, {}{}.", finding.message, at(finding.locations.at(0))));
+    note({DiagnosticKind::after_effect,
+          fmt::format("As a result, {}{}.", finding.message, at(finding.locations.at(0))),
+          finding.locations});
   }
   add(finding);
   end_at_finding();
 }
 
 void Report::end_unsupported(const std::string& what) {
-  save("unsupported", not_simulated(what));
+  save(Ending::unsupported, not_simulated(what));
   if (!settings_.quiet) print(fmt::format("\n{}\n{}\n", not_simulated(what), no_mistake_of_yours));
-  leave_process(exit_unsupported);
+  leave_process(ExitCode::not_simulated);
 }
 
 void Report::end_stopped(const std::string& where, int signal) {
-  save("stopped", where);
+  save(Ending::stopped, where);
   if (!settings_.quiet) print("\n" + where + "\n");
   if (signal != 0) {
     sigset_t only;
@@ -135,14 +150,14 @@ void Report::end_stopped(const std::string& where, int signal) {
     pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
     std::raise(signal);
   }
-  _exit(exit_wrong);
+  _exit(status_of(ExitCode::wrong));
 }
 
-void Report::save(const std::string& ending, const std::string& message) {
+void Report::save(Ending ending, const std::string& message) {
   if (settings_.report_file.empty()) return;
   try {
-    support::write_file(settings_.report_file, views::report_json(findings_, ending, message),
-                        false);
+    support::write_file(settings_.report_file,
+                        views::report_json({ending, message, findings_, notes_}), false);
   } catch (const std::exception& error) {
     if (seen_.insert("unsaved").second) {
       print(fmt::format("The simulator cannot save its report: {}\n", error.what()));

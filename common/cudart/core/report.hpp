@@ -4,6 +4,7 @@
 
 #include "cudart/core/failure.hpp"
 #include "cudart/core/settings.hpp"
+#include "model/ending.hpp"
 #include "sim/finding.hpp"
 
 #include <cstdint>
@@ -28,12 +29,13 @@ class Report {
 
   /// Prints and keeps a finding, unless it repeats an earlier one or is its after-effect.
   void add(sim::Finding finding);
-  /// A remark that is no finding. Each text is printed once.
-  void note(const std::string& text);
+  /// Prints and keeps a diagnostic that is no finding, unless an earlier one has the same message.
+  void note(model::Diagnostic note);
   /// Writes to stderr, after what the program has printed so far.
   static void print(std::string_view text);
 
   [[nodiscard]] const std::vector<sim::Finding>& findings() const { return findings_; }
+  [[nodiscard]] const std::vector<model::Diagnostic>& notes() const { return notes_; }
   void forget();
 
   /// The program has reached its end. Returns the status that it should exit with.
@@ -51,10 +53,11 @@ class Report {
 
  private:
   [[nodiscard]] bool is_after_effect(const sim::Finding& finding) const;
-  void save(const std::string& ending, const std::string& message = {});
+  void save(model::Ending ending, const std::string& message = {});
 
   const Settings& settings_;
   std::vector<sim::Finding> findings_;
+  std::vector<model::Diagnostic> notes_;
   std::set<std::string> seen_;
 };
 

@@ -47,9 +47,12 @@ void note_unwritten_tail(const CopyTask& copy, std::size_t unwritten, const Oper
   if (source.written.count(end - unwritten_tail_worth_a_note, unwritten_tail_worth_a_note) != 0) {
     return;
   }
-  report.note(fmt::format(
-      "The copy{} brings back bytes that nothing has written. Here they read as -1 or NaN.",
-      at(operation.site.location())));
+  report.note(
+      {model::DiagnosticKind::unwritten_copy,
+       fmt::format(
+           "The copy{} brings back bytes that nothing has written. Here they read as -1 or NaN.",
+           at(operation.site.location())),
+       {operation.site.location()}});
 }
 
 void run_copy(const CopyTask& copy, Operation& operation) {

@@ -60,6 +60,7 @@ Finding put_into_words(Draft draft, const BadSync& sync) {
           "Let all 32 lanes make the call, and give those without data a value that "
           "does no harm, such as 0 for a sum.");
     case endless_wait:
+      draft.mark_as_endless_wait();
       draft.say(
           fmt::format("{} goes round this loop, and no thread can change what it waits for.{}",
                       draft.who(), draft.others()));

@@ -33,6 +33,7 @@ class Draft {
   void say(const std::string& sentences);
   void say_origin(const Place& place);
   Finding finish(FindingKind kind, std::string message, std::string cure);
+  void mark_as_endless_wait() { finding_.is_endless_wait = true; }
 
   const Actor actor;
   const Launch& launch;
