@@ -15,6 +15,7 @@ endfunction()
 
 install_with_libraries(course bin "$ORIGIN/../lib/course")
 install_with_libraries(cudart lib "$ORIGIN/course")
+install_with_libraries(device lib/course "$ORIGIN/")
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib/course
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so")
 install(DIRECTORY common/course DESTINATION include)

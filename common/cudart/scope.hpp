@@ -2,6 +2,8 @@
 /// What the simulator leaves out, in the words that its messages and its manual use.
 #pragma once
 
+#include "model/not_simulated.hpp"
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -49,12 +51,8 @@ constexpr std::optional<std::string_view> feature_of(std::string_view function) 
   return std::nullopt;
 }
 
-/// The sentence that ends a run with status 3. `what` is a noun phrase.
-inline std::string not_simulated(std::string_view what) {
-  return "The simulator does not simulate " + std::string(what) + ".";
-}
-inline constexpr std::string_view no_mistake_of_yours =
-    "That is a limit of the simulator, not a mistake in the program. It needs a real GPU.";
+using model::no_mistake_of_yours;
+using model::not_simulated;
 
 /// A library that talks to NVIDIA's driver itself, and so cannot run on the simulator.
 struct ClosedLibrary {

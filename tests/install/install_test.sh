@@ -43,13 +43,13 @@ expect_in "$err" "needs a checkout"
 
 search_path() { readelf -d "$1" | sed -nE 's/.*\(R(UN)?PATH\).*\[(.*)\]/\2/p'; }
 
-for file in bin/course lib/libcourse-cudart.so; do
+for file in bin/course lib/libcourse-cudart.so lib/course/libcourse-device.so; do
   # No folder of the machine that built it is searched, whatever the compiler or LDFLAGS added.
   expect_not_in "$(search_path "$prefix/$file")" :
   expect_in "$(search_path "$prefix/$file")" "\$ORIGIN/"
   while read -r _ _ found; do
     expect_in "$found" "$prefix/"
-  done < <(env -i ldd "$prefix/$file" | grep -E 'lib(fmt|zstd|lz4)')
+  done < <(env -i ldd "$prefix/$file" | grep -E 'lib(fmt|zstd|lz4|course-device)')
   # An empty entry is the working directory, wherever a learner happens to be.
   expect_not_in ":$(search_path "$COURSE_BUILD/$file"):" ::
 done

@@ -1,44 +1,34 @@
 /// \file
-/// Turns the arguments of calls into tasks, or throws Failure as the real runtime would fail.
-/// Streams and graphs share these.
+/// Turns the runtime API's argument types into the device's tasks, for the current call. Streams
+/// and graphs share these. Each throws the Failure that NVIDIA's runtime would give.
 #pragma once
 
-#include "cudart/core/task.hpp"
+#include "device/work/task.hpp"
 
 #include <cuda_runtime_api.h>
 
+#include <functional>
+#include <vector>
+
 namespace course::cudart {
 
-void require_device(int device);
+inline sim::Dim3 dimensions(dim3 size) { return {size.x, size.y, size.z}; }
 
-CopyTask copy_task(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind);
-CopyTask copy_task(const cudaMemcpy3DParms& parameters);
-CopyTask copy_to_symbol_task(const void* symbol, const void* from, std::size_t bytes,
-                             std::size_t offset, cudaMemcpyKind kind);
-CopyTask copy_from_symbol_task(void* to, const void* symbol, std::size_t bytes, std::size_t offset,
-                               cudaMemcpyKind kind);
-FillTask fill_task(const cudaPitchedPtr& to, unsigned value, const Extent& extent,
-                   std::size_t element_bytes = 1);
+device::CopyTask copy_task(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind);
+device::CopyTask copy_task(const cudaMemcpy3DParms& parameters);
+device::CopyTask copy_to_symbol_task(const void* symbol, const void* from, std::size_t bytes,
+                                     std::size_t offset, cudaMemcpyKind kind);
+device::CopyTask copy_from_symbol_task(void* to, const void* symbol, std::size_t bytes,
+                                       std::size_t offset, cudaMemcpyKind kind);
+device::FillTask fill_task(const cudaPitchedPtr& to, unsigned value, const device::Extent& extent,
+                           std::size_t element_bytes = 1);
 
-KernelTask kernel_task(const void* function, dim3 grid, dim3 block, void** arguments,
-                       std::size_t dynamic_shared_bytes, bool cooperative = false);
-
-/// How many blocks of this size one multiprocessor holds at once.
-int blocks_per_multiprocessor(const LoadedKernel& kernel, int threads,
-                              std::size_t dynamic_shared_bytes);
-
-/// What to tell a program that gave this address where memory from CUDA was wanted.
-std::string cure_for_host_pointer(sim::Address address, std::string usual_cure);
-
-/// The live buffer that the current call may free, given its start.
-Buffer& buffer_to_free(void* pointer, bool (*can_free)(const sim::Allocation&));
+device::HostTask host_task(std::function<void()> function);
+device::HostTask host_task(const cudaHostNodeParams& parameters);
 
 /// A list of nodes to come after. Only plain edges are simulated.
 std::vector<cudaGraphNode_t> node_list(const cudaGraphNode_t* nodes, std::size_t count,
                                        const cudaGraphEdgeData* edges = nullptr);
-
-/// Memory that a graph allocates. It keeps its address from launch to launch.
-PoolTask graph_allocation_task(std::size_t bytes);
 
 }  // namespace course::cudart
 

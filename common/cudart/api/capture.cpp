@@ -1,20 +1,21 @@
 // Stream capture.
 #include "cudart/api/arguments.hpp"
-#include "cudart/core/runtime.hpp"
+#include "cudart/api/call.hpp"
 
 using namespace course;
 using namespace course::cudart;
+using namespace course::device;
 
 namespace {
 
 Stream& stream_to_capture(cudaStream_t handle, cudaStreamCaptureMode mode) {
-  Stream& stream = runtime().streams[handle];
+  Stream& stream = this_call().stream(handle);
   require(unsigned(mode) <= cudaStreamCaptureModeRelaxed, "That is not a cudaStreamCaptureMode.");
-  if (stream.lane == Lane::legacy_stream) {
-    fail(cudaErrorStreamCaptureUnsupported, "The default stream cannot be captured.",
+  if (stream.kind == StreamKind::legacy) {
+    fail(Error::stream_capture_unsupported, "The default stream cannot be captured.",
          "Create a stream, and queue the work in that.");
   }
-  require(!stream.capture, "The stream is already being captured.", cudaErrorIllegalState);
+  require(!stream.capture, "The stream is already being captured.", Error::illegal_state);
   return stream;
 }
 
@@ -29,7 +30,7 @@ cudaStreamCaptureStatus capture_status(const Stream& stream) {
 cudaError_t cudaStreamBeginCapture(cudaStream_t handle, cudaStreamCaptureMode mode) {
   return api(__func__, [&] {
     Stream& stream = stream_to_capture(handle, mode);
-    runtime().streams.begin_capture(stream, runtime().graphs.create(), mode);
+    the_device().streams.begin_capture(stream, the_device().graphs.create(), CaptureMode(mode));
   });
 }
 
@@ -39,21 +40,21 @@ cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t handle, cudaGraph_t graph
                                           cudaStreamCaptureMode mode) {
   return api(__func__, [&] {
     Stream& stream = stream_to_capture(handle, mode);
-    runtime().graphs[graph];
+    the_device().graphs[graph];
     stream.capture_tail = node_list(after, count, edges);
-    runtime().streams.begin_capture(stream, graph, mode);
+    the_device().streams.begin_capture(stream, graph, CaptureMode(mode));
   });
 }
 
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
   return api(__func__, [&] {
     store_if_wanted(graph, nullptr);
-    store_if_wanted(graph, runtime().streams.end_capture(runtime().streams[stream]));
+    store_if_wanted(graph, the_device().streams.end_capture(this_call().stream(stream)));
   });
 }
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
-  return api(__func__, [&] { pointee(status) = capture_status(runtime().streams[stream]); });
+  return api(__func__, [&] { pointee(status) = capture_status(this_call().stream(stream)); });
 }
 
 cudaError_t NEWEST(cudaStreamGetCaptureInfo,
@@ -61,7 +62,7 @@ cudaError_t NEWEST(cudaStreamGetCaptureInfo,
                         unsigned long long* id, cudaGraph_t* graph, const cudaGraphNode_t** after,
                         const cudaGraphEdgeData** edges, size_t* count) {
   return api(__func__, [&] {
-    const Stream& stream = runtime().streams[handle];
+    const Stream& stream = this_call().stream(handle);
     pointee(status) = capture_status(stream);
     if (!stream.capture) return;
     static std::vector<cudaGraphEdgeData> plain_edges;
@@ -78,8 +79,8 @@ cudaError_t NEWEST(cudaStreamUpdateCaptureDependencies,
                    _v2)(cudaStream_t handle, cudaGraphNode_t* after, const cudaGraphEdgeData* edges,
                         size_t count, unsigned flags) {
   return api(__func__, [&] {
-    Stream& stream = runtime().streams[handle];
-    require(stream.capture != nullptr, "The stream is not being captured.", cudaErrorIllegalState);
+    Stream& stream = this_call().stream(handle);
+    require(stream.capture != nullptr, "The stream is not being captured.", Error::illegal_state);
     const auto added = node_list(after, count, edges);
     if (flags == cudaStreamSetCaptureDependencies) stream.capture_tail.clear();
     for (cudaGraphNode_t node : added) {
@@ -90,5 +91,8 @@ cudaError_t NEWEST(cudaStreamUpdateCaptureDependencies,
 }
 
 cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
-  return api(__func__, [&] { std::swap(pointee(mode), this_thread.capture_mode); });
+  return api(__func__, [&] {
+    const CaptureMode before = Streams::exchange_thread_capture_mode(CaptureMode(pointee(mode)));
+    *mode = cudaStreamCaptureMode(before);
+  });
 }

@@ -1,5 +1,5 @@
-// The forms that CUDA 12 has of some functions, from before edges carried data and places had
-// types.
+// The forms that CUDA 12 has of some functions, without the edge data and the typed memory
+// locations that CUDA 13 added to them.
 #include <cuda_runtime_api.h>
 
 #if CUDART_VERSION < 13000

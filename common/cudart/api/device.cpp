@@ -1,42 +1,36 @@
 // Device management and versions.
 #include "cudart/api/arguments.hpp"
-#include "cudart/core/runtime.hpp"
-
-#include <fmt/format.h>
+#include "cudart/api/call.hpp"
+#include "device/calls/synchronization.hpp"
 
 #include <cstdio>
 
 using namespace course;
 using namespace course::cudart;
+using namespace course::device;
 
 namespace {
 
 constexpr std::string_view pci_bus_id = "0000:01:00.0";
 
 std::size_t& device_limit(cudaLimit limit) {
-  auto& limits = runtime().device.limits;
+  auto& limits = the_device().context.limits;
   require(unsigned(limit) < limits.size(), "There is no such limit.");
-  require(limit != cudaLimitDevRuntimeSyncDepth || runtime().settings.gpu->architecture.number < 90,
-          "This GPU has no such limit.", cudaErrorUnsupportedLimit);
+  require(
+      limit != cudaLimitDevRuntimeSyncDepth || the_device().settings.gpu->architecture.number < 90,
+      "This GPU has no such limit.", Error::unsupported_limit);
   return limits[limit];
 }
 
 void set_device_flags(unsigned flags) {
   require((flags & ~cudaDeviceMask) == 0, "The flags are not valid.");
-  runtime().device.flags = flags | cudaDeviceMapHost;
+  the_device().context.flags = flags | cudaDeviceMapHost;
 }
 
 /// For the calls that work even after a kernel has failed.
-cudaError_t device_api(const char* name, Body body) { return api(name, body, Needs::gpu); }
+cudaError_t device_api(const char* name, FunctionRef body) { return api(name, body, Needs::gpu); }
 
 }  // namespace
-
-void course::cudart::require_device(int device) {
-  if (device == 0) return;
-  fail(cudaErrorInvalidDevice,
-       fmt::format("There is no device {}. The simulated machine has one GPU, device 0.", device),
-       "Ask cudaGetDeviceCount how many there are.");
-}
 
 cudaError_t cudaGetDeviceCount(int* count) {
   return device_api(__func__, [&] { pointee(count) = 1; });
@@ -81,8 +75,7 @@ cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device) {
 cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* text) {
   return device_api(__func__, [&] {
     require(text != nullptr && *text != '\0', "The text is empty.");
-    require(pci_bus_id.ends_with(text), "No GPU has that place on the bus.",
-            cudaErrorInvalidDevice);
+    require(pci_bus_id.ends_with(text), "No GPU has that place on the bus.", Error::invalid_device);
     pointee(device) = 0;
   });
 }
@@ -100,25 +93,15 @@ cudaError_t cudaSetDeviceFlags(unsigned flags) {
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned* flags) {
-  return device_api(__func__, [&] { pointee(flags) = runtime().device.flags; });
+  return device_api(__func__, [&] { pointee(flags) = the_device().context.flags; });
 }
 
 cudaError_t cudaDeviceSynchronize() {
-  return api(__func__, [] {
-    runtime().streams.forbid_unsafe_call(true);
-    block_on(runtime().queue.unwaited());
-  });
+  return api(__func__, [] { synchronize_device(this_call()); });
 }
 
 cudaError_t cudaDeviceReset() {
-  return device_api(__func__, [] {
-    Runtime& state = runtime();
-    state.queue.wait_for(state.queue.unwaited());
-    const bool has_failed = state.executor.fault.has_value();
-    state.reset_device(this_call().site);
-    // Only a new process gets the GPU back.
-    if (has_failed) state.executor.fault = {{cudaErrorDevicesUnavailable}, true, true};
-  });
+  return device_api(__func__, [] { reset_device(this_call()); });
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
@@ -127,21 +110,21 @@ cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   return api(__func__, [&] {
-    require(
-        limit != cudaLimitStackSize || value < runtime().settings.gpu->max_local_bytes_per_thread,
-        "A thread's stack must be smaller than 512 KiB.");
-    block_on(runtime().queue.unwaited());
+    require(limit != cudaLimitStackSize ||
+                value < the_device().settings.gpu->max_local_bytes_per_thread,
+            "A thread's stack must be smaller than 512 KiB.");
+    this_call().block_on(the_device().queue.unwaited());
     device_limit(limit) = value;
   });
 }
 
 // Caches and banks are not simulated, so these settings are only kept.
 cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* config) {
-  return api(__func__, [&] { pointee(config) = runtime().device.cache_config; });
+  return api(__func__, [&] { pointee(config) = cudaFuncCache(the_device().context.cache_config); });
 }
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache config) {
-  return api(__func__, [&] { runtime().device.cache_config = config; });
+  return api(__func__, [&] { the_device().context.cache_config = config; });
 }
 
 cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* config) {
@@ -165,7 +148,7 @@ extern "C" cudaError_t cudaProfilerStop() {
 
 cudaError_t cudaDriverGetVersion(int* version) {
   return api(
-      __func__, [&] { pointee(version) = runtime().settings.driver_version; }, Needs::nothing);
+      __func__, [&] { pointee(version) = the_device().settings.driver_version; }, Needs::nothing);
 }
 
 cudaError_t cudaRuntimeGetVersion(int* version) {

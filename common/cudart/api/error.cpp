@@ -1,13 +1,12 @@
 // Error handling.
+#include "cudart/api/call.hpp"
 #include "cudart/api/not_simulated.hpp"
-#include "cudart/core/runtime.hpp"
 #include "cudart/scope.hpp"
-
-#include <fmt/format.h>
 
 #include <algorithm>
 
 using namespace course::cudart;
+using namespace course::device;
 
 namespace {
 
@@ -30,8 +29,8 @@ cudaError_t last_error(const char* name, bool clears) {
   return api(
       name,
       [&] {
-        this_call().result = this_thread.last_error;
-        if (clears) this_thread.last_error = cudaSuccess;
+        this_call().result = Error(runtime_thread.last_error);
+        if (clears) runtime_thread.last_error = cudaSuccess;
       },
       Needs::nothing);
 }
@@ -41,8 +40,8 @@ cudaError_t last_error(const char* name, bool clears) {
 void course::cudart::end_at_function(const char* function) {
   const std::string call = function + at(CallSite::here().location());
   const auto feature = feature_of(function);
-  runtime().lock.lock();
-  runtime().report.end_unsupported(feature ? fmt::format("{} ({})", *feature, call) : call);
+  the_device().lock.lock();
+  the_device().report.end_unsupported(feature ? std::string(*feature) + " (" + call + ")" : call);
 }
 
 const char* cudaGetErrorName(cudaError_t error) { return text_of(error).name; }

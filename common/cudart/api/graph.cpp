@@ -1,15 +1,14 @@
 // Graphs: their edges, and making, updating and launching executable graphs.
 #include "cudart/api/arguments.hpp"
-#include "cudart/core/runtime.hpp"
-#include "support/files.hpp"
-#include "support/text.hpp"
-
-#include <fmt/format.h>
+#include "cudart/api/call.hpp"
+#include "device/calls/graph_launch.hpp"
+#include "device/streams/graph_dot.hpp"
 
 #include <algorithm>
 
 using namespace course;
 using namespace course::cudart;
+using namespace course::device;
 
 namespace {
 
@@ -33,101 +32,57 @@ NodeList nodes_of(const Graph& graph, bool only_roots) {
   return nodes;
 }
 
-void change_edges(cudaGraph_t handle, const NodeList& from, const NodeList& to, bool adds) {
-  Graph& graph = runtime().graphs[handle];
-  for (std::size_t i = 0; i < from.size(); ++i) {
-    require(graph.nodes.contains(from[i]) && graph.nodes.contains(to[i]) && from[i] != to[i],
-            "An edge must join two different nodes of this graph.");
-    NodeList& after = graph.nodes.at(to[i]).after;
-    require((std::ranges::count(after, from[i]) == 0) == adds,
-            adds ? "The edge is there already." : "There is no such edge.");
-    if (adds) {
-      after.push_back(from[i]);
-    } else {
-      std::erase(after, from[i]);
-    }
-  }
-}
-
 void instantiate(cudaGraphExec_t* executable, cudaGraph_t handle, unsigned long long flags) {
   if ((flags & cudaGraphInstantiateFlagDeviceLaunch) != 0) {
-    throw sim::Unsupported("graphs that kernels launch");
+    unsupported("graphs that kernels launch");
   }
-  Graphs& graphs = runtime().graphs;
+  Graphs& graphs = the_device().graphs;
   static_cast<void>(graphs[handle].in_order());
   pointee(executable) =
       graphs.executables.add(std::make_shared<ExecutableGraph>(graphs[handle].snapshot(), flags));
 }
 
-/// Nodes are paired in the order in which they were added. Those of `old` keep their handles.
-cudaGraphExecUpdateResult update_graph(Graph& old, const Graph& fresh, cudaGraphNode_t& culprit) {
-  if (old.nodes.size() != fresh.nodes.size()) return cudaGraphExecUpdateErrorTopologyChanged;
-  std::map<cudaGraphNode_t, cudaGraphNode_t> twin;
-  auto paired = old.nodes.begin();
-  for (const auto& [handle, node] : fresh.nodes) twin[handle] = paired++->first;
-  Graph updated;
-  for (auto [handle, node] : fresh.snapshot().nodes) {
-    const Node& was = old.nodes.at(twin[handle]);
-    culprit = handle;
-    for (cudaGraphNode_t& earlier : node.after) earlier = twin[earlier];
-    if (node.after != was.after) return cudaGraphExecUpdateErrorTopologyChanged;
-    if (node.type != was.type) return cudaGraphExecUpdateErrorNodeTypeChanged;
-    node.enabled = was.enabled;
-    updated.nodes.emplace(twin[handle], std::move(node));
-  }
-  culprit = nullptr;
-  old = std::move(updated);
-  return cudaGraphExecUpdateSuccess;
-}
-
 }  // namespace
-
-NodeList course::cudart::node_list(const cudaGraphNode_t* nodes, std::size_t count,
-                                   const cudaGraphEdgeData* edges) {
-  require(nodes != nullptr || count == 0, "The list of nodes is null.");
-  for (std::size_t i = 0; edges != nullptr && i < count; ++i) {
-    if (edges[i].type != 0 || edges[i].from_port != 0) throw sim::Unsupported("programmatic edges");
-  }
-  return {nodes, nodes + count};
-}
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags) {
   return api(__func__, [&] {
     require(flags == 0, "The flags must be 0.");
-    pointee(graph) = runtime().graphs.create();
+    pointee(graph) = the_device().graphs.create();
   });
 }
 
 cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t graph) {
-  return api(__func__, [&] { pointee(clone) = runtime().graphs.clone(graph); });
+  return api(__func__, [&] { pointee(clone) = the_device().graphs.clone(graph); });
 }
 
 cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* found, cudaGraphNode_t original,
                                      cudaGraph_t clone) {
   return api(__func__, [&] {
-    for (const auto& [handle, node] : runtime().graphs[clone].nodes) {
+    for (const auto& [handle, node] : the_device().graphs[clone].nodes) {
       if (node.original != original) continue;
       pointee(found) = handle;
       return;
     }
-    fail(cudaErrorInvalidValue, "The graph is not a clone of the one that holds the node.");
+    fail(Error::invalid_value, "The graph is not a clone of the one that holds the node.");
   });
 }
 
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
-  return api(__func__, [&] { runtime().graphs.destroy(graph); });
+  return api(__func__, [&] { the_device().graphs.destroy(graph); });
 }
 
 cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node) {
-  return api(__func__, [&] { runtime().graphs.remove_node(node); });
+  return api(__func__, [&] { the_device().graphs.remove_node(node); });
 }
 
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count) {
-  return api(__func__, [&] { give_nodes(nodes_of(runtime().graphs[graph], false), nodes, count); });
+  return api(__func__,
+             [&] { give_nodes(nodes_of(the_device().graphs[graph], false), nodes, count); });
 }
 
 cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count) {
-  return api(__func__, [&] { give_nodes(nodes_of(runtime().graphs[graph], true), nodes, count); });
+  return api(__func__,
+             [&] { give_nodes(nodes_of(the_device().graphs[graph], true), nodes, count); });
 }
 
 cudaError_t NEWEST(cudaGraphGetEdges, _v2)(cudaGraph_t graph, cudaGraphNode_t* from,
@@ -135,7 +90,7 @@ cudaError_t NEWEST(cudaGraphGetEdges, _v2)(cudaGraph_t graph, cudaGraphNode_t* f
                                            size_t* count) {
   return api(__func__, [&] {
     NodeList sources, targets;
-    for (const auto& [handle, node] : runtime().graphs[graph].nodes) {
+    for (const auto& [handle, node] : the_device().graphs[graph].nodes) {
       sources.insert(sources.end(), node.after.begin(), node.after.end());
       targets.resize(sources.size(), handle);
     }
@@ -147,7 +102,8 @@ cudaError_t NEWEST(cudaGraphGetEdges, _v2)(cudaGraph_t graph, cudaGraphNode_t* f
 
 cudaError_t NEWEST(cudaGraphNodeGetDependencies, _v2)(cudaGraphNode_t node, cudaGraphNode_t* nodes,
                                                       cudaGraphEdgeData* edges, size_t* count) {
-  return api(__func__, [&] { give_nodes(runtime().graphs.node(node).after, nodes, count, edges); });
+  return api(__func__,
+             [&] { give_nodes(the_device().graphs.node(node).after, nodes, count, edges); });
 }
 
 cudaError_t NEWEST(cudaGraphNodeGetDependentNodes, _v2)(cudaGraphNode_t node,
@@ -155,7 +111,7 @@ cudaError_t NEWEST(cudaGraphNodeGetDependentNodes, _v2)(cudaGraphNode_t node,
                                                         cudaGraphEdgeData* edges, size_t* count) {
   return api(__func__, [&] {
     NodeList dependents;
-    for (const auto& [handle, other] : runtime().graphs.owner(node).nodes) {
+    for (const auto& [handle, other] : the_device().graphs.owner(node).nodes) {
       if (std::ranges::count(other.after, node) != 0) dependents.push_back(handle);
     }
     give_nodes(dependents, nodes, count, edges);
@@ -166,7 +122,8 @@ cudaError_t NEWEST(cudaGraphAddDependencies, _v2)(cudaGraph_t graph, const cudaG
                                                   const cudaGraphNode_t* to,
                                                   const cudaGraphEdgeData* edges, size_t count) {
   return api(__func__, [&] {
-    change_edges(graph, node_list(from, count, edges), node_list(to, count), true);
+    the_device().graphs[graph].change_edges(node_list(from, count, edges), node_list(to, count),
+                                            true);
   });
 }
 
@@ -174,7 +131,8 @@ cudaError_t NEWEST(cudaGraphRemoveDependencies, _v2)(cudaGraph_t graph, const cu
                                                      const cudaGraphNode_t* to,
                                                      const cudaGraphEdgeData* edges, size_t count) {
   return api(__func__, [&] {
-    change_edges(graph, node_list(from, count, edges), node_list(to, count), false);
+    the_device().graphs[graph].change_edges(node_list(from, count, edges), node_list(to, count),
+                                            false);
   });
 }
 
@@ -199,62 +157,40 @@ cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t* executable, cudaGrap
 }
 
 cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t executable, unsigned long long* flags) {
-  return api(__func__, [&] { pointee(flags) = runtime().graphs.executables[executable].flags; });
+  return api(__func__, [&] { pointee(flags) = the_device().graphs.executables[executable].flags; });
 }
 
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
                                 cudaGraphExecUpdateResultInfo* outcome) {
   return api(__func__, [&] {
-    Graphs& graphs = runtime().graphs;
+    Graphs& graphs = the_device().graphs;
     pointee(outcome) = {cudaGraphExecUpdateError};
-    outcome->result =
-        update_graph(graphs.executables[executable].graph, graphs[graph], outcome->errorNode);
+    const GraphUpdate update =
+        graphs.executables[executable].graph.update_from(graphs[graph], outcome->errorNode);
+    outcome->result = update == GraphUpdate::updated ? cudaGraphExecUpdateSuccess
+                      : update == GraphUpdate::topology_changed
+                          ? cudaGraphExecUpdateErrorTopologyChanged
+                          : cudaGraphExecUpdateErrorNodeTypeChanged;
     require(outcome->result == cudaGraphExecUpdateSuccess, "The graph has another shape.",
-            cudaErrorGraphExecUpdateFailure);
+            Error::graph_exec_update_failure);
   });
 }
 
 cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {
   return api(__func__, [&] {
-    const OperationId last_launch = runtime().graphs.executables[executable].last_launch;
-    runtime().streams.submit(runtime().streams[stream], Marker{}, {last_launch});
+    const OperationId last_launch = the_device().graphs.executables[executable].last_launch;
+    this_call().submit(this_call().stream(stream), Marker{}, {last_launch});
   });
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t handle, cudaStream_t stream_handle) {
-  return api(__func__, [&] {
-    this_call().writes_data = true;
-    const auto executable = runtime().graphs.executables.share(handle);
-    Stream& stream = runtime().streams[stream_handle];
-    if (stream.capture) {
-      stream.capture->invalidated = true;
-      fail(cudaErrorStreamCaptureUnsupported, "A graph's launch cannot be captured.",
-           "Add the graph to the other with cudaGraphAddChildGraphNode.");
-    }
-    Graphs::launch(*executable, stream);
-  });
+  return api(__func__, [&] { launch_graph(this_call(), handle, stream_handle); });
 }
 
 cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char* path, unsigned) {
-  return api(__func__, [&] {
-    std::string text = "digraph dot {\n";
-    for (const auto& [handle, node] : runtime().graphs[graph].nodes) {
-      const bool is_marker = std::holds_alternative<Marker>(node.task);
-      text +=
-          fmt::format("  n{:x} [label={:?}];\n", address_of(handle),
-                      (is_marker ? "the node" : describe(node.task)) + at(node.site.location()));
-      for (cudaGraphNode_t earlier : node.after) {
-        text += fmt::format("  n{:x} -> n{:x};\n", address_of(earlier), address_of(handle));
-      }
-    }
-    try {
-      support::write_file(&pointee(path), text + "}\n");
-    } catch (const std::runtime_error& error) {
-      fail(cudaErrorOperatingSystem, support::capitalized(error.what()));
-    }
-  });
+  return api(__func__, [&] { write_dot_file(the_device().graphs[graph], &pointee(path)); });
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
-  return api(__func__, [&] { runtime().graphs.executables.remove(executable); });
+  return api(__func__, [&] { the_device().graphs.executables.remove(executable); });
 }

@@ -1,19 +1,24 @@
 // The nodes of graphs: adding them, and reading and changing what they do.
 #include "cudart/api/arguments.hpp"
-#include "cudart/core/runtime.hpp"
+#include "cudart/api/call.hpp"
+#include "device/calls/launch.hpp"
 
 using namespace course;
 using namespace course::cudart;
+using namespace course::device;
 
 namespace {
 
 using Dependencies = const cudaGraphNode_t*;
 
+Node new_node(Task task) { return node_for(std::move(task), this_call().site); }
+
 template <class KernelParameters>
 Node kernel_node(const KernelParameters& launch) {
-  if (launch.extra != nullptr) throw sim::Unsupported("kernel arguments given in `extra`");
-  return node_for(kernel_task(launch.func, launch.gridDim, launch.blockDim, launch.kernelParams,
-                              launch.sharedMemBytes));
+  if (launch.extra != nullptr) unsupported("kernel arguments given in `extra`");
+  return new_node(kernel_task(this_call(),
+                              {launch.func, dimensions(launch.gridDim), dimensions(launch.blockDim),
+                               launch.sharedMemBytes, launch.kernelParams}));
 }
 
 template <class MemsetParameters>
@@ -21,82 +26,81 @@ Node memset_node(const MemsetParameters& fill) {
   require(fill.elementSize == 1 || fill.elementSize == 2 || fill.elementSize == 4,
           "An element has 1, 2 or 4 bytes.");
   require(fill.width != 0 && fill.height != 0, "The width and the height must be at least 1.");
-  return node_for(fill_task({fill.dst, fill.pitch}, fill.value,
+  return new_node(fill_task({fill.dst, fill.pitch}, fill.value,
                             {fill.width * fill.elementSize, fill.height}, fill.elementSize));
 }
 
 Node copy_node(CopyTask copy) {
   require(copy.extent.bytes() != 0, "The copy is empty.");
-  return node_for(std::move(copy));
+  return new_node(std::move(copy));
 }
 
 Node host_node(cudaHostNodeParams call) {
   require(call.fn != nullptr, "The function is null.");
-  return node_for(HostTask{[call] { call.fn(call.userData); }, call});
+  return new_node(host_task(call));
 }
 
-Node event_node(cudaGraphNodeType type, cudaEvent_t event) {
-  runtime().streams.events[event];
-  const Work work = type == cudaGraphNodeTypeEventRecord ? Work::record : Work::wait;
-  return {.type = type, .task = Marker{work}, .site = this_call().site, .event = event};
+Node event_node(NodeType type, cudaEvent_t event) {
+  the_device().streams.events[event];
+  return device::event_node(type, event, this_call().site);
 }
 
 Node allocation_node(std::size_t bytes, void*& address) {
   require(bytes != 0, "The size is 0.");
-  const PoolTask task = graph_allocation_task(bytes);
+  const PoolTask task{&the_device().buffers.allocate_for_graph(bytes, this_call().site)};
   address = pointer_to(task.allocation->address);
-  return node_for(task);
+  return new_node(task);
 }
 
 Node free_node(void* pointer) {
-  const Buffer* buffer = runtime().buffers.starting_at(pointer);
+  const Buffer* buffer = the_device().buffers.starting_at(pointer);
   require(buffer != nullptr && buffer->owned_by_graph,
           "A graph can free only what a graph allocated.");
-  return node_for(PoolTask{buffer->allocation, true});
+  return new_node(PoolTask{buffer->allocation, true});
 }
 
 Node any_node(cudaGraphNodeParams& node) {
-  switch (node.type) {
-    case cudaGraphNodeTypeKernel:
+  switch (NodeType(node.type)) {
+    case NodeType::kernel:
       return kernel_node(node.kernel);
-    case cudaGraphNodeTypeMemcpy:
+    case NodeType::memcpy:
       return copy_node(copy_task(node.memcpy.copyParams));
-    case cudaGraphNodeTypeMemset:
+    case NodeType::memset:
       return memset_node(node.memset);
-    case cudaGraphNodeTypeHost:
+    case NodeType::host:
       return host_node({node.host.fn, node.host.userData});
-    case cudaGraphNodeTypeGraph:
-      return runtime().graphs.child_node(node.graph.graph);
-    case cudaGraphNodeTypeEmpty:
-      return node_for(Marker{});
-    case cudaGraphNodeTypeWaitEvent:
-      return event_node(node.type, node.eventWait.event);
-    case cudaGraphNodeTypeEventRecord:
-      return event_node(node.type, node.eventRecord.event);
-    case cudaGraphNodeTypeMemAlloc:
+    case NodeType::graph:
+      return the_device().graphs.child_node(node.graph.graph, this_call().site);
+    case NodeType::empty:
+      return new_node(Marker{});
+    case NodeType::wait_event:
+      return event_node(NodeType::wait_event, node.eventWait.event);
+    case NodeType::event_record:
+      return event_node(NodeType::event_record, node.eventRecord.event);
+    case NodeType::mem_alloc:
       return allocation_node(node.alloc.bytesize, node.alloc.dptr);
-    case cudaGraphNodeTypeMemFree:
+    case NodeType::mem_free:
       return free_node(node.free.dptr);
     default:
-      throw sim::Unsupported("conditional and semaphore nodes of graphs");
+      unsupported("conditional and semaphore nodes of graphs");
   }
 }
 
 void add_to_graph(cudaGraphNode_t* handle, cudaGraph_t graph, Dependencies after, size_t count,
                   Node node) {
   require(handle != nullptr, "The place for the new node is null.");
-  *handle = runtime().graphs.add_node(graph, std::move(node), node_list(after, count));
+  *handle = the_device().graphs.add_node(graph, std::move(node), node_list(after, count));
 }
 
-Node& of_type(Node& node, cudaGraphNodeType type) {
+Node& of_type(Node& node, NodeType type) {
   require(node.type == type, "The node is of another type.");
   return node;
 }
 
-Node& graph_node(cudaGraphNode_t handle) { return runtime().graphs.node(handle); }
+Node& graph_node(cudaGraphNode_t handle) { return the_device().graphs.node(handle); }
 
 Node& executable_node(cudaGraphExec_t executable, cudaGraphNode_t handle) {
-  auto& nodes = runtime().graphs.executables[executable].graph.nodes;
+  auto& nodes = the_device().graphs.executables[executable].graph.nodes;
   require(nodes.contains(handle), "The node was not in the graph when it was instantiated.");
   return nodes.at(handle);
 }
@@ -145,10 +149,10 @@ NODE_CALLS(cudaGraphAddMemcpyNodeFromSymbol, cudaGraphMemcpyNodeSetParamsFromSym
            copy_node(copy_from_symbol_task(to, symbol, bytes, offset, kind)), void* to,
            const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind)
 NODE_CALLS(cudaGraphAddEventRecordNode, cudaGraphEventRecordNodeSetEvent,
-           cudaGraphExecEventRecordNodeSetEvent, event_node(cudaGraphNodeTypeEventRecord, event),
+           cudaGraphExecEventRecordNodeSetEvent, event_node(NodeType::event_record, event),
            cudaEvent_t event)
 NODE_CALLS(cudaGraphAddEventWaitNode, cudaGraphEventWaitNodeSetEvent,
-           cudaGraphExecEventWaitNodeSetEvent, event_node(cudaGraphNodeTypeWaitEvent, event),
+           cudaGraphExecEventWaitNodeSetEvent, event_node(NodeType::wait_event, event),
            cudaEvent_t event)
 
 cudaError_t NEWEST(cudaGraphAddNode, _v2)(cudaGraphNode_t* handle, cudaGraph_t graph,
@@ -172,20 +176,22 @@ cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t executable, cudaGraphNode
 
 cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t* handle, cudaGraph_t graph, Dependencies after,
                                   size_t count) {
-  return api(__func__, [&] { add_to_graph(handle, graph, after, count, node_for(Marker{})); });
+  return api(__func__, [&] { add_to_graph(handle, graph, after, count, new_node(Marker{})); });
 }
 
 cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* handle, cudaGraph_t graph,
                                        Dependencies after, size_t count, cudaGraph_t child) {
   return api(__func__, [&] {
-    add_to_graph(handle, graph, after, count, runtime().graphs.child_node(child));
+    add_to_graph(handle, graph, after, count,
+                 the_device().graphs.child_node(child, this_call().site));
   });
 }
 
 cudaError_t cudaGraphExecChildGraphNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t handle,
                                                  cudaGraph_t child) {
   return api(__func__, [&] {
-    replace_work(executable_node(executable, handle), runtime().graphs.child_node(child));
+    replace_work(executable_node(executable, handle),
+                 the_device().graphs.child_node(child, this_call().site));
   });
 }
 
@@ -203,7 +209,7 @@ cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t* handle, cudaGraph_t graph, 
 }
 
 cudaError_t cudaGraphNodeGetType(cudaGraphNode_t handle, cudaGraphNodeType* type) {
-  return api(__func__, [&] { pointee(type) = graph_node(handle).type; });
+  return api(__func__, [&] { pointee(type) = cudaGraphNodeType(graph_node(handle).type); });
 }
 
 cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t executable, cudaGraphNode_t handle,
@@ -218,7 +224,7 @@ cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t executable, cudaGraphNode_t 
 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t handle, cudaKernelNodeParams* launch) {
   return api(__func__, [&] {
-    Node& node = of_type(graph_node(handle), cudaGraphNodeTypeKernel);
+    Node& node = of_type(graph_node(handle), NodeType::kernel);
     auto& task = std::get<KernelTask>(node.task);
     node.argument_list.clear();
     for (const sim::Parameter& parameter : task.kernel.code->parameters) {
@@ -236,8 +242,7 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t handle, cudaKernelNodeP
 
 cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t handle, cudaMemcpy3DParms* parameters) {
   return api(__func__, [&] {
-    const auto& copy =
-        std::get<CopyTask>(of_type(graph_node(handle), cudaGraphNodeTypeMemcpy).task);
+    const auto& copy = std::get<CopyTask>(of_type(graph_node(handle), NodeType::memcpy).task);
     const auto box = [&](const Region& region) -> cudaPitchedPtr {
       return {pointer_to(region.address), region.pitch, copy.extent.width,
               region.slice_pitch / std::max<std::size_t>(region.pitch, 1)};
@@ -251,8 +256,7 @@ cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t handle, cudaMemcpy3DPar
 
 cudaError_t cudaGraphMemsetNodeGetParams(cudaGraphNode_t handle, cudaMemsetParams* parameters) {
   return api(__func__, [&] {
-    const auto& fill =
-        std::get<FillTask>(of_type(graph_node(handle), cudaGraphNodeTypeMemset).task);
+    const auto& fill = std::get<FillTask>(of_type(graph_node(handle), NodeType::memset).task);
     pointee(parameters) = {pointer_to(fill.to.address),
                            fill.to.pitch,
                            fill.value,
@@ -264,14 +268,15 @@ cudaError_t cudaGraphMemsetNodeGetParams(cudaGraphNode_t handle, cudaMemsetParam
 
 cudaError_t cudaGraphHostNodeGetParams(cudaGraphNode_t handle, cudaHostNodeParams* call) {
   return api(__func__, [&] {
-    const Node& node = of_type(graph_node(handle), cudaGraphNodeTypeHost);
-    pointee(call) = std::get<HostTask>(node.task).parameters;
+    const Node& node = of_type(graph_node(handle), NodeType::host);
+    const auto& task = std::get<HostTask>(node.task);
+    pointee(call) = {task.programs_function, task.programs_data};
   });
 }
 
 cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t handle, cudaMemAllocNodeParams* memory) {
   return api(__func__, [&] {
-    const Node& node = of_type(graph_node(handle), cudaGraphNodeTypeMemAlloc);
+    const Node& node = of_type(graph_node(handle), NodeType::mem_alloc);
     const sim::Allocation& allocation = *std::get<PoolTask>(node.task).allocation;
     pointee(memory) = {.bytesize = allocation.bytes, .dptr = pointer_to(allocation.address)};
     memory->poolProps.allocType = cudaMemAllocationTypePinned;
@@ -281,26 +286,23 @@ cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t handle, cudaMemAllocN
 
 cudaError_t cudaGraphMemFreeNodeGetParams(cudaGraphNode_t handle, void* pointer) {
   return api(__func__, [&] {
-    const Node& node = of_type(graph_node(handle), cudaGraphNodeTypeMemFree);
+    const Node& node = of_type(graph_node(handle), NodeType::mem_free);
     pointee(static_cast<void**>(pointer)) =
         pointer_to(std::get<PoolTask>(node.task).allocation->address);
   });
 }
 
 cudaError_t cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t handle, cudaGraph_t* child) {
-  return api(__func__, [&] {
-    pointee(child) = of_type(graph_node(handle), cudaGraphNodeTypeGraph).child_handle;
-  });
+  return api(__func__,
+             [&] { pointee(child) = of_type(graph_node(handle), NodeType::graph).child_handle; });
 }
 
 cudaError_t cudaGraphEventRecordNodeGetEvent(cudaGraphNode_t handle, cudaEvent_t* event) {
-  return api(__func__, [&] {
-    pointee(event) = of_type(graph_node(handle), cudaGraphNodeTypeEventRecord).event;
-  });
+  return api(__func__,
+             [&] { pointee(event) = of_type(graph_node(handle), NodeType::event_record).event; });
 }
 
 cudaError_t cudaGraphEventWaitNodeGetEvent(cudaGraphNode_t handle, cudaEvent_t* event) {
-  return api(__func__, [&] {
-    pointee(event) = of_type(graph_node(handle), cudaGraphNodeTypeWaitEvent).event;
-  });
+  return api(__func__,
+             [&] { pointee(event) = of_type(graph_node(handle), NodeType::wait_event).event; });
 }

@@ -1,33 +1,16 @@
-// Hints about where to keep managed memory. It has one home here, so they are checked and kept, and
-// change nothing.
+// Hints about where to keep managed memory. The simulator keeps it in one place, so hints are
+// checked and remembered, and change nothing.
 #include "cudart/api/arguments.hpp"
-#include "cudart/core/runtime.hpp"
-
-#include <fmt/format.h>
+#include "cudart/api/call.hpp"
 
 #include <algorithm>
 #include <span>
 
 using namespace course;
 using namespace course::cudart;
+using namespace course::device;
 
 namespace {
-
-/// The hints of the pages that a range touches.
-std::span<PageHints> hints_for(const void* pointer, std::size_t bytes) {
-  const sim::Allocation* buffer = runtime().buffers.holding(pointer);
-  require(buffer != nullptr && !buffer->freed && buffer->kind == sim::MemoryKind::managed,
-          "The pointer is not to memory from cudaMallocManaged.");
-  if (!buffer->contains(address_of(pointer), bytes)) {
-    fail(Cause::size, fmt::format("{} bytes go past the end of {}.", bytes, describe(*buffer)), "");
-  }
-  std::vector<PageHints>& pages = runtime().buffers.hints[buffer];
-  pages.resize(buffer->bytes / page_bytes() + 1);
-  const std::size_t offset = address_of(pointer) - buffer->address;
-  const std::size_t first = offset / page_bytes();
-  return std::span(pages).subspan(first,
-                                  bytes == 0 ? 0 : (offset + bytes - 1) / page_bytes() + 1 - first);
-}
 
 int device_at(cudaMemLocation place) {
   require(place.type != cudaMemLocationTypeInvalid, "The location's type is not set.");
@@ -39,15 +22,16 @@ int device_at(cudaMemLocation place) {
 void prefetch(const void* pointer, std::size_t bytes, cudaMemLocation place, cudaStream_t stream) {
   const int device = device_at(place);
   require(bytes != 0, "The range is empty.");
-  for (PageHints& page : hints_for(pointer, bytes)) page.prefetched_to = device;
-  traced_call().pointer = pointer;
-  traced_call().bytes = bytes;
-  runtime().streams.submit(runtime().streams[stream], Marker{});
+  for (PageHints& page : the_device().buffers.hints_for(pointer, bytes))
+    page.prefetched_to = device;
+  this_call().entry().pointer = pointer;
+  this_call().entry().bytes = bytes;
+  this_call().submit(this_call().stream(stream), Marker{});
 }
 
 void advise(const void* pointer, std::size_t bytes, cudaMemoryAdvise advice,
             cudaMemLocation place) {
-  for (PageHints& page : hints_for(pointer, bytes)) {
+  for (PageHints& page : the_device().buffers.hints_for(pointer, bytes)) {
     if (advice == cudaMemAdviseSetReadMostly || advice == cudaMemAdviseUnsetReadMostly) {
       page.read_mostly = advice == cudaMemAdviseSetReadMostly;
     } else if (advice == cudaMemAdviseSetPreferredLocation) {
@@ -65,7 +49,7 @@ void advise(const void* pointer, std::size_t bytes, cudaMemoryAdvise advice,
 
 void read_hint(void* result, std::size_t result_bytes, cudaMemRangeAttribute attribute,
                const void* pointer, std::size_t bytes) {
-  const auto pages = hints_for(pointer, bytes);
+  const auto pages = the_device().buffers.hints_for(pointer, bytes);
   require(!pages.empty() && result_bytes != 0 && result_bytes % sizeof(int) == 0,
           "A size is wrong.");
   const auto shared = [&](int PageHints::* hint, int otherwise) {
@@ -84,7 +68,7 @@ void read_hint(void* result, std::size_t result_bytes, cudaMemRangeAttribute att
     if (shared(&PageHints::accessed_by_host, 0) != 0) values.push_back(cudaCpuDeviceId);
     values.resize(result_bytes / sizeof(int), cudaInvalidDeviceId);
   } else {
-    throw sim::Unsupported("the NUMA locations of managed memory");
+    unsupported("the NUMA locations of managed memory");
   }
   require(result_bytes == values.size() * sizeof(int), "The attribute has 4 bytes.");
   std::ranges::copy(values, &pointee(static_cast<int*>(result)));
@@ -94,8 +78,8 @@ void read_hint(void* result, std::size_t result_bytes, cudaMemRangeAttribute att
 
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes, unsigned) {
   return api(__func__, [&] {
-    hints_for(pointer, bytes);
-    runtime().streams.submit(runtime().streams[stream], Marker{});
+    the_device().buffers.hints_for(pointer, bytes);
+    this_call().submit(this_call().stream(stream), Marker{});
   });
 }
 

@@ -1,6 +1,6 @@
 // What a program built with --default-stream per-thread calls: the same functions, in which the
 // null stream is the calling thread's own.
-#include "cudart/core/call.hpp"
+#include "cudart/api/call.hpp"
 
 extern "C" cudaError_t __cudaLaunchKernel(cudaKernel_t, dim3, dim3, void**, size_t, cudaStream_t);
 
@@ -12,9 +12,9 @@ struct PerThread;
 template <class... Arguments, cudaError_t (*function)(Arguments...)>
 struct PerThread<function> {
   static cudaError_t call(Arguments... arguments) {
-    course::cudart::this_thread.per_thread_default_stream = true;
+    course::cudart::runtime_thread.per_thread_default_stream = true;
     const cudaError_t result = function(arguments...);
-    course::cudart::this_thread.per_thread_default_stream = false;
+    course::cudart::runtime_thread.per_thread_default_stream = false;
     return result;
   }
 };

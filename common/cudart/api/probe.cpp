@@ -1,18 +1,18 @@
 // The simulator's side of probe.hpp.
 #include "cudart/probe.hpp"
-
-#include "cudart/checks/leaks.hpp"
-#include "cudart/core/runtime.hpp"
+#include "cudart/api/call.hpp"
+#include "device/calls/probing.hpp"
 
 using namespace course;
 using namespace course::cudart;
+using namespace course::device;
 
 namespace {
 
 /// Runs the body once all queued work has run.
-void after_queued_work(Body body) {
-  with_runtime([&] {
-    runtime().queue.run_ahead(true);
+void after_queued_work(FunctionRef body) {
+  the_device().enter([&] {
+    the_device().queue.run_ahead(true);
     body();
   });
 }
@@ -20,108 +20,80 @@ void after_queued_work(Body body) {
 class RuntimeProbe final : public Probe {
  public:
   void reset() override {
-    with_runtime([] {
-      Runtime& state = runtime();
-      state.queue.wait_for(state.queue.unwaited());
-      state.streams.abandon_captures();
-      state.executor.fault.reset();
-      state.report.forget();
-      state.trace.restart();
-      state.injections.clear();
-      state.known_errors.clear();
-      state.unwaited_calls.clear();
-      state.handle_origins.clear();
-      state.modules.forget_warm_kernels();
-      for (auto& [address, buffer] : state.buffers.live()) buffer.may_leak = false;
-      const auto live = state.memory.live();
-      state.old_heap = {live.begin(), live.end()};
-      this_thread.last_error = cudaSuccess;
+    the_device().enter([] {
+      forget_history(the_device());
+      runtime_thread.last_error = cudaSuccess;
     });
   }
 
   std::vector<sim::Finding> findings() override {
     std::vector<sim::Finding> found;
     after_queued_work([&] {
-      runtime().executor.report_unseen_fault();
-      found = runtime().report.findings();
+      the_device().kernels.report_unseen_fault();
+      found = the_device().report.findings();
     });
     return found;
   }
 
   std::vector<model::Diagnostic> notes() override {
     std::vector<model::Diagnostic> found;
-    with_runtime([&] { found = runtime().report.notes(); });
+    the_device().enter([&] { found = the_device().report.notes(); });
     return found;
   }
 
   std::vector<sim::Finding> leaks() override {
     std::vector<sim::Finding> found;
-    after_queued_work([&] { found = find_leaks(); });
+    after_queued_work([&] { found = the_device().leaks.find(); });
     return found;
   }
 
   std::vector<Call> trace() override {
     std::vector<Call> calls;
-    after_queued_work([&] { calls = runtime().trace.calls(); });
+    after_queued_work([&] { calls = the_device().trace.calls(); });
     return calls;
   }
 
   void inject_error(std::string_view function, int nth, int error) override {
-    with_runtime([&] {
-      runtime().injections.push_back({std::string(function), nth, static_cast<cudaError_t>(error)});
-    });
+    the_device().enter(
+        [&] { the_device().injections.add(function, nth, static_cast<Error>(error)); });
   }
 
-  void inject_kernel_fault(int nth, int error) override { inject_error("", nth, error); }
+  void inject_kernel_fault(int nth, int error) override {
+    inject_error(Injections::kernel_fault, nth, error);
+  }
 
   bool set_gpu(std::string_view name) override {
-    const binary::Gpu* const gpu = binary::find_gpu(name);
-    if (gpu == nullptr && name != "none") return false;
-    with_runtime([&] {
-      Runtime& state = runtime();
-      state.reset_device(CallSite::here());
-      state.settings.has_gpu = gpu != nullptr;
-      if (gpu != nullptr) state.settings.gpu = gpu;
-    });
-    return true;
+    bool is_known = false;
+    the_device().enter([&] { is_known = become_gpu(the_device(), name); });
+    return is_known;
   }
 
   void set_profiling(bool on) override {
-    after_queued_work([&] { runtime().executor.profiling = on; });
+    after_queued_work([&] { the_device().kernels.options.profiling = on; });
   }
 
   void set_max_touches(std::size_t count) override {
-    after_queued_work([&] { runtime().executor.max_touches = count; });
+    after_queued_work([&] { the_device().kernels.options.max_touches = count; });
   }
 
   void set_stragglers(std::optional<sim::Stragglers> stragglers) override {
-    after_queued_work([&] { runtime().executor.stragglers = stragglers; });
+    after_queued_work([&] { the_device().kernels.options.stragglers = stragglers; });
   }
 
   void set_sampling(std::optional<sim::Sampling> sampling) override {
-    after_queued_work([&] {
-      runtime().executor.sampled_run =
-          sampling ? std::optional(SampledRun(*sampling)) : std::nullopt;
-      runtime().memory.set_sparse(sampling.has_value());
-    });
+    after_queued_work([&] { device::set_sampling(the_device(), sampling); });
   }
 
   SparseMemory allocate_sparse(std::size_t bytes) override {
     sim::Allocation* allocation = nullptr;
-    with_runtime([&] {
-      sim::Memory& memory = runtime().memory;
-      memory.set_sparse(true);
-      allocation = memory.allocate(bytes, sim::MemoryKind::device, CallSite::here());
-      memory.set_sparse(runtime().executor.sampled_run.has_value());
-    });
+    the_device().enter([&] { allocation = device::allocate_sparse(the_device(), bytes); });
     if (allocation == nullptr) return {};
-    allocation->written.mark(0, bytes);
+
     return {pointer_to(allocation->address), allocation->data};
   }
 
   void free_sparse(SparseMemory memory) override {
-    after_queued_work(
-        [&] { runtime().memory.free(*runtime().memory.find(address_of(memory.device))); });
+    after_queued_work([&] { device::free_sparse(the_device(), memory.device); });
   }
 };
 

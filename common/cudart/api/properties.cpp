@@ -1,6 +1,6 @@
 // A device's properties and attributes: two views of one list of facts.
 #include "cudart/api/arguments.hpp"
-#include "cudart/core/runtime.hpp"
+#include "cudart/api/call.hpp"
 
 #include <algorithm>
 #include <climits>
@@ -8,6 +8,7 @@
 
 using namespace course;
 using namespace course::cudart;
+using namespace course::device;
 
 namespace {
 
@@ -138,7 +139,7 @@ class DeviceFacts {
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   const auto body = [&] {
     require_device(device);
-    pointee(properties) = DeviceFacts(runtime().settings).p;
+    pointee(properties) = DeviceFacts(the_device().settings).p;
   };
   return api(__func__, body, Needs::gpu);
 }
@@ -147,7 +148,7 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
   const auto body = [&] {
     require_device(device);
     require(attribute > 0 && attribute < cudaDevAttrMax, "There is no such attribute.");
-    pointee(value) = DeviceFacts(runtime().settings).attributes[attribute];
+    pointee(value) = DeviceFacts(the_device().settings).attributes[attribute];
   };
   return api(__func__, body, Needs::gpu);
 }

@@ -1,6 +1,6 @@
 # Tables read from the toolkit's real runtime, so that they are right for every CUDA version.
 file(MAKE_DIRECTORY "${generated}")
-# What this does not name is exported with no version, as host/file_calls.cpp needs.
+# What this does not name is exported with no version, as the device's file_calls.cpp needs.
 file(CONFIGURE OUTPUT "${generated}/cudart.map" @ONLY CONTENT
   "@soname@ { global: cuda*; __cuda*; course_cudart_probe; local: _Z*; find_*; __wrap_*; };\n")
 

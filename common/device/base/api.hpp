@@ -1,0 +1,18 @@
+/// \file
+/// What the device needs to know about a C API that calls it.
+#pragma once
+
+#include "device/base/error.hpp"
+
+namespace course::device {
+
+struct Api {
+  int cuda_version = 0;  ///< Of the toolkit that the API is from: 13000 for CUDA 13.0
+  /// The error for a grid or a block of an impossible size. It differs between APIs and versions.
+  Error bad_launch_shape = Error::invalid_value;
+  /// The API's own name and text for an error, which findings quote.
+  const char* (*error_name)(Error) = nullptr;
+  const char* (*error_text)(Error) = nullptr;
+};
+
+}  // namespace course::device

@@ -1,0 +1,176 @@
+#include "device/base/report.hpp"
+
+#include "model/exit_code.hpp"
+#include "model/not_simulated.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "views/finding.hpp"
+#include "views/report.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+
+namespace course::device {
+namespace {
+
+using model::DiagnosticKind;
+using model::Ending;
+using model::ExitCode;
+using sim::FindingKind;
+
+constexpr std::size_t max_findings = 100;
+constexpr std::size_t max_notes = 100;
+
+/// Two findings of the same kind on the same lines are one mistake, and get the same identity.
+std::string identity_of(const sim::Finding& finding) {
+  std::string identity(sim::name(finding.kind));
+  for (const auto& location : std::set(finding.locations.begin(), finding.locations.end())) {
+    identity += fmt::format(" {}:{}", location.file, location.line);
+  }
+  return finding.locations.empty() ? identity + finding.message : identity;
+}
+
+Cause cause_of(FindingKind kind) {
+  return kind == FindingKind::out_of_bounds     ? Cause::size
+         : kind == FindingKind::use_after_free  ? Cause::lifetime
+         : kind == FindingKind::invalid_pointer ? Cause::pointer
+                                                : Cause::other;
+}
+
+[[noreturn]] void leave_process(ExitCode code) {
+  std::fflush(nullptr);
+  _exit(status_of(code));
+}
+
+}  // namespace
+
+std::string at(const sim::Location& location) {
+  return location.line == 0 ? "" : " at " + sim::to_string(location);
+}
+
+Report::Report(const Settings& settings) : settings_(settings) { save(Ending::running); }
+
+bool Report::is_after_effect(const sim::Finding& finding) const {
+  return (finding.kind == FindingKind::uninitialized && damage.data) ||
+         damage.failed.contains(cause_of(finding.kind));
+}
+
+void Report::add(sim::Finding finding) {
+  std::vector<sim::Location> known;
+  for (auto& location : finding.locations) {
+    if (location.line != 0 && std::ranges::count(known, location) == 0) known.push_back(location);
+  }
+  finding.locations = std::move(known);
+  if (is_after_effect(finding) || findings_.size() == max_findings) return;
+  if (!seen_.insert(identity_of(finding)).second) return;
+
+  damage.data = damage.data || finding.kind == FindingKind::missing_wait ||
+                finding.kind == FindingKind::invalid_pointer ||
+                finding.kind == FindingKind::use_after_free;
+  if (const Cause cause = cause_of(finding.kind); cause != Cause::other) damage.found.insert(cause);
+  if (!settings_.quiet) print("\n" + views::describe(finding) + "\n");
+  if (finding.locations.empty()) {
+    note({DiagnosticKind::no_line_numbers, "Build with nvcc -g -lineinfo to see the line."});
+  }
+  findings_.push_back(std::move(finding));
+  save(Ending::running);
+  if (findings_.size() == max_findings) {
+    note({DiagnosticKind::too_many_findings, "Further findings are not shown."});
+  }
+}
+
+void Report::note(model::Diagnostic note) {
+  if (notes_.size() == max_notes || !seen_.insert(note.message).second) return;
+  if (!settings_.quiet) print("note: " + note.message + "\n");
+  std::erase_if(note.locations, [](const sim::Location& location) { return location.line == 0; });
+  notes_.push_back(std::move(note));
+  save(Ending::running);
+}
+
+void Report::print(std::string_view text) {
+  if (ftrylockfile(stdout) == 0) {
+    std::fflush(stdout);
+    funlockfile(stdout);
+  }
+  std::string safe = support::printable(text);
+  if (isatty(STDERR_FILENO) != 0) safe = support::wrap(safe);
+  std::fwrite(safe.data(), 1, safe.size(), stderr);
+}
+
+void Report::forget() {
+  const bool was_empty = findings_.empty() && notes_.empty();
+  findings_.clear();
+  notes_.clear();
+  seen_.clear();
+  damage = {};
+  if (!was_empty) save(Ending::running);
+}
+
+int Report::close(int status) {
+  save(Ending::exit);
+  if (settings_.quiet || findings_.empty()) return status;
+  print(fmt::format("\nThe simulator found {}.\n", support::counted(findings_.size(), "mistake")));
+  return status == 0 ? status_of(ExitCode::wrong) : status;
+}
+
+void Report::end_at_finding() {
+  save(Ending::finding);
+  if (!settings_.quiet) print("\nThe program cannot go on from there.\n");
+  leave_process(ExitCode::wrong);
+}
+
+void Report::end_at(const sim::Finding& finding) {
+  if (is_after_effect(finding)) {
+    note({DiagnosticKind::after_effect,
+          fmt::format("As a result, {}{}.", finding.message, at(finding.locations.at(0))),
+          finding.locations});
+  }
+  add(finding);
+  end_at_finding();
+}
+
+void Report::end_unsupported(const std::string& what) {
+  save(Ending::unsupported, model::not_simulated(what));
+  if (!settings_.quiet)
+    print(fmt::format("\n{}\n{}\n", model::not_simulated(what), model::no_mistake_of_yours));
+  leave_process(ExitCode::not_simulated);
+}
+
+void Report::end_stopped(const std::string& where, int signal) {
+  save(Ending::stopped, where);
+  if (!settings_.quiet) print("\n" + where + "\n");
+  if (signal != 0) {
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, signal);
+    std::signal(signal, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
+    std::raise(signal);
+  }
+  _exit(status_of(ExitCode::wrong));
+}
+
+void Report::end_on_request(const std::string& where, int signal) {
+  const std::string when = signal == 0
+                               ? fmt::format("At the time limit of {} s, ", settings_.time_limit)
+                               : "When the program was stopped, ";
+  end_stopped(when + where, signal);
+}
+
+void Report::save(Ending ending, const std::string& message) {
+  if (settings_.report_file.empty()) return;
+  try {
+    support::write_file(settings_.report_file,
+                        views::report_json({ending, message, findings_, notes_}), false);
+  } catch (const std::exception& error) {
+    if (seen_.insert("unsaved").second) {
+      print(fmt::format("The simulator cannot save its report: {}\n", error.what()));
+    }
+  }
+}
+
+}  // namespace course::device

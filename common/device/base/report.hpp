@@ -1,0 +1,72 @@
+/// \file
+/// The findings of a run, on stderr and in the JSON report, and the ways in which a run ends.
+#pragma once
+
+#include "device/base/failure.hpp"
+#include "device/base/settings.hpp"
+#include "model/ending.hpp"
+#include "sim/finding.hpp"
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace course::device {
+
+/// What earlier mistakes and failures have spoiled, so that their after-effects are not listed.
+struct Damage {
+  bool any_call = false;   ///< Some call failed
+  bool data = false;       ///< Some buffer may lack the values that it should hold
+  std::set<Cause> failed;  ///< Why calls have failed
+  std::set<Cause> found;   ///< The causes of the other findings
+  /// Errors that have been reported or injected, and that any call would now fail with.
+  std::set<Error> known_errors;
+};
+
+class Report {
+ public:
+  explicit Report(const Settings& settings);
+
+  /// Prints and keeps a finding, unless it repeats an earlier one or is its after-effect.
+  void add(sim::Finding finding);
+  /// Prints and keeps a diagnostic that is no finding, unless an earlier one has the same message.
+  void note(model::Diagnostic note);
+  /// Writes to stderr, after what the program has printed so far.
+  static void print(std::string_view text);
+
+  [[nodiscard]] const std::vector<sim::Finding>& findings() const { return findings_; }
+  [[nodiscard]] const std::vector<model::Diagnostic>& notes() const { return notes_; }
+  void forget();
+
+  /// The program has reached its end. Returns the status that it should exit with.
+  int close(int status);
+  /// The program cannot go on, because of a finding that has been added.
+  [[noreturn]] void end_at_finding();
+  /// Adds a finding that the program cannot survive.
+  [[noreturn]] void end_at(const sim::Finding& finding);
+  /// `what` is a noun phrase: "the PTX instruction tex.2d".
+  [[noreturn]] void end_unsupported(const std::string& what);
+  /// Dies by `signal`, or with status 1 if that is 0.
+  [[noreturn]] void end_stopped(const std::string& where, int signal);
+  /// Ends a run that `signal` has asked to stop, or the time limit if that is 0. `where` is a
+  /// clause: "host code was running".
+  [[noreturn]] void end_on_request(const std::string& where, int signal);
+
+  Damage damage;
+
+ private:
+  [[nodiscard]] bool is_after_effect(const sim::Finding& finding) const;
+  void save(model::Ending ending, const std::string& message = {});
+
+  const Settings& settings_;
+  std::vector<sim::Finding> findings_;
+  std::vector<model::Diagnostic> notes_;
+  std::set<std::string> seen_;
+};
+
+/// " at a.cu:12", or nothing if the line is not known.
+std::string at(const sim::Location& location);
+
+}  // namespace course::device

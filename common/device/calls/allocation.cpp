@@ -1,0 +1,133 @@
+#include "device/calls/allocation.hpp"
+
+#include "device/calls/copy_validation.hpp"
+#include "support/text.hpp"
+
+#include <fmt/format.h>
+
+namespace course::device {
+namespace {
+
+const char* how_to_free(const sim::Allocation& allocation) {
+  if (!allocation.name.empty()) return "A variable lasts as long as the program: do not free it.";
+  switch (allocation.kind) {
+    case sim::MemoryKind::pinned:
+      return "Free it with cudaFreeHost.";
+    case sim::MemoryKind::registered:
+      return "Call cudaHostUnregister, then free it as it was allocated.";
+    case sim::MemoryKind::heap:
+      return "Free it in a kernel.";
+    default:
+      return "Free it with cudaFree.";
+  }
+}
+
+/// The live buffer that starts at `pointer`. Throws a Failure that says why the call cannot free
+/// it.
+Buffer& buffer_to_free(ApiCall& call, void* pointer, CanFree can_free) {
+  Buffers& buffers = call.device.buffers;
+  Buffer* const buffer = buffers.starting_at(pointer);
+  if (buffer != nullptr && !buffer->free_queued_at && can_free(*buffer->allocation)) return *buffer;
+
+  const sim::Allocation* allocation = buffers.holding(pointer);
+  if (allocation == nullptr) {
+    fail(Cause::pointer, "The pointer is not one that CUDA allocated.",
+         cure_for_host_pointer(call, address_of(pointer),
+                               "Memory from malloc, new or a std::vector is freed by free, delete "
+                               "or its destructor."));
+  }
+  const std::string name = describe(*allocation);
+  if (allocation->freed || (buffer != nullptr && buffer->free_queued_at)) {
+    const sim::Location freed =
+        allocation->freed ? allocation->freed_at() : buffer->free_queued_at->location();
+    fail(Cause::lifetime,
+         fmt::format("{} was already freed{}.", support::capitalized(name), at(freed)),
+         "Free each buffer once. Copying an object that owns one makes two owners.", freed);
+  }
+  if (const std::size_t offset = address_of(pointer) - allocation->address; offset != 0) {
+    fail(Error::invalid_value, fmt::format("The pointer is {} bytes into {}.", offset, name),
+         "Pass the pointer just as the allocation gave it.");
+  }
+  fail(Cause::pointer, fmt::format("This call cannot free {}.", name), how_to_free(*allocation));
+}
+
+}  // namespace
+
+void allocate_into(ApiCall& call, void** result, std::size_t bytes, sim::MemoryKind kind,
+                   const char* allocator, unsigned flags) {
+  call.entry().bytes = bytes;
+  if (result == nullptr) {
+    fail(Cause::pointer, "The place for the new pointer is null.",
+         "Pass the address of your pointer: &p, not p.");
+  }
+  call.device.streams.forbid_unsafe_call();
+  call.stores_pointer = true;
+  *static_cast<void* volatile*>(result) = nullptr;
+  call.stores_pointer = false;
+  if (bytes == 0) return;
+  Buffer& buffer = call.device.buffers.allocate(bytes, kind, allocator, call.site);
+  buffer.flags = flags;
+  call.entry().pointer = *result = pointer_to(buffer.allocation->address);
+}
+
+void register_host(ApiCall& call, void* pointer, std::size_t bytes, unsigned flags) {
+  Device& device = call.device;
+  require(pointer != nullptr && bytes != 0, "The range is empty.");
+  require(!device.memory.is_device_address(address_of(pointer)), "It is device memory.");
+  const auto after = device.buffers.live().lower_bound(address_of(pointer) + bytes);
+  if (after != device.buffers.live().begin()) {
+    const sim::Allocation& other = *std::prev(after)->second.allocation;
+    if (other.address + other.bytes > address_of(pointer)) {
+      fail(other.kind == sim::MemoryKind::registered ? Error::host_memory_already_registered
+                                                     : Error::invalid_value,
+           fmt::format("The range overlaps {}.", describe(other)));
+    }
+  }
+  device.buffers.register_host(pointer, bytes, call.site).flags = flags;
+  call.entry().pointer = pointer;
+  call.entry().bytes = bytes;
+}
+
+void wait_and_free(ApiCall& call, void* pointer, CanFree can_free) {
+  Device& device = call.device;
+  call.entry().pointer = pointer;
+  if (pointer == nullptr) return;
+  device.streams.forbid_unsafe_call();
+  const Buffer& buffer = buffer_to_free(call, pointer, can_free);
+  sim::Allocation& allocation = *buffer.allocation;
+  const bool stays = buffer.owned_by_graph;
+  call.entry().bytes = allocation.bytes;
+  if (buffer.pool != nullptr) {
+    device.queue.run_ahead(false);
+  } else {
+    call.block_on(device.queue.unwaited());
+  }
+  device.watch.lift();
+  if (!stays) device.buffers.release(allocation, call.site);
+}
+
+void allocate_in_stream(ApiCall& call, void** result, std::size_t bytes, PoolHandle pool,
+                        StreamHandle handle) {
+  Device& device = call.device;
+  Stream& stream = call.stream(handle);
+  device.pools[pool];  // throws unless it is a pool
+  pointee(result) = nullptr;
+  if (bytes == 0) return;
+  sim::Allocation& allocation = stream.capture ? device.buffers.allocate_for_graph(bytes, call.site)
+                                               : device.pools.allocate(pool, bytes, call.site);
+  call.submit(stream, PoolTask{&allocation});
+  *result = pointer_to(allocation.address);
+}
+
+void free_in_stream(ApiCall& call, void* pointer, StreamHandle handle) {
+  Stream& stream = call.stream(handle);
+  if (pointer == nullptr) return;
+  Buffer& buffer = buffer_to_free(
+      call, pointer, [](const sim::Allocation& held) { return !is_host_visible(held); });
+  require(!stream.capture || buffer.owned_by_graph,
+          "A graph can free only what a graph allocated.");
+  if (!buffer.owned_by_graph) buffer.free_queued_at = call.site;
+  call.submit(stream, PoolTask{buffer.allocation, true});
+}
+
+}  // namespace course::device

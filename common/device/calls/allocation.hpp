@@ -1,0 +1,28 @@
+/// \file
+/// Calls that allocate, register and free memory.
+#pragma once
+
+#include "device/calls/api_call.hpp"
+
+#include <cstddef>
+
+namespace course::device {
+
+/// Whether a call is the right one to free this kind of allocation.
+using CanFree = bool (*)(const sim::Allocation&);
+
+/// Stores the new pointer in `*result`. A leak's finding names the call by `allocator`.
+void allocate_into(ApiCall& call, void** result, std::size_t bytes, sim::MemoryKind kind,
+                   const char* allocator, unsigned flags = 0);
+/// Pins memory that the program has allocated itself.
+void register_host(ApiCall& call, void* pointer, std::size_t bytes, unsigned flags);
+/// Waits for the whole GPU first, so that nothing can still be using the memory. It does not wait
+/// for memory from a pool: there the program must have waited.
+void wait_and_free(ApiCall& call, void* pointer, CanFree can_free);
+
+/// These take effect in stream order.
+void allocate_in_stream(ApiCall& call, void** result, std::size_t bytes, PoolHandle pool,
+                        StreamHandle handle);
+void free_in_stream(ApiCall& call, void* pointer, StreamHandle handle);
+
+}  // namespace course::device

@@ -1,0 +1,152 @@
+#include "device/calls/api_call.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace course::device {
+namespace {
+
+constinit thread_local ApiCall* active_call = nullptr;
+
+void require_gpu(const Settings& settings, const Api& api) {
+  if (settings.driver_version / 1000 < api.cuda_version / 1000) {
+    fail(Error::insufficient_driver,
+         fmt::format("The program needs a driver for CUDA {}, and this one supports {}.{}.",
+                     api.cuda_version / 1000, settings.driver_version / 1000,
+                     settings.driver_version % 1000 / 10),
+         "Update the driver, or build with an older toolkit.");
+  }
+  require(settings.has_gpu, "This machine has no GPU, or CUDA_VISIBLE_DEVICES hides it.",
+          Error::no_device);
+}
+
+/// Whether the error comes from the machine or the binary, and not from one call. Many calls will
+/// return it, and only the first gets a finding.
+bool is_lasting(Error error) {
+  constexpr Error lasting[] = {Error::insufficient_driver,        Error::no_device,
+                               Error::no_kernel_image_for_device, Error::unsupported_ptx_version,
+                               Error::jit_compilation_disabled,   Error::symbol_not_found};
+  return std::ranges::count(lasting, error) != 0;
+}
+
+void report_failure(const ApiCall& call, const Failure& failure) {
+  Device& device = call.device;
+  Damage& damage = device.report.damage;
+  // A mistake in the work queued so far comes first, and may be why this call fails.
+  if (!this_thread.in_host_function) device.queue.run_ahead(false);
+  bool is_news = !damage.known_errors.contains(failure.code) &&
+                 !(failure.may_be_after_effect && damage.any_call) &&
+                 !damage.failed.contains(failure.cause) && !damage.found.contains(failure.cause);
+  if (auto& fault = device.kernels.fault; fault && fault->failure.code == failure.code) {
+    is_news = !std::exchange(fault->explained, true);
+  }
+  if (is_news) {
+    sim::Finding finding{
+        sim::FindingKind::api_error,
+        fmt::format("{} failed with {} ({})", call.subject.empty() ? call.name : call.subject,
+                    call.api.error_name(failure.code), call.api.error_text(failure.code)),
+        failure.related, failure.why, failure.cure};
+    finding.locations.insert(finding.locations.begin(), call.site.location());
+    device.report.add(std::move(finding));
+  }
+  if (is_lasting(failure.code)) damage.known_errors.insert(failure.code);
+  damage.any_call = true;
+  damage.data = damage.data || call.writes_data;
+  if (failure.cause != Cause::other) damage.failed.insert(failure.cause);
+  if (failure.code == Error::memory_allocation) damage.failed.insert(Cause::pointer);
+}
+
+/// Throws Failure if the call must fail whatever its arguments are.
+void require_callable(ApiCall& call, Needs needs) {
+  Device& device = call.device;
+  if (const Error injected = device.injections.take(call.name); injected != Error::none) {
+    device.report.damage.known_errors.insert(injected);
+    call.writes_data = true;
+    throw Failure{injected};
+  }
+  if (this_thread.in_host_function) {
+    fail(Error::not_permitted, "It was called from a host function in a stream.",
+         "A host function must not call CUDA. Let it signal another thread that does.");
+  }
+  if (needs != Needs::nothing) require_gpu(device.settings, call.api);
+  const auto& fault = device.kernels.fault;
+  if (needs == Needs::context && fault && fault->visible) throw Failure(fault->failure);
+}
+
+}  // namespace
+
+void ApiCall::run(Needs needs, FunctionRef body) {
+  ApiCall* const outer = std::exchange(active_call, this);
+  device.enter([&] {
+    device.clock.charge_call();
+    traced = device.trace.add(name, site, device.clock.now());
+    try {
+      require_callable(*this, needs);
+      body();
+    } catch (const Failure& failure) {
+      result = failure.code;
+      failed = true;
+      report_failure(*this, failure);
+    }
+    entry().result = static_cast<int>(result);
+  });
+  active_call = outer;
+}
+
+ApiCall* ApiCall::active() { return active_call; }
+
+Stream& ApiCall::stream(StreamHandle handle) {
+  Stream& found =
+      device.streams[handle == nullptr && per_thread_default_stream ? per_thread_stream() : handle];
+  entry().stream = found.handle;
+  return found;
+}
+
+Event& ApiCall::event(EventHandle handle) {
+  entry().event = handle;
+  return device.streams.events[handle];
+}
+
+Queue::Pointer ApiCall::submit(Stream& stream, Task task, std::vector<OperationId> also_after) {
+  return device.streams.submit(*this, stream, std::move(task), std::move(also_after));
+}
+
+void ApiCall::block_on(const std::vector<OperationId>& operations) {
+  if (traced) {
+    traced->blocked_host = true;
+    device.trace.order_after(*traced, operations);
+  }
+  device.queue.wait_for(operations);
+  if (auto& fault = device.kernels.fault) {
+    fault->visible = true;
+    throw Failure(fault->failure);
+  }
+}
+
+bool ApiCall::query(const std::vector<OperationId>& operations) {
+  const Queue::Poll poll = device.queue.poll(operations);
+  if (poll == Queue::Poll::needs_host_function) device.progress.hurry();
+  if (poll != Queue::Poll::ready) {
+    result = Error::not_ready;
+    return false;
+  }
+  block_on(operations);
+  return true;
+}
+
+void ApiCall::report_mistake(sim::Finding finding, bool fatal) {
+  finding.locations.insert(finding.locations.begin(), site.location());
+  device.queue.run_ahead(false);
+  if (fatal) device.report.end_at(finding);
+  device.report.add(std::move(finding));
+}
+
+void require_device(int ordinal) {
+  if (ordinal == 0) return;
+  fail(Error::invalid_device,
+       fmt::format("There is no device {}. The simulated machine has one GPU, device 0.", ordinal),
+       "Ask cudaGetDeviceCount how many there are.");
+}
+
+}  // namespace course::device

@@ -1,0 +1,161 @@
+#include "device/calls/launch.hpp"
+
+#include "binary/names.hpp"
+#include "device/code/occupancy.hpp"
+#include "device/host/pageable.hpp"
+#include "support/text.hpp"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+namespace course::device {
+namespace {
+
+void check_dimensions(ApiCall& call, const char* what, const char* unit, sim::Dim3 size,
+                      const std::array<int, 3>& most) {
+  const std::array<unsigned, 3> sizes{size.x, size.y, size.z};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (sizes[axis] == 0) {
+      fail(call.api.bad_launch_shape,
+           fmt::format("The {} has 0 {} in {}.", what, unit, "xyz"[axis]),
+           "Round up when you divide, and skip the launch when there is nothing to do.");
+    }
+    if (sizes[axis] > unsigned(most[axis])) {
+      fail(call.api.bad_launch_shape,
+           fmt::format("The {} has {} {} in {}, and the most is {}. The kernel did not run.", what,
+                       sizes[axis], unit, "xyz"[axis], most[axis]),
+           "The launch reads <<<blocks, threads per block>>>. Use more blocks of fewer threads, "
+           "and put the longest side of the grid in x.");
+    }
+  }
+}
+
+void check_shape(ApiCall& call, const KernelTask& task) {
+  const binary::Gpu& gpu = *call.device.settings.gpu;
+  const LoadedKernel& kernel = task.kernel;
+  check_dimensions(call, "block", "threads", task.block, gpu.max_block_size);
+  check_dimensions(call, "grid", "blocks", task.grid, gpu.max_grid_size);
+  const std::uint64_t threads = task.block.count();
+  if (threads > unsigned(gpu.max_threads_per_block)) {
+    fail(call.api.bad_launch_shape,
+         fmt::format("A block of {} x {} x {} is {} threads, and the most is {}. The kernel did "
+                     "not run.",
+                     task.block.x, task.block.y, task.block.z, threads, gpu.max_threads_per_block),
+         "Use more blocks of fewer threads.");
+  }
+  if (kernel.code->max_threads != 0 && threads > kernel.code->max_threads) {
+    fail(Error::invalid_value,
+         fmt::format("The block has {} threads, and the kernel's __launch_bounds__ allows {}.",
+                     threads, kernel.code->max_threads));
+  }
+  if (threads > unsigned(kernel.max_threads_per_block(gpu))) {
+    fail(Error::launch_out_of_resources,
+         fmt::format("{} threads of {} registers each do not fit in a multiprocessor.", threads,
+                     kernel.registers),
+         "Use fewer threads per block, or limit the registers with __launch_bounds__.");
+  }
+  if (task.dynamic_shared_bytes > kernel.max_dynamic_shared_bytes(gpu)) {
+    fail(Error::invalid_value,
+         fmt::format("It asks for {} bytes of dynamic shared memory, and this kernel may have {}.",
+                     task.dynamic_shared_bytes, kernel.max_dynamic_shared_bytes(gpu)),
+         fmt::format(
+             "Use less, or raise the limit with cudaFuncSetAttribute and "
+             "cudaFuncAttributeMaxDynamicSharedMemorySize. This GPU allows a block {} in all.",
+             gpu.shared_bytes_per_block_optin));
+  }
+}
+
+bool is_host_address(ApiCall& call, const void* pointer) {
+  const sim::Address address = address_of(pointer);
+  return !call.device.memory.is_device_address(address) && is_mapped(address);
+}
+
+/// Each entry must point to an argument. NVIDIA's runtime crashes on one that does not.
+void check_argument_addresses(ApiCall& call, const sim::Kernel& kernel, void** arguments) {
+  for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
+    if (is_host_address(call, arguments[i])) continue;
+    call.report_mistake(
+        {sim::FindingKind::invalid_pointer,
+         fmt::format("args[{}] for the kernel {} is not the address of the argument", i,
+                     kernel.name),
+         {},
+         call.device.memory.is_device_address(address_of(arguments[i]))
+             ? "It is a device pointer, which is the argument's value."
+             : fmt::format("It is {}, which may be the argument's value. The kernel takes {}.",
+                           address_of(arguments[i]),
+                           support::counted(kernel.parameters.size(), "argument")),
+         "Each entry points to a host variable that holds one argument, pointers too: "
+         "void* args[] = {&data, &n}."},
+        true);
+  }
+}
+
+/// The part of a task that is known before its kernel is loaded.
+KernelTask unchecked_task(ApiCall& call, const LaunchRequest& request) {
+  call.writes_data = true;
+  return {{&call.device.libraries.function(request.function)},
+          request.grid,
+          request.block,
+          request.dynamic_shared_bytes};
+}
+
+/// Makes a finding and the trace name the kernel, even if its launch goes on to fail.
+void announce_launch(ApiCall& call, const LaunchRequest& request) {
+  const KernelTask task = unchecked_task(call, request);
+  call.subject = "the launch of " + binary::plain_name(task.kernel.function->symbol);
+  if (call.traced) record_launch(task, call.traced->launch.emplace());
+}
+
+}  // namespace
+
+KernelTask kernel_task(ApiCall& call, const LaunchRequest& request) {
+  Device& device = call.device;
+  KernelTask task = unchecked_task(call, request);
+  task.kernel = device.libraries.kernel(request.function);
+  check_shape(call, task);
+
+  task.api = &call.api;
+  task.cooperative = request.cooperative;
+  task.resident_blocks =
+      device.settings.gpu->multiprocessors *
+      std::max(1, blocks_per_multiprocessor(*device.settings.gpu, task.kernel,
+                                            int(task.block.count()), task.dynamic_shared_bytes));
+  if (task.cooperative && task.grid.count() > task.resident_blocks) {
+    fail(Error::cooperative_launch_too_large,
+         fmt::format("All {} blocks must run at once, and this GPU holds {}.", task.grid.count(),
+                     task.resident_blocks),
+         "Size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor, and loop in the "
+         "kernel.");
+  }
+
+  const sim::Kernel& code = *task.kernel.code;
+  void** arguments = request.arguments;
+  require(arguments != nullptr || code.parameters.empty(), "The kernel's arguments are missing.");
+  check_argument_addresses(call, code, arguments);
+  task.arguments.resize(code.parameter_bytes);
+  for (const auto& [offset, bytes] : code.parameters) {
+    std::memcpy(&task.arguments[offset], *arguments++, bytes);
+  }
+  return task;
+}
+
+void launch_kernel(ApiCall& call, const LaunchRequest& request, StreamHandle handle) {
+  Device& device = call.device;
+  Stream& stream = call.stream(handle);
+  // A launch that fails invalidates the capture. So it is marked invalid until the checks pass.
+  const bool was_invalid = stream.capture && std::exchange(stream.capture->invalidated, true);
+  announce_launch(call, request);
+  KernelTask task = kernel_task(call, request);
+  if (stream.capture) stream.capture->invalidated = was_invalid;
+
+  task.injected_fault = device.injections.take(Injections::kernel_fault);
+  Function& launched = *task.kernel.function;
+  if (!std::exchange(launched.warm, true)) {
+    device.clock.charge_loading(launched.library->selection.needs_jit());
+  }
+  const Queue::Pointer operation = call.submit(stream, std::move(task));
+  if (operation && device.settings.launch_blocking) call.block_on({operation->id});
+}
+
+}  // namespace course::device

@@ -1,0 +1,31 @@
+/// \file
+/// What the two checks for a missing wait share: the one between streams, and the one for the host.
+#pragma once
+
+#include "device/base/report.hpp"
+#include "device/work/operation.hpp"
+
+#include <set>
+
+namespace course::device {
+
+/// Reports missing waits, one for each line. If a line is not ordered with several others, that is
+/// taken to be one mistake.
+class MissingWaits {
+ public:
+  explicit MissingWaits(Report& report) : report_(report) {}
+
+  /// Notes that nothing orders these two lines. True if neither has been in a missing wait before.
+  bool is_new(const sim::Location& first, const sim::Location& second);
+  void add(sim::Finding finding) { report_.add(std::move(finding)); }
+  void forget() { lines_.clear(); }
+
+ private:
+  Report& report_;
+  std::set<sim::Location> lines_;
+};
+
+/// What an operation does in an access: "reads", "writes", "allocates" or "frees".
+const char* verb_of(const Operation& operation, const Access& access);
+
+}  // namespace course::device

@@ -1,0 +1,52 @@
+#include "device/device.hpp"
+
+#include "device/execution/exceptions.hpp"
+
+#include <mutex>
+
+namespace course::device {
+
+void Device::enter(FunctionRef body) {
+  const std::lock_guard guard(lock);
+  without_exceptions(kernels, report, [&] {
+    host_access.collect_touches(queue);
+    body();
+    host_access.watch_unwaited_memory(queue);
+    if (queue.take_host_visible_work()) progress.start();
+    progress.note_call();
+  });
+}
+
+void Device::reset(const CallSite& site) {
+  queue.wait_for(queue.unwaited());
+  kernels.report_unseen_fault();
+  watch.lift();
+  kernels.fault.reset();
+  streams.reset();
+  leaks.all_handles_destroyed();
+  graphs.executables.clear();
+  buffers.release_all(site);
+  pools.clear();
+  libraries.unload_all();
+  context = {};
+}
+
+int Device::finish(int status) {
+  // The lock is never given back, which keeps the progress thread from running more work.
+  if (!this_thread.holds_lock) lock.lock();
+  without_exceptions(kernels, report, [&] {
+    host_access.collect_touches(queue);
+    queue.run_ahead(false);
+    kernels.report_unseen_fault();
+    report_lost_output(queue, report);
+    if (!settings.quiet) unmeasured_times.report_to(report);
+    // A program that gives up, or whose calls fail, cannot be expected to free its memory.
+    if (status == 0 && !kernels.fault && !report.damage.any_call && !settings.quiet) {
+      for (sim::Finding& leak : leaks.find()) report.add(std::move(leak));
+    }
+    kernels.print_profiles();
+  });
+  return report.close(status);
+}
+
+}  // namespace course::device

@@ -1,0 +1,59 @@
+/// \file
+/// The simulated GPU with its one context, as every C API in a process sees it.
+#pragma once
+
+#include "device/base/function_ref.hpp"
+#include "device/checks/leaks.hpp"
+#include "device/checks/unfinished.hpp"
+#include "device/execution/executor.hpp"
+#include "device/execution/injections.hpp"
+#include "device/execution/progress_thread.hpp"
+#include "device/memory/pools.hpp"
+#include "device/streams/streams.hpp"
+
+namespace course::device {
+
+/// Owns the parts and connects them. No part knows the Device: each gets what it uses when it is
+/// constructed, and so can use only those above it here. Use them only inside enter().
+struct Device {
+  explicit Device(Settings initial) : settings(std::move(initial)) {}
+
+  /// Runs the body under the lock, as the program passes control to the device and gets it back.
+  /// An exception that leaves the body ends the run.
+  void enter(FunctionRef body);
+  /// Runs what is queued, then destroys all that the program has made.
+  void reset(const CallSite& site);
+  /// Makes the checks that are due when the program exits with `status`. Returns the status that
+  /// it should exit with instead.
+  int finish(int status);
+
+  DeviceLock lock;
+  SignalClaims signals;
+  PageWatch watch;
+
+  Settings settings;
+  Report report{settings};
+  Trace trace;
+  VirtualClock clock{settings};
+  Context context;
+  Injections injections;
+
+  sim::Memory memory;
+  Buffers buffers{memory, settings};
+  Pools pools{buffers};
+  Libraries libraries{memory, buffers, settings};
+
+  MissingWaits missing_waits{report};
+  HostAccessCheck host_access{buffers, watch, signals, missing_waits};
+  LeakCheck leaks{memory, buffers};
+  UnmeasuredTimes unmeasured_times;
+
+  KernelRunner kernels{settings, context, memory, libraries, clock, signals, report};
+  Executor executor{lock, buffers, watch, clock, report, kernels, host_access, missing_waits};
+  Queue queue{executor, clock, trace};
+  Graphs graphs;
+  Streams streams{queue, graphs};
+  ProgressThread progress{lock, queue, watch, host_access, kernels, report};
+};
+
+}  // namespace course::device

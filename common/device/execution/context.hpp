@@ -1,0 +1,21 @@
+/// \file
+/// The settings of the device's one context, which last until the device is reset.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+namespace course::device {
+
+struct Context {
+  static constexpr std::size_t heap_limit = 2;
+  static constexpr unsigned map_host_flag = 8;
+
+  /// Numbered as CUDA numbers its limits: stack, printf buffer, heap, synchronization depth,
+  /// pending launches, L2 fetch granularity, persisting L2.
+  std::array<std::size_t, 7> limits{1024, 8650752, 8 << 20, 0, 2048, 64, 0};
+  unsigned flags = map_host_flag;
+  int cache_config = 0;  ///< A hint about speed, kept as given
+};
+
+}  // namespace course::device

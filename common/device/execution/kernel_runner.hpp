@@ -1,0 +1,92 @@
+/// \file
+/// Runs one kernel on the simulator, and turns its result into findings, output and a sticky error.
+#pragma once
+
+#include "device/base/report.hpp"
+#include "device/execution/context.hpp"
+#include "device/execution/profile_totals.hpp"
+#include "device/execution/sampling.hpp"
+#include "device/host/signal_claims.hpp"
+#include "device/work/clock.hpp"
+#include "device/work/operation.hpp"
+#include "sim/launch.hpp"
+
+#include <atomic>
+#include <optional>
+#include <vector>
+
+namespace course::device {
+
+/// The sticky error of a kernel that has failed. No later work runs.
+struct KernelFault {
+  Failure failure;
+  bool explained = false;       ///< A finding has named it, or it was injected
+  bool visible = false;         ///< The host has waited since, so every call now returns it
+  const char* error_name = "";  ///< In the words of the API that launched the kernel
+};
+
+/// How a lesson's checks want kernels to be run.
+struct RunOptions {
+  bool profiling = false;
+  std::size_t max_touches = 65536;
+  std::optional<SampledRun> sampled_run;
+  std::optional<sim::Stragglers> stragglers;
+};
+
+/// How a signal handler asks a running kernel to stop.
+struct StopRequest {
+  std::atomic<bool> kernel_running = false, requested = false;
+  std::atomic<int> signal = 0;  ///< The signal that asked, or 0 for the time limit
+};
+
+class KernelRunner {
+ public:
+  KernelRunner(const Settings& settings, const Context& context, sim::Memory& memory,
+               const Libraries& libraries, VirtualClock& clock, SignalClaims& signals,
+               Report& report)
+      : settings_(settings),
+        context_(context),
+        memory_(memory),
+        libraries_(libraries),
+        clock_(clock),
+        signals_(signals),
+        report_(report) {}
+
+  /// `operation` holds a KernelTask. See Runner::run() for the other arguments.
+  void run(Operation& operation, const std::vector<const Operation*>& concurrent,
+           bool want_footprint);
+
+  /// See Runner::holds_findings().
+  [[nodiscard]] bool holds_findings() const { return !held_.empty(); }
+  void publish_findings();
+
+  /// Reports a kernel's failure that no call has returned and no finding has named.
+  void report_unseen_fault();
+  /// Prints the counters that COURSE_SIM_PROFILE asks for.
+  void print_profiles() const { profile_totals_.print(); }
+
+  std::optional<KernelFault> fault;
+  RunOptions options;
+  StopRequest stop;
+
+ private:
+  [[nodiscard]] sim::Launch launch_of(const Operation& operation, const KernelTask& task) const;
+  void take_result(Operation& operation, const std::vector<const Operation*>& concurrent,
+                   sim::LaunchResult& result);
+  void end_failed_kernel(const Operation& operation, const sim::LaunchResult& result);
+
+  const Settings& settings_;
+  const Context& context_;
+  sim::Memory& memory_;
+  const Libraries& libraries_;
+  VirtualClock& clock_;
+  SignalClaims& signals_;
+  Report& report_;
+  ProfileTotals profile_totals_;
+  std::vector<sim::Finding> held_;
+};
+
+/// Prints what a kernel gave to printf, once.
+void print_kernel_output(Operation& operation);
+
+}  // namespace course::device

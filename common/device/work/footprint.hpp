@@ -1,0 +1,54 @@
+/// \file
+/// The bytes that one piece of queued work reads and writes.
+#pragma once
+
+#include "device/work/task.hpp"
+#include "sim/launch.hpp"
+
+#include <array>
+#include <optional>
+#include <vector>
+
+namespace course::device {
+
+struct Access {
+  sim::Address begin = 0, end = 0;
+  sim::Allocation* allocation = nullptr;
+  bool write = false;
+  bool atomic = false;
+  std::uint32_t location = UINT32_MAX;  ///< For a kernel, an index into its lines
+};
+
+/// Two accesses to one byte, of which at least one writes and at least one is not atomic.
+struct Conflict {
+  Access ours, theirs;
+
+  [[nodiscard]] sim::Address address() const { return std::max(ours.begin, theirs.begin); }
+};
+
+class Footprint {
+ public:
+  Footprint() = default;
+  explicit Footprint(std::vector<Access> accesses, std::vector<sim::Location> lines = {});
+  explicit Footprint(const sim::LaunchResult& launch);
+  /// Empty for a kernel, whose footprint is known only once it has run.
+  explicit Footprint(const Task& task);
+
+  [[nodiscard]] std::optional<Conflict> conflict_with(const Access& theirs) const;
+  [[nodiscard]] std::optional<Conflict> conflict_with(const Footprint& other) const;
+
+  /// The kernel's line, or none for other work.
+  [[nodiscard]] sim::Location location(const Access& access) const;
+  [[nodiscard]] bool reads_atomically(sim::Address address) const;
+  /// The accesses to pinned and managed memory.
+  [[nodiscard]] std::vector<Access> host_visible() const;
+
+ private:
+  [[nodiscard]] std::size_t size() const;
+
+  /// One list for each combination of `write` and `atomic`, sorted and without overlaps.
+  std::array<std::vector<Access>, 4> lists_;
+  std::vector<sim::Location> lines_;
+};
+
+}  // namespace course::device

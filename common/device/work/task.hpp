@@ -1,0 +1,105 @@
+/// \file
+/// The kinds of work that go into a stream or a graph. A task has been checked and can run.
+#pragma once
+
+#include "device/base/api.hpp"
+#include "device/code/libraries.hpp"
+#include "device/work/traced_call.hpp"
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace course::device {
+
+/// A box of bytes: `depth` slices of `height` rows of `width` bytes.
+struct Extent {
+  std::size_t width = 0, height = 1, depth = 1;
+
+  [[nodiscard]] std::size_t bytes() const { return width * height * depth; }
+};
+
+/// Where a box of bytes lies in memory.
+struct Region {
+  sim::Address address = 0;
+  std::size_t pitch = 0, slice_pitch = 0;
+  sim::Allocation* allocation = nullptr;  ///< Null for pageable memory
+
+  /// The address of a row. Rows are numbered through the first slice, then through the next.
+  [[nodiscard]] sim::Address row(const Extent& extent, std::size_t index) const {
+    return address + index % extent.height * pitch + index / extent.height * slice_pitch;
+  }
+  [[nodiscard]] bool on_host() const {
+    return allocation == nullptr || is_page_locked(*allocation);
+  }
+};
+
+struct KernelTask {
+  LoadedKernel kernel;
+  sim::Dim3 grid, block;
+  std::size_t dynamic_shared_bytes = 0;
+  std::vector<std::byte> arguments;
+  bool cooperative = false;
+  std::uint32_t resident_blocks = 1;
+  Error injected_fault = Error::none;
+  const Api* api = nullptr;  ///< The API that launched it, which names the error if it fails
+};
+
+struct CopyTask {
+  Region to, from;
+  Extent extent;
+  std::shared_ptr<std::vector<std::byte>> staged;  ///< A pageable source, as it was at the call
+
+  [[nodiscard]] Direction direction() const {
+    using enum Direction;
+    if (from.on_host()) return to.on_host() ? host_to_host : host_to_device;
+    return to.on_host() ? device_to_host : device_to_device;
+  }
+  [[nodiscard]] bool pageable() const {
+    return to.allocation == nullptr || from.allocation == nullptr;
+  }
+};
+
+struct FillTask {
+  Region to;
+  Extent extent;
+  unsigned value = 0;
+  std::size_t element_bytes = 1;
+};
+
+struct HostTask {
+  std::function<void()> function;
+  // What the program passed, which it can ask a graph's node for.
+  void (*programs_function)(void*) = nullptr;
+  void* programs_data = nullptr;
+};
+
+/// Allocates or frees a buffer in stream order.
+struct PoolTask {
+  sim::Allocation* allocation = nullptr;
+  bool frees = false;
+};
+
+/// Does nothing but take its place in the order.
+struct Marker {
+  Work work = Work::other;
+};
+
+using Task = std::variant<Marker, KernelTask, CopyTask, FillTask, HostTask, PoolTask>;
+
+inline bool frees_memory(const Task& task) {
+  const auto* pool = std::get_if<PoolTask>(&task);
+  return pool != nullptr && pool->frees;
+}
+
+/// "the kernel scale", "the copy".
+std::string describe(const Task& task);
+
+/// Fills in what the trace says about a task.
+void record(const Task& task, Call& call);
+void record_launch(const KernelTask& task, Launch& launch);
+
+}  // namespace course::device

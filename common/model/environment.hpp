@@ -1,0 +1,28 @@
+/// @file
+/// The environment variables that the simulator reads when a program starts. All are optional.
+#pragma once
+
+namespace course::model::env {
+
+/// The simulated GPU: "sm_90", "RTX 3090". "none" is a machine with no GPU.
+inline constexpr const char* gpu = "COURSE_SIM_GPU";
+/// The newest CUDA that the simulated driver supports, as nvidia-smi shows it: "12.4".
+inline constexpr const char* driver = "COURSE_SIM_DRIVER";
+/// The simulated GPU's memory in bytes, or with a suffix: "512M", "2G".
+inline constexpr const char* memory = "COURSE_SIM_MEMORY";
+/// A file to keep the JSON report in. It is whole and current however the program ends.
+inline constexpr const char* report = "COURSE_SIM_REPORT";
+/// Seeds the virtual clock.
+inline constexpr const char* seed = "COURSE_SIM_SEED";
+/// How many cores run a kernel's blocks.
+inline constexpr const char* cores = "COURSE_SIM_CORES";
+/// "1" counts sectors, bank conflicts and the rest for each source line.
+inline constexpr const char* profile = "COURSE_SIM_PROFILE";
+/// Seconds after which the program is stopped as SIGTERM stops it.
+inline constexpr const char* time_limit = "COURSE_SIM_TIME_LIMIT";
+/// "1" prints no findings and leaves the exit code alone, for a program that uses probe().
+inline constexpr const char* quiet = "COURSE_SIM_QUIET";
+/// "1" says on stderr which image each module loads, and why.
+inline constexpr const char* show_images = "COURSE_SIM_SHOW_IMAGES";
+
+}  // namespace course::model::env
