@@ -10,7 +10,8 @@ build_workloads() {
   nvcc "${flags[@]}" "$workloads/workloads.cu" -o "$scratch/simulated"
   nvcc "${flags[@]}" "$workloads/scattered.cu" -o "$scratch/scattered"
   "$CXX" -O2 "$workloads/workloads-native.cpp" -o "$scratch/native"
-  cp "$COURSE_BUILD/lib/libcourse-cudart.so" "$scratch" # LD_PRELOAD cannot hold a space.
+  # LD_PRELOAD cannot hold a space. The runtime finds the device in the folder beside it.
+  cp -r "$COURSE_BUILD"/lib/{libcourse-cudart.so,course} "$scratch"
 }
 
 simulated() { LD_PRELOAD=$scratch/libcourse-cudart.so "$@"; }
