@@ -15,11 +15,14 @@ TEST_CASE("calls made rightly and wrongly give what they gave on a real GPU") {
   for (const std::string& group : groups) {
     const auto recorded =
         support::lines_of(support::read_file("conformance/recorded/" + group + ".txt"));
-    const auto simulated =
-        support::lines_of(simulate({COURSE_TEST_PROGRAMS "/api", group},
-                                   {{cudart::env::gpu, "sm_90"}, {cudart::env::quiet, "1"}})
-                              .out);
-    INFO(group);
+    const Simulation run = simulate({COURSE_TEST_PROGRAMS "/api", group},
+                                    {{cudart::env::gpu, "sm_90"}, {cudart::env::quiet, "1"}});
+    const auto simulated = support::lines_of(run.out);
+    INFO(group << "\n" << run.err);
+    // record.sh stops at any other status than 0. One group rightly prints nothing, as would a
+    // crash.
+    CHECK(run.ok());
+    CHECK(run.report.ending == model::Ending::exit);
     CHECK(simulated.size() == recorded.size());
     for (std::size_t i = 0; i < std::min(simulated.size(), recorded.size()); ++i) {
       CHECK(simulated[i] == recorded[i]);
