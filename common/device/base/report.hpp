@@ -46,9 +46,9 @@ class Report {
   [[noreturn]] void end_at_finding();
   /// Adds a finding that the program cannot survive.
   [[noreturn]] void end_at(const sim::Finding& finding);
-  /// `what` is a noun phrase: "the PTX instruction tex.2d".
+  /// Exits with code 3. `what` is a noun phrase: "the PTX instruction tex.2d".
   [[noreturn]] void end_unsupported(const std::string& what);
-  /// Dies by `signal`, or with status 1 if that is 0.
+  /// Says where the program was. Then dies by `signal`, or exits with code 1 if that is 0.
   [[noreturn]] void end_stopped(const std::string& where, int signal);
   /// Ends a run that `signal` has asked to stop, or the time limit if that is 0. `where` is a
   /// clause: "host code was running".
@@ -66,7 +66,7 @@ class Report {
   std::set<std::string> seen_;
 };
 
-/// " at a.cu:12", or nothing if the line is not known.
+/// The words that add a line to a sentence: " at a.cu:12". Empty if the line is not known.
 std::string at(const sim::Location& location);
 
 }  // namespace course::device

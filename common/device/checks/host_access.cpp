@@ -124,7 +124,8 @@ void HostAccessCheck::collect_touches(const Queue& queue) {
 
 void HostAccessCheck::check_touches(Operation& operation) {
   const auto batches = std::exchange(operation.host_touches, {});
-  // A kernel that polls a flag which the host sets has its own way of waiting.
+  // If the kernel polls a flag that the host sets, the two synchronize by themselves, and their
+  // other accesses cannot be judged here.
   for (const auto& batch : batches) {
     for (const HostTouch& touch : batch->touches) {
       if (touch.write && operation.footprint.reads_atomically(touch.address)) return;

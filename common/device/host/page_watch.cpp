@@ -18,7 +18,7 @@ constexpr std::size_t max_steps_in_all = 200'000;
 constexpr std::size_t max_logged_touches = 16384;
 constexpr std::size_t max_logged_sites = 64;
 
-/// The pages opened for the instruction that this thread is stepping over.
+/// The pages that are unprotected while this thread single-steps one instruction.
 struct OpenPages {
   std::array<std::uintptr_t, 4> pages;
   std::size_t count;

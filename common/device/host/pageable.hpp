@@ -9,8 +9,8 @@
 
 namespace course::device {
 
-/// The bytes from an address to the end of what holds it. It may be more than the program asked
-/// for.
+/// The space from an address to the end of the heap block, stack frame or variable that holds it.
+/// It may be larger than what the program asked for.
 struct Room {
   std::size_t bytes = 0;
   std::string what;  ///< "block from malloc, new or a std::vector"

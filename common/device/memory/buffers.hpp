@@ -31,7 +31,7 @@ inline bool is_page_locked(const sim::Allocation& allocation) {
 /// What the device knows about a live allocation, beyond what kernels need.
 struct Buffer {
   sim::Allocation* allocation = nullptr;
-  const char* allocator = "";  ///< "cudaMalloc"
+  const char* allocator = "";  ///< The function that a leak's finding names: "cudaMalloc"
   CallSite site;
   unsigned flags = 0;
   PoolHandle pool = nullptr;

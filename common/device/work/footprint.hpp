@@ -16,7 +16,7 @@ struct Access {
   sim::Allocation* allocation = nullptr;
   bool write = false;
   bool atomic = false;
-  std::uint32_t location = UINT32_MAX;  ///< For a kernel, an index into its lines
+  std::uint32_t location = UINT32_MAX;  ///< For a kernel, an index into the Footprint's lines
 };
 
 /// Two accesses to one byte, of which at least one writes and at least one is not atomic.
@@ -37,7 +37,7 @@ class Footprint {
   [[nodiscard]] std::optional<Conflict> conflict_with(const Access& theirs) const;
   [[nodiscard]] std::optional<Conflict> conflict_with(const Footprint& other) const;
 
-  /// The kernel's line, or none for other work.
+  /// The line of the kernel that made an access. Work other than a kernel has no line.
   [[nodiscard]] sim::Location location(const Access& access) const;
   [[nodiscard]] bool reads_atomically(sim::Address address) const;
   /// The accesses to pinned and managed memory.

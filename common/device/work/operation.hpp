@@ -36,9 +36,10 @@ struct Operation {
   double queued_us = 0, start_us = 0, end_us = 0;
 
   Footprint footprint;
-  /// The pinned and managed bytes that it uses; for a kernel that has not run, that it may use.
+  /// The pinned and managed bytes that it uses. Until a kernel has run, these are all that it
+  /// might.
   std::vector<Access> host_visible;
-  /// What the host touched there before waiting, to be checked once the footprint is known.
+  /// What the host touched before it waited. This is checked once the footprint is known.
   std::vector<std::shared_ptr<const HostTouches>> host_touches;
   std::string output;  ///< From printf, held until the host waits
 

@@ -95,7 +95,7 @@ inline bool frees_memory(const Task& task) {
   return pool != nullptr && pool->frees;
 }
 
-/// "the kernel scale", "the copy".
+/// How a finding names a task: "the kernel scale", "the copy".
 std::string describe(const Task& task);
 
 /// Fills in what the trace says about a task.
