@@ -1,23 +1,39 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(sim STATIC ${sources})
-course_part(sim)
-target_link_libraries(sim PUBLIC ptx PRIVATE binary support fmt::fmt Threads::Threads)
-
-# Kernels see memory as bytes of any type, wrap round on overflow, and fuse only where they say so.
-target_compile_options(sim PRIVATE -ffp-contract=off -fno-math-errno -fno-strict-aliasing -fwrapv
-  -fno-trapping-math -fno-semantic-interposition -Wno-psabi
+# What code needs that includes the headers in this part's folders, as an observer does. Kernels see
+# memory as bytes of any type, wrap round on overflow, and fuse only where they say so.
+add_library(sim-internals INTERFACE)
+target_compile_options(sim-internals INTERFACE -ffp-contract=off -fno-math-errno -fno-strict-aliasing
+  -fwrapv -fno-trapping-math -fno-semantic-interposition -Wno-psabi
   $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>
   $<$<BOOL:${COURSE_CPU_LEVEL}>:-march=${COURSE_CPU_LEVEL}>)
 
-# One unit per folder. Only the code that runs for every instruction is worth the optimizer's time.
-set_target_properties(sim PROPERTIES UNITY_BUILD_MODE GROUP)
-foreach(source IN LISTS sources)
-  cmake_path(GET source PARENT_PATH folder)
-  cmake_path(GET folder FILENAME group)
-  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
-endforeach()
+file(GLOB_RECURSE hot CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+file(GLOB cold CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" compile/*.cpp report/*.cpp)
+list(REMOVE_ITEM hot ${cold})
+
+# This code runs once for each kernel or finding, so it is not worth the optimizer's time.
+add_library(sim-cold OBJECT ${cold})
+course_part(sim-cold)
+target_link_libraries(sim-cold PRIVATE sim-internals ptx binary support fmt::fmt)
+target_compile_options(sim-cold PRIVATE -Og)
+set_target_properties(sim-cold PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+
+add_library(sim STATIC ${hot} $<TARGET_OBJECTS:sim-cold>)
+course_part(sim)
+target_link_libraries(sim PUBLIC ptx PRIVATE sim-internals binary support fmt::fmt Threads::Threads)
 target_compile_options(sim PRIVATE -O2 $<$<CXX_COMPILER_ID:GNU>:-fpeel-loops>)
-set_source_files_properties(
-  "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/sim.dir/Unity/unity_compile_cxx.cxx"
-  "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/sim.dir/Unity/unity_report_cxx.cxx"
-  PROPERTIES COMPILE_OPTIONS -Og)
+
+# Folders that call each other at every access share a unit, so that those calls can be inlined.
+# Any other folder is a unit of its own.
+set_target_properties(sim PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS hot)
+  cmake_path(GET source PARENT_PATH folder)
+  if(folder MATCHES "^(|shadow|checks)$")
+    set(folder checks)
+  elseif(folder MATCHES "^(program|machine|engine|observers|api)$")
+    set(folder engine)
+  elseif(folder STREQUAL "ops/memory")
+    set(folder ops)
+  endif()
+  string(MAKE_C_IDENTIFIER "${folder}" unit)
+  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${unit})
+endforeach()

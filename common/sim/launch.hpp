@@ -19,6 +19,8 @@
 
 namespace course::sim {
 
+class Observer;
+
 /// A launch of more threads runs its first blocks, and then ends as Fault::stopped.
 inline constexpr std::uint64_t max_threads_in_launch = std::uint64_t{1} << 33;
 /// What the threads of one launch print beyond this is dropped.
@@ -39,13 +41,18 @@ struct Launch {
   std::uint64_t start_cycle = 0;                  ///< What `%clock64` reads first.
   std::uint64_t start_nanoseconds = 0;            ///< What `%globaltimer` reads first.
   std::uint32_t clock_khz = 1'000'000;
-  unsigned cores = 0;  ///< 0 for all of this machine's.
+  unsigned cores = 0;  ///< How many host threads may run blocks. 0 means one for each core.
 
   bool want_footprint = false;
   bool want_profile = false;
-  std::size_t max_touches = 0;       ///< With want_profile. Above 0, the launch runs on one core.
-  std::optional<Sampling> sampling;  ///< With want_profile. Only a sample of the blocks runs.
+  /// How many accesses go into Profile::touches. It needs `want_profile`. If it is above 0, the
+  /// launch runs on one core.
+  std::size_t max_touches = 0;
+  /// If this is set, only a sample of the blocks runs. It needs `want_profile`.
+  std::optional<Sampling> sampling;
   std::optional<Stragglers> stragglers;
+  /// The caller's own observers, such as a debugger or a tracer: see sim/machine/observer.hpp.
+  std::vector<Observer*> observers;
 
   /// Once this is set, the launch ends early and says where its threads are.
   const std::atomic<bool>* stop = nullptr;
@@ -81,7 +88,7 @@ struct LaunchResult {
   std::string output;             ///< From printf, in block order.
   std::string error_output;
   std::uint64_t warp_instructions = 0;
-  std::uint64_t global_bytes = 0;          ///< Read and written.
+  std::uint64_t global_bytes = 0;          ///< The bytes read from and written to global memory.
   std::uint64_t longest_block_cycles = 0;  ///< The most that `%clock64` advanced in one block.
   std::vector<FootprintRange> footprint;
   std::vector<Location> footprint_locations;

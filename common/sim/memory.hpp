@@ -19,7 +19,8 @@ namespace course::sim {
 
 using Address = std::uint64_t;
 
-/// Fills memory that nothing has written. Four of them are a NaN, as are two and eight.
+/// The byte that fills memory that nothing has written. It makes a NaN of every floating-point
+/// type.
 inline constexpr std::byte unwritten_byte{0xff};
 
 enum class MemoryKind : std::uint8_t {
@@ -81,7 +82,8 @@ class Memory {
   /// The allocation, live or freed, that holds this byte.
   [[nodiscard]] Allocation* find(Address address) const;
 
-  /// As find(), or else the allocation that a stray address most likely came from.
+  /// The allocation that holds this byte or, if none does, the one that a stray address most likely
+  /// came from.
   [[nodiscard]] Allocation* nearest(Address address) const;
 
   /// Whether allocate() could have returned this address. Safe in a signal handler.

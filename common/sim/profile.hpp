@@ -34,7 +34,7 @@ struct Traffic {
 
 struct Counters {
   std::uint64_t instructions = 0;         ///< PTX instructions, once per warp.
-  std::uint64_t thread_instructions = 0;  ///< The same, once per active thread.
+  std::uint64_t thread_instructions = 0;  ///< PTX instructions, once per active thread.
   std::uint64_t branches = 0, divergent_branches = 0;
   std::uint64_t barriers = 0, shuffles = 0;  ///< Once per warp. Shuffles include redux.
   std::uint64_t multiply_adds = 0;           ///< Floating-point fma and mad, once per thread.
@@ -94,7 +94,8 @@ struct Profile {
   std::vector<Touch> touches;      ///< The first Launch::max_touches of them.
   Sample sample;                   ///< Empty unless the launch was sampled.
 
-  /// Adds to the total and to the line, which keeps the costlier of two samples.
+  /// Adds one line's counters to that line and to the total. The line keeps whichever example
+  /// request costs more.
   void add(const LineProfile& more);
 };
 

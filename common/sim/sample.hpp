@@ -24,9 +24,9 @@ struct Sampling {
   bool follows_missing_data = false;          ///< An earlier launch had Sample::used_missing_data.
 };
 
-/// At most `wanted` different blocks of a grid, in the order in which they are to run. The ends and
-/// the middle come first. The rest are spread evenly, but for the powers of four, which show where
-/// the work ends in a grid that is far too large.
+/// Chooses at most `wanted` different blocks of a grid, in the order in which they are to run. The
+/// two ends and the middle come first. Most others are spread evenly. Blocks 4, 16, 64 and so on
+/// are mixed in, because they show where the work ends in a grid that is far too large.
 std::vector<std::uint64_t> choose_blocks(std::uint64_t grid_blocks, std::uint32_t wanted);
 
 struct BytesMoved {
@@ -43,13 +43,13 @@ struct SampledBlock {
   std::uint64_t index = 0;  ///< Counted along x, then y, then z.
   Ending ending = Ending::cut_off;
   Location waits_at;
-  /// The bytes that it loaded and stored. A byte of shared memory counts as an eighth, and a look
-  /// at another block's flag as nothing.
+  /// The bytes that the block, and its busiest thread, loaded and stored. A byte of shared memory
+  /// counts as an eighth, and polling another block's flag does not count.
   double work = 0, work_of_busiest_thread = 0;
   std::map<std::uint64_t, BytesMoved> buffers;  ///< By the allocation's address.
 };
 
-/// Where each run of bytes begins and ends. No two of them touch.
+/// Maps the start of each range of bytes to its end. Ranges neither overlap nor touch.
 using ByteRanges = std::map<std::uint64_t, std::uint64_t>;
 
 /// The parts of one allocation that the sampled blocks touched. An atomic counts as a write.
@@ -62,8 +62,8 @@ struct Sample {
   std::vector<SampledBlock> blocks;                ///< In the order in which they ran.
   std::map<std::uint64_t, SampledBuffer> buffers;  ///< By the allocation's address.
   std::uint64_t steps = 0;
-  /// It used a value that nothing had written, which a block outside the sample might have. All
-  /// that follows may be an effect of that, so no mistake is reported.
+  /// The sample used a value that nothing had written, though a block outside the sample might
+  /// have. Any later mistake may be an effect of that, so none is reported.
   bool used_missing_data = false;
 };
 

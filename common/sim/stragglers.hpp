@@ -10,11 +10,12 @@
 
 namespace course::sim {
 
-/// How many blocks run at a time if they signal each other. It is more than a warp has lanes.
+/// How many blocks run at a time if they signal each other. It exceeds the size of a warp, so that
+/// a warp in which each lane polls one earlier block can find all of them unfinished.
 inline constexpr std::size_t blocks_run_together = 40;
 
-/// Of each wave of blocks that begin together, these stand still until the others have ended or
-/// must wait.
+/// Blocks that stand still until the others of their wave have ended or must wait. A wave is the
+/// blocks that begin together.
 struct Stragglers {
   std::bitset<blocks_run_together> blocks;  ///< By the order in which they begin.
   /// They stop after this many signals. A signal is an atomic operation or a volatile store in

@@ -10,7 +10,7 @@
 
 namespace course::sim {
 
-/// One bit per byte. Several cores may mark and ask at once.
+/// A bitmap with one bit for each byte. Several cores may mark and read it at once.
 class WrittenBytes {
  public:
   /// Starts tracking `bytes` unwritten bytes. Until then, every byte counts as written.
@@ -19,9 +19,9 @@ class WrittenBytes {
   void mark(std::size_t offset, std::size_t bytes) {
     if (!complete()) set(offset, bytes);
   }
-  /// Not while a kernel runs.
+  /// Makes a range unwritten again. It must not be called while a kernel runs.
   void unmark(std::size_t offset, std::size_t bytes);
-  /// Notices that every byte has been written by now, which makes later calls cheap.
+  /// Checks whether every byte has been written by now, which makes later calls cheap.
   void settle();
 
   [[nodiscard]] bool all(std::size_t offset, std::size_t bytes) const {

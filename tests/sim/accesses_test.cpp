@@ -130,7 +130,7 @@ struct Outcome {
   std::vector<std::uint32_t> sums = std::vector<std::uint32_t>(blocks * threads);
 };
 
-Outcome model(const Script& script) {
+Outcome oracle(const Script& script) {
   struct Access {
     Verb verb;
     int block, thread, barriers;
@@ -203,7 +203,7 @@ TEST_CASE("random accesses get a finding if and only if one overruns or two of t
   int overruns = 0, races = 0, correct = 0;
   for (int number = 0; number < 400; ++number) {
     const Script script = random_script(random, shared);
-    const Outcome expected = model(script), found = run_script(script, expected.table);
+    const Outcome expected = oracle(script), found = run_script(script, expected.table);
     CAPTURE(shared, number);
     CHECK(found.overruns == expected.overruns);
     if (!expected.overruns) CHECK(found.races == expected.races);
@@ -218,7 +218,7 @@ TEST_CASE("random requests count each sector that they touch once") {
   std::size_t sectors = 0;
   for (int number = 0; number < 100; ++number) {
     const Script script = random_script(random, false);
-    const Outcome expected = model(script);
+    const Outcome expected = oracle(script);
     if (expected.overruns) continue;
     CAPTURE(number);
     CHECK(run_script(script, expected.table, true).atomic_sectors == expected.atomic_sectors);

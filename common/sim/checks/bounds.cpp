@@ -1,6 +1,7 @@
 #include "sim/checks/bounds.hpp"
 
-#include "sim/engine/block.hpp"
+#include "sim/checks/taint_propagation.hpp"
+#include "sim/machine/block.hpp"
 
 namespace course::sim {
 namespace {
@@ -9,35 +10,36 @@ namespace {
 constexpr std::int64_t unnoticed_global = 2 << 20, unnoticed_shared = 48 << 10,
                        unnoticed_local = 4 << 10;
 
-Octet offsets_of(const std::uint32_t* addresses, Address shift) {
-  return load_octet(addresses) + static_cast<std::uint32_t>(shift);
+U32x8 offsets_of(const std::uint32_t* addresses, Address shift) {
+  return load_u32x8(addresses) + static_cast<std::uint32_t>(shift);
 }
 
 /// An offset that needs more than 32 bits comes out as all ones.
-Octet offsets_of(const std::uint64_t* addresses, Address shift) {
+U32x8 offsets_of(const std::uint64_t* addresses, Address shift) {
   const auto halves = [&](const std::uint64_t* four) {
-    return reinterpret_cast<Octet>(load_quartet(four) + shift);
+    return reinterpret_cast<U32x8>(load_u64x4(four) + shift);
   };
-  const Octet a = halves(addresses), b = halves(addresses + 4);
+  const U32x8 a = halves(addresses), b = halves(addresses + 4);
   // Shuffles within each half of a vector are the cheap ones, so the order is put right last.
   const auto pairs =
-      reinterpret_cast<Quartet>(__builtin_shufflevector(a, b, 0, 2, 8, 10, 4, 6, 12, 14) |
-                                (__builtin_shufflevector(a, b, 1, 3, 9, 11, 5, 7, 13, 15) != 0));
-  return reinterpret_cast<Octet>(__builtin_shufflevector(pairs, pairs, 0, 2, 1, 3));
+      reinterpret_cast<U64x4>(__builtin_shufflevector(a, b, 0, 2, 8, 10, 4, 6, 12, 14) |
+                              (__builtin_shufflevector(a, b, 1, 3, 9, 11, 5, 7, 13, 15) != 0));
+  return reinterpret_cast<U32x8>(__builtin_shufflevector(pairs, pairs, 0, 2, 1, 3));
 }
 
 /// Fills the pattern with those of `lanes` whose element is aligned, and lies in `bytes` from
 /// `start`.
 template <class W>
 [[gnu::always_inline]] inline void locate(const W* addresses, Address displacement, Address start,
-                                          std::uint32_t bytes, LaneMask lanes, Pattern& pattern) {
+                                          std::uint32_t bytes, LaneMask lanes,
+                                          AccessPattern& pattern) {
   if (bytes < pattern.bytes) return;
   const std::uint32_t last = bytes - pattern.bytes, low = pattern.bytes - 1, skew = -start & low;
   LaneMask inside = 0;
-  for_each_octet([&](unsigned lane) {
-    const Octet offsets = offsets_of(addresses + lane, displacement - start);
-    store_octet(&pattern.offsets[lane], offsets);
-    inside |= to_bits((offsets <= last) & ((offsets & low) == skew)) << lane;
+  for_each_vector([&](unsigned lane) {
+    const U32x8 offsets = offsets_of(addresses + lane, displacement - start);
+    store_u32x8(&pattern.offsets[lane], offsets);
+    inside |= move_mask((offsets <= last) & ((offsets & low) == skew)) << lane;
   });
   pattern.lanes = lanes & inside;
 }
@@ -54,48 +56,50 @@ FrameRange local_object(Warp& warp, unsigned lane, Address address) {
 
 }  // namespace
 
-Locator::Locator(Warp& warp, const Instruction& instruction, const Request& request, LaneMask lanes)
+AddressResolver::AddressResolver(Warp& warp, const Instruction& instruction, const Request& request,
+                                 LaneMask lanes)
     : warp_(warp),
       instruction_(instruction),
       request_(request),
-      habit_(warp.worker.habit(instruction)),
-      pattern_(habit_.pattern),
+      cached_(warp.core.pattern_cache.entry(instruction)),
+      pattern_(cached_.pattern),
       left_(lanes) {}
 
-Address Locator::address(unsigned lane) const {
+Address AddressResolver::address(unsigned lane) const {
   return warp_.get(request_.address, lane) + instruction_.offset;
 }
 
-bool Locator::find_group() {
-  if (warp_.suspects.any()) [[unlikely]] {
-    rejected |= warp_.suspects.use(instruction_, request_.address, left_);
+bool AddressResolver::find_group() {
+  if (warp_.taint.any()) [[unlikely]] {
+    rejected |= check_taint(warp_, instruction_, request_.address, left_);
     left_ &= ~rejected;
   }
-  if (!follows_habit()) {
-    while (left_ != 0 && !form_habit(first_lane(left_))) {
+  if (!hits_cache()) {
+    while (left_ != 0 && !fill_cache(first_lane(left_))) {
     }
   }
   if (left_ == 0) return false;
   left_ &= ~group.lanes();
-  Worker& worker = warp_.worker;
-  worker.global_bytes += habit_.global_bytes;
-  if (worker.is_recording()) worker.record(warp_, instruction_, request_, group);
+  Core& core = warp_.core;
+  core.global_bytes += cached_.global_bytes;
+  if (core.observers.want_accesses() && request_.space != Space::param)
+    core.observers.access(warp_, instruction_, request_, group);
   return true;
 }
 
-bool Locator::follows_habit() {
+bool AddressResolver::hits_cache() {
   // A copy or a library call makes requests of several sorts.
-  if (habit_.request != request_) return false;
+  if (cached_.request != request_) return false;
   if (request_.address.wide)
-    return habit_.matches(warp_.block, warp_.read<std::uint64_t>(request_.address),
-                          instruction_.offset, left_, group);
-  return habit_.matches(warp_.block, warp_.read<std::uint32_t>(request_.address),
-                        instruction_.offset, left_, group);
+    return cached_.matches(warp_.block, warp_.read<std::uint64_t>(request_.address),
+                           instruction_.offset, left_, group);
+  return cached_.matches(warp_.block, warp_.read<std::uint32_t>(request_.address),
+                         instruction_.offset, left_, group);
 }
 
-bool Locator::form_habit(unsigned lane) {
-  habit_.block = nullptr;
-  habit_.request = request_;
+bool AddressResolver::fill_cache(unsigned lane) {
+  cached_.block = nullptr;
+  cached_.request = request_;
   pattern_.lanes = 0;
   pattern_.bytes = request_.bytes;
   const Address first = address(lane);
@@ -112,29 +116,28 @@ bool Locator::form_habit(unsigned lane) {
     return false;
   }
   pattern_.analyze();
-  pattern_.serial = ++warp_.worker.patterns;
-  habit_.form(warp_.block, first);
+  pattern_.serial = warp_.core.pattern_cache.next_serial();
+  cached_.fill(warp_.block, first);
   group = {&pattern_};
   return true;
 }
 
-void Locator::gather_global(Address first) {
-  if (habit_.buffer == nullptr || first - habit_.buffer->address >= habit_.buffer->bytes) {
-    habit_.buffer = warp_.worker.grid.region(first);
-    habit_.touched = nullptr;
+void AddressResolver::gather_global(Address first) {
+  if (cached_.buffer == nullptr || first - cached_.buffer->address >= cached_.buffer->bytes) {
+    cached_.buffer = warp_.core.grid.region(first);
   }
-  Region* region = pattern_.region = habit_.buffer;
+  Region* region = pattern_.region = cached_.buffer;
   if (region == nullptr || !request_.address.wide) return;
   const Allocation& allocation = *region->place.allocation;
   if (allocation.freed ||
       (allocation.kind == MemoryKind::constant && request_.operation != Operation::load))
     return;
-  if (!request_.only_adds) warp_.worker.sums.settle(*region);
+  if (!request_.only_adds) warp_.core.sums.flush(*region);
   locate(warp_.read<std::uint64_t>(request_.address), instruction_.offset, region->address,
          region->bytes, left_, pattern_);
 }
 
-void Locator::gather_shared(Address first) {
+void AddressResolver::gather_shared(Address first) {
   const Region* region = pattern_.region = warp_.block.shared(first);
   if (region == nullptr) return;
   if (request_.address.wide) {
@@ -146,7 +149,7 @@ void Locator::gather_shared(Address first) {
   }
 }
 
-void Locator::gather_local(Address first) {
+void AddressResolver::gather_local(Address first) {
   const std::vector<FrameRange>& objects = warp_.program.local_objects;
   if (space_of(first) != Space::local || local_address::object(first) >= objects.size()) return;
   const FrameRange object = local_object(warp_, first_lane(left_), first);
@@ -161,7 +164,7 @@ void Locator::gather_local(Address first) {
   pattern_.region = &warp_.stacks.region();
 }
 
-void Locator::reject(unsigned lane, Space space) {
+void AddressResolver::reject(unsigned lane, Space space) {
   using enum BadAccess::Why;
   left_ &= ~lane_bit(lane);
   rejected |= lane_bit(lane);
@@ -170,7 +173,7 @@ void Locator::reject(unsigned lane, Space space) {
       .why = stray, .operation = request_.operation, .address = at, .bytes = request_.bytes};
   std::int64_t unnoticed = 0;
   if (space == Space::global) {
-    if (Allocation* allocation = warp_.worker.grid.memory.nearest(at)) {
+    if (Allocation* allocation = warp_.core.grid.memory.nearest(at)) {
       bad.why = allocation->freed && allocation->contains(at, 1) ? freed : outside;
       bad.place = {Space::global, allocation, nullptr, allocation->bytes};
       bad.offset = static_cast<std::int64_t>(at - allocation->address);
@@ -208,7 +211,7 @@ void Locator::reject(unsigned lane, Space space) {
     fault = Fault::illegal_address;
   }
   warp_.report(instruction_, lane, bad);
-  warp_.worker.count_stray(warp_, lane, bad);
+  warp_.core.observers.bad_access(warp_, lane, bad);
   if (fault != Fault::none) throw Abort{fault};
 }
 

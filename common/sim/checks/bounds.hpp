@@ -2,8 +2,8 @@
 /// Finds the memory behind a warp's addresses, and reports those that have none.
 #pragma once
 
-#include "sim/checks/habit.hpp"
-#include "sim/checks/mistakes.hpp"
+#include "sim/machine/pattern_cache.hpp"
+#include "sim/shadow/mistakes.hpp"
 
 namespace course::sim {
 
@@ -11,23 +11,24 @@ class Warp;
 
 /// Splits a request into groups. A lane with a bad address is reported and left out, unless a GPU
 /// would fault on it: then the launch ends.
-class Locator {
+class AddressResolver {
  public:
-  Locator(Warp& warp, const Instruction& instruction, const Request& request, LaneMask lanes);
+  AddressResolver(Warp& warp, const Instruction& instruction, const Request& request,
+                  LaneMask lanes);
 
   /// Fills in `group`, which lasts until the instruction's next. False once every lane has been
   /// dealt with.
   bool next() { return left_ != 0 && find_group(); }
 
-  Group group;
+  AccessGroup group;
   LaneMask rejected = 0;
 
  private:
   [[nodiscard]] Address address(unsigned lane) const;
   bool find_group();
-  inline bool follows_habit();
+  inline bool hits_cache();
   /// Finds the group of a lane, or else rejects the lane.
-  inline bool form_habit(unsigned lane);
+  inline bool fill_cache(unsigned lane);
   inline void gather_global(Address first);
   inline void gather_shared(Address first);
   void gather_local(Address first);
@@ -36,8 +37,8 @@ class Locator {
   Warp& warp_;
   const Instruction& instruction_;
   const Request request_;
-  Habit& habit_;
-  Pattern& pattern_;
+  CachedPattern& cached_;
+  AccessPattern& pattern_;
   LaneMask left_;
 };
 

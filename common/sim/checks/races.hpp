@@ -4,24 +4,24 @@
 
 #include <cstddef>
 
-#include "sim/checks/race_check.hpp"
+#include "sim/checks/shadow_check.hpp"
 
 namespace course::sim {
 
 /// Checks and records a load or an atomic.
-void check_access(Warp& warp, const Instruction& instruction, Group group, AccessKind kind);
+void check_access(Warp& warp, const Instruction& instruction, AccessGroup group, AccessKind kind);
 
 /// Checks and records a store, and makes it: `values` holds each lane's bytes, one after another.
 /// The two go together since threads that store the same value do not race.
-void store_checked(Warp& warp, const Instruction& instruction, Group group, AccessKind kind,
+void store_checked(Warp& warp, const Instruction& instruction, AccessGroup group, AccessKind kind,
                    const std::byte* values);
 
 /// For a load that the program may not have asked for. It leaves no record, and its races are
 /// returned with their lanes, to be reported if the values are used.
-SpeculativeRaces check_speculative(Warp& warp, const Instruction& instruction, Group group);
+SpeculativeRaces check_speculative(Warp& warp, const Instruction& instruction, AccessGroup group);
 
 /// Passes knowledge through the location of an atomic or volatile access by one lane.
-void acquire(Warp& warp, Group group, unsigned lane);
-void release(Warp& warp, Group group, unsigned lane);
+void acquire(Warp& warp, AccessGroup group, unsigned lane);
+void release(Warp& warp, AccessGroup group, unsigned lane);
 
 }  // namespace course::sim

@@ -3,28 +3,29 @@
 #include <algorithm>
 #include <optional>
 
-#include "sim/engine/block.hpp"
+#include "sim/checks/taint_propagation.hpp"
+#include "sim/machine/block.hpp"
 
 namespace course::sim {
 namespace {
 
 /// The lanes that might have loaded a suspect element.
-LaneMask doubtful_lanes(Group group, std::uint32_t element_bytes) {
+LaneMask maybe_undefined_lanes(AccessGroup group, std::uint32_t element_bytes) {
   const Region& region = group.region();
-  LaneMask doubtful = 0;
+  LaneMask maybe_undefined = 0;
   if (region.states == nullptr) {
     group.for_each_run([&](unsigned lane, std::uint32_t offset, std::uint32_t bytes) {
       if (!region.place.allocation->written.all(region.first + offset, bytes))
-        doubtful |= all_lanes >> (warp_size - bytes / group.bytes()) << lane;
+        maybe_undefined |= all_lanes >> (warp_size - bytes / group.bytes()) << lane;
     });
-    return doubtful;
+    return maybe_undefined;
   }
   for (std::uint32_t part = 0; part < group.bytes(); part += element_bytes) {
-    doubtful |= lanes_where([&](unsigned lane) {
+    maybe_undefined |= lanes_where([&](unsigned lane) {
       return region.states[group.offset(lane) + part] != ByteState::written;
     });
   }
-  return doubtful & group.lanes();
+  return maybe_undefined & group.lanes();
 }
 
 /// Padding always has written bytes close by.
@@ -37,7 +38,7 @@ bool is_near_written(const Allocation& allocation, std::size_t offset) {
 std::uint32_t pending_copy_to(const Block& block, const Region& region, std::uint32_t offset) {
   for (const auto& warp : block.warps()) {
     for (const PendingCopy& copy : warp->copies) {
-      const Pattern& to = copy.destination;
+      const AccessPattern& to = copy.destination;
       if (to.region != &region) continue;
       const LaneMask lanes = to.lanes & lanes_where([&](unsigned lane) {
                                return offset - to.offsets[lane] < to.bytes;
@@ -49,9 +50,9 @@ std::uint32_t pending_copy_to(const Block& block, const Region& region, std::uin
 }
 
 /// A value counts as set if any of its bytes is, as after a write to a bit-field or a union.
-std::optional<Suspicion> examine(Warp& warp, const Instruction& instruction, const Region& region,
-                                 unsigned lane, std::uint32_t offset, std::uint32_t bytes,
-                                 bool aggregate) {
+std::optional<TaintLabel> examine(Warp& warp, const Instruction& instruction, const Region& region,
+                                  unsigned lane, std::uint32_t offset, std::uint32_t bytes,
+                                  bool aggregate) {
   Unwritten facts{.place = region.place, .offset = offset, .bytes = bytes};
   bool may_be_padding = aggregate;
   if (region.states == nullptr) {
@@ -61,17 +62,17 @@ std::optional<Suspicion> examine(Warp& warp, const Instruction& instruction, con
   } else {
     const std::span states(region.states + offset, bytes);
     if (std::ranges::count(states, ByteState::written) > 0) return std::nullopt;
-    if (const auto suspect = std::ranges::find(states, ByteState::suspect);
-        suspect != states.end()) {
-      const auto& in_memory = warp.block.origins.in_memory;
-      const auto found = in_memory.find(&*suspect);
+    if (const auto tainted = std::ranges::find(states, ByteState::tainted);
+        tainted != states.end()) {
+      const auto& in_memory = warp.block.taint_sources.in_memory;
+      const auto found = in_memory.find(&*tainted);
       return found == in_memory.end() ? std::nullopt : std::optional(found->second);
     }
     // Libraries move whole tiles, of which they use a part.
     if (warp.program.sites[instruction.site].library) return std::nullopt;
     facts.copied_at = pending_copy_to(warp.block, region, offset);
   }
-  return warp.block.origins.add({{warp.actor(instruction, lane), facts}, may_be_padding});
+  return warp.block.taint_sources.add({{warp.actor(instruction, lane), facts}, may_be_padding});
 }
 
 /// Marks `bytes` states, of which there are fewer than 256, and returns how many that changed.
@@ -92,49 +93,49 @@ void mark_written(Region& region, std::uint32_t offset, std::uint32_t bytes) {
   unsigned changed = 0;
   for (; bytes >= piece; bytes -= piece, states += piece) changed += mark_states(states, piece);
   changed += mark_states(states, bytes);
-  if (region.place.space == Space::shared) region.unclean -= changed;
+  if (region.place.space == Space::shared) region.undefined_bytes -= changed;
 }
 
-void store_suspect(Warp& warp, const Instruction& instruction, Region& region, unsigned lane,
-                   std::uint32_t offset, std::uint32_t bytes, Suspicion suspicion, bool aggregate) {
+void store_tainted(Warp& warp, const Instruction& instruction, Region& region, unsigned lane,
+                   std::uint32_t offset, std::uint32_t bytes, TaintLabel label, bool aggregate) {
   mark_written(region, offset, region.states != nullptr ? bytes : 0);
   if (region.states != nullptr) {
     for (ByteState& state : std::span(region.states + offset, bytes)) {
-      state = ByteState::suspect;
-      warp.block.origins.in_memory[&state] = suspicion;
+      state = ByteState::tainted;
+      warp.block.taint_sources.in_memory[&state] = label;
     }
-    region.unclean += bytes;
+    region.undefined_bytes += bytes;
     return;
   }
-  const Origin& origin = warp.block.origins[suspicion];
-  const bool padding = origin.mistake.actor.site == no_site ? aggregate : origin.may_be_padding;
-  if (padding && !suspicion.computed) return;
-  warp.suspects.report(instruction, lane, suspicion);
+  const TaintSource& source = warp.block.taint_sources[label];
+  const bool padding = source.mistake.actor.site == no_site ? aggregate : source.may_be_padding;
+  if (padding && !label.computed) return;
+  report_taint(warp, instruction, lane, label);
   mark_written(region, offset, bytes);
 }
 
 }  // namespace
 
-void check_loaded(Warp& warp, const Instruction& instruction, Group group,
+void check_loaded(Warp& warp, const Instruction& instruction, AccessGroup group,
                   std::span<const Slot> results, bool aggregate) {
   const std::uint32_t bytes = group.bytes() / results.size();
-  for_each_lane(doubtful_lanes(group, bytes), [&](unsigned lane) {
+  for_each_lane(maybe_undefined_lanes(group, bytes), [&](unsigned lane) {
     for (std::uint32_t part = 0; part < results.size(); ++part) {
-      const auto suspicion = examine(warp, instruction, group.region(), lane,
-                                     group.offset(lane) + part * bytes, bytes, aggregate);
-      if (suspicion) warp.suspects.mark(results[part], lane_bit(lane), *suspicion);
+      const auto label = examine(warp, instruction, group.region(), lane,
+                                 group.offset(lane) + part * bytes, bytes, aggregate);
+      if (label) warp.taint.mark(results[part], lane_bit(lane), *label);
     }
   });
 }
 
-void note_stored(Warp& warp, const Instruction& instruction, Group group,
+void note_stored(Warp& warp, const Instruction& instruction, AccessGroup group,
                  std::span<const Slot> values, bool aggregate) {
   Region& region = group.region();
-  LaneMask suspect = 0;
-  if (warp.suspects.any()) {
-    for (const Slot value : values) suspect |= warp.suspects.lanes(value) & group.lanes();
+  LaneMask tainted = 0;
+  if (warp.taint.any()) {
+    for (const Slot value : values) tainted |= warp.taint.lanes(value) & group.lanes();
   }
-  if (suspect == 0) {
+  if (tainted == 0) {
     if (may_be_unwritten(region)) note_written(group);
     return;
   }
@@ -142,37 +143,37 @@ void note_stored(Warp& warp, const Instruction& instruction, Group group,
   for_each_lane(group.lanes(), [&](unsigned lane) {
     for (std::uint32_t part = 0; part < values.size(); ++part) {
       const std::uint32_t offset = group.offset(lane) + part * bytes;
-      if ((warp.suspects.lanes(values[part]) & lane_bit(lane)) == 0) {
+      if ((warp.taint.lanes(values[part]) & lane_bit(lane)) == 0) {
         mark_written(region, offset, bytes);
       } else {
-        store_suspect(warp, instruction, region, lane, offset, bytes,
-                      warp.suspects.get(values[part], lane), aggregate);
+        store_tainted(warp, instruction, region, lane, offset, bytes,
+                      warp.taint.get(values[part], lane), aggregate);
       }
     }
   });
 }
 
-void note_written(Group group) {
+void note_written(AccessGroup group) {
   Region& region = group.region();
   group.for_each_run([&](unsigned, std::uint32_t offset, std::uint32_t bytes) {
     mark_written(region, offset, bytes);
   });
 }
 
-void note_unwritten(Group group) {
+void note_unwritten(AccessGroup group) {
   group.for_each_run([&](unsigned, std::uint32_t offset, std::uint32_t bytes) {
     const std::span states(group.region().states + offset, bytes);
-    group.region().unclean += std::ranges::count(states, ByteState::written);
+    group.region().undefined_bytes += std::ranges::count(states, ByteState::written);
     std::ranges::fill(states, ByteState::unwritten);
   });
 }
 
-void check_used(Warp& warp, const Instruction& instruction, Group group) {
+void check_used(Warp& warp, const Instruction& instruction, AccessGroup group) {
   if (!may_be_unwritten(group.region())) return;
-  for_each_lane(doubtful_lanes(group, group.bytes()), [&](unsigned lane) {
-    const auto suspicion =
+  for_each_lane(maybe_undefined_lanes(group, group.bytes()), [&](unsigned lane) {
+    const auto label =
         examine(warp, instruction, group.region(), lane, group.offset(lane), group.bytes(), false);
-    if (suspicion) warp.suspects.report(instruction, lane, *suspicion);
+    if (label) report_taint(warp, instruction, lane, *label);
   });
 }
 

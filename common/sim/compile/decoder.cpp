@@ -1,10 +1,10 @@
-#include "sim/ops/decoder.hpp"
+#include "sim/compile/decoder.hpp"
 
 #include <algorithm>
 #include <bit>
 
 #include "sim/compile/function_compiler.hpp"
-#include "sim/ops/opcodes.hpp"
+#include "sim/program/moves.hpp"
 
 namespace course::sim {
 namespace {
@@ -72,7 +72,7 @@ Slot Decoder::source(const ptx::Operand& operand, ptx::Type type) {
       slot = compiler_.reg(operand.index);
       break;
     case special:
-      slot = special_register(*this, operand.name);
+      slot = compiler_.builder().instruction_set().special_register(*this, operand.name);
       break;
     case integer:
     case float32:
@@ -88,7 +88,7 @@ Slot Decoder::source(const ptx::Operand& operand, ptx::Type type) {
   if (operand.negated) slot.negated = !slot.negated;
   if (slot.wide == shape.wide) return slot;
   const Slot resized = temporary(type);
-  emit(shape.wide ? widen_unsigned : narrow_word, {resized}, {slot}).spread = Spread::copy;
+  emit(shape.wide ? widen_unsigned : narrow_word, {resized}, {slot}).taint_rule = TaintRule::copy;
   return resized;
 }
 
@@ -148,8 +148,14 @@ void Decoder::finish() {
   for (const Extension& extension : extensions_) {
     emit(is_signed(extension.type) ? widen_signed : widen_unsigned, {extension.to},
          {extension.from})
-        .spread = Spread::copy;
+        .taint_rule = TaintRule::copy;
   }
+}
+
+void emit_move(Decoder& decoder, const ptx::Operand& result, Slot value) {
+  if (decoder.compiler().fold(result, value)) return;
+  const Slot to = decoder.result(result, value.wide ? ptx::Type::b64 : ptx::Type::b32);
+  decoder.emit(value.wide ? copy_wide : copy_narrow, {to}, {value}).taint_rule = TaintRule::copy;
 }
 
 }  // namespace course::sim

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "sim/engine/addresses.hpp"
-#include "sim/ops/opcodes.hpp"
+#include "sim/compile/decoder.hpp"
+#include "sim/program/addresses.hpp"
+#include "sim/program/moves.hpp"
 
 namespace course::sim {
 
@@ -46,7 +47,7 @@ void FunctionCompiler::compile(bool recursive) {
 
 void FunctionCompiler::compile_block(const BasicBlock& block, const BasicBlock* next) {
   in_loop_ = block.in_loop;
-  habits_.clear();
+  pattern_cache_entries_.clear();
   for (std::uint32_t index = block.begin; index < block.end; ++index)
     compile_instruction(function().body[index]);
   guard_.reset();
@@ -73,7 +74,7 @@ void FunctionCompiler::compile_instruction(const ptx::Instruction& instruction) 
       emit(add_wide, {decoder.result(0, ptx::Type::u64)},
            {decoder.source(1, ptx::Type::u64), decoder.constant(object->second, ptx::Type::u64)});
     } else {
-      decode(decoder);
+      builder_.instruction_set().decode(decoder);
     }
   } catch (CannotDecode& refusal) {
     if (refusal.what.empty()) {
@@ -93,7 +94,8 @@ void FunctionCompiler::enter_site(std::uint32_t site) {
 }
 
 void FunctionCompiler::emit_unsupported(std::string what) {
-  emit(stop_as_unsupported, {}, {}).target = program().unsupported.size();
+  emit(builder_.instruction_set().stop_as_unsupported, {}, {}).target =
+      program().unsupported.size();
   program().unsupported.push_back(std::move(what));
 }
 
@@ -136,13 +138,13 @@ bool FunctionCompiler::fold(const ptx::Operand& result, Slot value) {
   return registers_.try_emplace({result.index, 0}, value).second;
 }
 
-std::uint32_t FunctionCompiler::habit_of(const Instruction& access, Slot address) {
+std::uint32_t FunctionCompiler::pattern_cache_entry(const Instruction& access, Slot address) {
   const auto join = [](std::uint64_t high, std::uint32_t low) { return high << 32 | low; };
-  const auto [entry, added] = habits_.try_emplace(
+  const auto [entry, added] = pattern_cache_entries_.try_emplace(
       {reinterpret_cast<std::uintptr_t>(access.run), std::bit_cast<std::uint64_t>(address),
        join(access.site, access.options), join(access.results, access.sources)},
-      program().habits);
-  if (added) ++program().habits;
+      program().pattern_cache_entries);
+  if (added) ++program().pattern_cache_entries;
   return entry->second;
 }
 

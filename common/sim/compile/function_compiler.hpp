@@ -56,8 +56,9 @@ class FunctionCompiler {
   [[nodiscard]] std::optional<std::uint32_t> argument_offset(const ptx::Operand& operand) const;
   [[nodiscard]] FrameRange frame_range(const ptx::Operand& operand) const;
 
-  /// The index of the Habit of a memory instruction. The accesses of an unrolled line share one.
-  std::uint32_t habit_of(const Instruction& access, Slot address);
+  /// The index of the CachedPattern of a memory instruction. The accesses of an unrolled line share
+  /// one.
+  std::uint32_t pattern_cache_entry(const Instruction& access, Slot address);
 
   std::uint32_t add_local_object(FrameRange range);
 
@@ -86,8 +87,8 @@ class FunctionCompiler {
   /// The additions that take the address of one object in the frame, and what they now add.
   std::map<const ptx::Instruction*, std::uint64_t> object_addresses_;
 
-  /// In the current block, by all that a Habit depends on.
-  std::map<std::array<std::uint64_t, 4>, std::uint32_t> habits_;
+  /// In the current block, by all that a CachedPattern depends on.
+  std::map<std::array<std::uint64_t, 4>, std::uint32_t> pattern_cache_entries_;
 
   std::optional<Slot> guard_;
   std::uint32_t site_ = 0;

@@ -7,7 +7,7 @@
 #include "binary/names.hpp"
 #include "ptx/parser.hpp"
 #include "sim/compile/fusion.hpp"
-#include "sim/engine/addresses.hpp"
+#include "sim/program/addresses.hpp"
 
 namespace course::sim {
 

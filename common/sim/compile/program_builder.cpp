@@ -6,7 +6,7 @@
 #include "sim/compile/dataflow.hpp"
 #include "sim/compile/function_compiler.hpp"
 #include "sim/compile/source_lines.hpp"
-#include "sim/engine/addresses.hpp"
+#include "sim/program/addresses.hpp"
 
 namespace course::sim {
 

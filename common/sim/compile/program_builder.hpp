@@ -4,12 +4,14 @@
 
 #include <map>
 #include <memory>
+#include <span>
 #include <tuple>
 #include <vector>
 
+#include "sim/compile/instruction_set.hpp"
 #include "sim/compile/linker.hpp"
-#include "sim/engine/addresses.hpp"
-#include "sim/engine/program.hpp"
+#include "sim/program/addresses.hpp"
+#include "sim/program/program.hpp"
 
 namespace course::sim {
 
@@ -21,12 +23,14 @@ const ptx::Variable& reserved_shared();
 
 class ProgramBuilder {
  public:
-  ProgramBuilder(Linker& linker, const Kernel& kernel) : linker_(linker), kernel_(kernel) {}
+  ProgramBuilder(Linker& linker, const Kernel& kernel, const InstructionSet& instructions)
+      : linker_(linker), kernel_(kernel), instruction_set_(instructions) {}
 
   std::shared_ptr<const Program> build(const Symbol& entry);
 
   [[nodiscard]] Linker& linker() const { return linker_; }
   [[nodiscard]] const Kernel& kernel() const { return kernel_; }
+  [[nodiscard]] const InstructionSet& instruction_set() const { return instruction_set_; }
   [[nodiscard]] Program& program() { return *program_; }
 
   /// Appends an instruction. Its `operands` are set once the program is complete.
@@ -55,6 +59,7 @@ class ProgramBuilder {
 
   Linker& linker_;
   const Kernel& kernel_;
+  const InstructionSet& instruction_set_;
   std::shared_ptr<Program> program_ = std::make_shared<Program>();
   std::vector<std::size_t> first_operands_;
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ptx/module.hpp"
-#include "sim/engine/program.hpp"
+#include "sim/program/program.hpp"
 
 namespace course::sim {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "sim/engine/block.hpp"
+#include "sim/engine/block_runner.hpp"
 
 namespace course::sim {
 namespace {
@@ -18,8 +18,8 @@ void Barriers::reset() {
   for_each_lane(std::exchange(in_use_, 0), [&](unsigned number) { barriers_[number] = {}; });
 }
 
-void Barriers::check_same_place(const Barrier& barrier, Warp& warp, const Instruction& instruction,
-                                LaneMask lanes) {
+void Barriers::check_same_place(const Barrier& barrier, WarpRunner& warp,
+                                const Instruction& instruction, LaneMask lanes) {
   if (barrier.expected != 0 || !barrier_options(instruction).aligned ||
       !barrier_options(*barrier.first).aligned)
     return;
@@ -29,19 +29,20 @@ void Barriers::check_same_place(const Barrier& barrier, Warp& warp, const Instru
   const std::vector<Site>& sites = warp.program.sites;
   if (sites[here.site].location == sites[barrier.first_actor.site].location) return;
   const bool skipped_here = sites[here.site].location < sites[barrier.first_actor.site].location;
-  warp.worker.mistakes.add(
+  warp.core.checks.mistakes.add(
       {skipped_here ? here : barrier.first_actor,
        BadSync{BadSync::Why::different_barriers, skipped_here ? barrier.first_actor : here}});
 }
 
-void Barriers::arrive(Warp& warp) {
-  if (warp.paths().size() != 1 || warp.paths().front().pc != plain_pc_) return arrive_anyhow(warp);
+void Barriers::arrive(WarpRunner& warp) {
+  if (warp.paths().size() != 1 || warp.paths().front().pc != plain_pc_)
+    return arrive_in_general(warp);
   Barrier& barrier = barriers_[plain_number_];
   barrier.waiting |= 1U << warp.index;
   if (++barrier.arrived >= block_.live_warps()) open_if_full(plain_number_);
 }
 
-void Barriers::arrive_anyhow(Warp& warp) {
+void Barriers::arrive_in_general(WarpRunner& warp) {
   const Path& leader = warp.paths().front();
   const Instruction& instruction = warp.program.code[leader.pc];
   const unsigned lane = first_lane(leader.lanes);
@@ -68,8 +69,8 @@ void Barriers::arrive_anyhow(Warp& warp) {
   ++barrier.arrived;
   if (barrier.expected != 0) {
     // Only some warps meet here, so they pass on what they know as a signal would.
-    block_.ordering.sync_warp(warp.index, warp.alive, warp.alive);
-    barrier.known = block_.ordering.release(warp.thread(lane), barrier.known);
+    block_.happens_before.sync_warp(warp.index, warp.alive, warp.alive);
+    barrier.clock = block_.happens_before.release(warp.thread(lane), barrier.clock);
   }
   if (barrier_options(instruction).mode == BarrierOptions::Mode::arrive) {
     warp.leave_barrier();
@@ -93,18 +94,19 @@ void Barriers::open_if_full(unsigned number) {
   const bool whole_block =
       static_cast<unsigned>(std::popcount(barrier.waiting)) == block_.live_warps() &&
       barrier.arrived == block_.live_warps();
-  if (whole_block) block_.ordering.barrier();
+  if (whole_block) block_.happens_before.barrier();
+  block_.core.observers.barrier(block_, number, barrier.waiting);
   for_each_lane(barrier.waiting, [&](unsigned index) {
-    Warp& warp = block_.warp(index);
+    WarpRunner& warp = block_.runner(index);
     if (!whole_block || barrier.threads != 0) pass_on(barrier, warp, whole_block);
     warp.leave_barrier();
   });
 }
 
-void Barriers::pass_on(const Barrier& barrier, Warp& warp, bool whole_block) {
+void Barriers::pass_on(const Barrier& barrier, WarpRunner& warp, bool whole_block) {
   if (!whole_block)
     for_each_lane(warp.alive, [&](unsigned lane) {
-      block_.ordering.acquire(warp.thread(lane), barrier.known);
+      block_.happens_before.acquire(warp.thread(lane), barrier.clock);
     });
   for (const Path& path : warp.paths()) {
     const Instruction& own = warp.program.code[path.pc];

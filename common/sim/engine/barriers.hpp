@@ -5,30 +5,21 @@
 #include <array>
 #include <cstdint>
 
-#include "sim/checks/mistakes.hpp"
-#include "sim/checks/ordering.hpp"
+#include "sim/shadow/happens_before.hpp"
+#include "sim/shadow/mistakes.hpp"
 
 namespace course::sim {
 
-class Block;
-class Warp;
-
-/// Instruction::options of a barrier. Its sources are the number, the count of threads (0 for
-/// all), and the predicate of a reduction.
-struct BarrierOptions {
-  enum class Mode : std::uint8_t { sync, arrive, count, all, any };
-  Mode mode = Mode::sync;
-  bool aligned = false;  ///< As `__syncthreads`: every thread must be at this very instruction.
-  std::uint16_t unused = 0;
-};
+class BlockRunner;
+class WarpRunner;
 
 class Barriers {
  public:
-  explicit Barriers(Block& block) : block_(block) {}
+  explicit Barriers(BlockRunner& block) : block_(block) {}
 
   void reset();
   /// All the lanes that the warp has left are at a barrier instruction.
-  void arrive(Warp& warp);
+  void arrive(WarpRunner& warp);
   /// Opens the barriers that waited only for a warp that has now ended.
   void warp_ended();
 
@@ -39,17 +30,17 @@ class Barriers {
     std::uint32_t threads = 0, votes = 0;
     const Instruction* first = nullptr;
     Actor first_actor;
-    const Knowledge* known = nullptr;
+    const VectorClock* clock = nullptr;
   };
 
-  void arrive_anyhow(Warp& warp);
-  void check_same_place(const Barrier& barrier, Warp& warp, const Instruction& instruction,
+  void arrive_in_general(WarpRunner& warp);
+  void check_same_place(const Barrier& barrier, WarpRunner& warp, const Instruction& instruction,
                         LaneMask lanes);
   void open_if_full(unsigned number);
   /// Gives a warp what the others knew, and the result of a reduction.
-  [[gnu::noinline]] void pass_on(const Barrier& barrier, Warp& warp, bool whole_block);
+  [[gnu::noinline]] void pass_on(const Barrier& barrier, WarpRunner& warp, bool whole_block);
 
-  Block& block_;
+  BlockRunner& block_;
   std::array<Barrier, 16> barriers_;
   std::uint32_t in_use_ = 0;
   /// A __syncthreads that a warp waits at, where another that comes need only be counted.

@@ -1,8 +1,10 @@
 // How the lanes of a warp meet at an instruction with a mask, such as a shuffle.
 
 #include <algorithm>
+#include <utility>
 
-#include "sim/engine/block.hpp"
+#include "sim/checks/taint_propagation.hpp"
+#include "sim/engine/block_runner.hpp"
 
 namespace course::sim {
 namespace {
@@ -12,28 +14,28 @@ bool can_meet(const Instruction& a, const Instruction& b) {
   if (&a == &b) return true;
   return a.run == b.run && a.options == b.options && a.results == b.results &&
          a.sources == b.sources && a.results + a.sources <= fixed::scratch_slots &&
-         a.tally != Tally::matrix;
+         a.counter != CounterKind::matrix;
 }
 
 }  // namespace
 
-LaneMask Warp::with_mask(const Instruction& instruction, LaneMask mask) const {
+LaneMask WarpRunner::with_mask(const Instruction& instruction, LaneMask mask) const {
   const LaneMask* masks = read<LaneMask>(instruction.members);
   return lanes_where([&](unsigned lane) { return masks[lane] == mask; });
 }
 
-bool Warp::are_all_here(const Instruction& instruction, LaneMask lanes) const {
+bool WarpRunner::are_all_here(const Instruction& instruction, LaneMask lanes) const {
   const LaneMask mask = get(instruction.members, first_lane(lanes));
   return (mask & alive) == lanes && (with_mask(instruction, mask) & lanes) == lanes;
 }
 
-void Warp::run_together(const Instruction& instruction, LaneMask lanes) {
-  block.ordering.sync_warp(index, lanes, alive);
-  if (suspects.any()) suspects.spread(instruction, lanes);
+void WarpRunner::run_together(const Instruction& instruction, LaneMask lanes) {
+  block.happens_before.sync_warp(index, lanes, alive);
+  if (taint.any()) propagate_taint(*this, instruction, lanes);
   instruction.run(instruction, *this, lanes);
 }
 
-void Warp::run_across_paths(const Instruction& model, LaneMask lanes) {
+void WarpRunner::run_across_paths(const Instruction& model, LaneMask lanes) {
   std::array<Slot, fixed::scratch_slots> slots;
   const unsigned count = model.results + model.sources;
   for (unsigned operand = 0; operand < count; ++operand) {
@@ -43,9 +45,9 @@ void Warp::run_across_paths(const Instruction& model, LaneMask lanes) {
   }
   const auto move = [&](Slot to, Slot from, unsigned lane) {
     set(to, lane, get(from, lane));
-    suspects.clear(to, lane_bit(lane));
-    if ((suspects.lanes(from) & lane_bit(lane)) != 0)
-      suspects.mark(to, lane_bit(lane), suspects.get(from, lane));
+    taint.clear(to, lane_bit(lane));
+    if ((taint.lanes(from) & lane_bit(lane)) != 0)
+      taint.mark(to, lane_bit(lane), taint.get(from, lane));
   };
   const auto for_each_waiting = [&](auto visit) {
     for (const Path& path : paths_)
@@ -64,7 +66,7 @@ void Warp::run_across_paths(const Instruction& model, LaneMask lanes) {
   });
 }
 
-bool Warp::converge(bool by_force) {
+bool WarpRunner::converge(bool by_force) {
   for (const Path& path : paths_) {
     if (path.state != Path::State::converging) continue;
     const Instruction& instruction = program.code[path.pc];
@@ -109,7 +111,7 @@ bool Warp::converge(bool by_force) {
   return false;
 }
 
-bool Warp::give_up_waiting() {
+bool WarpRunner::give_up_waiting() {
   if (!converge(true)) return false;
   can_run_ = true;
   return true;

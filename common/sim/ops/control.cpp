@@ -2,7 +2,7 @@
 
 #include "sim/compile/function_compiler.hpp"
 #include "sim/compile/operands.hpp"
-#include "sim/engine/block.hpp"
+#include "sim/machine/block.hpp"
 #include "sim/ops/opcodes.hpp"
 
 namespace course::sim {
@@ -13,7 +13,7 @@ Instruction& emit_flow(Decoder& decoder, Flow flow, const std::vector<Slot>& res
   decoder.take("uni");
   Instruction& emitted = decoder.emit(nullptr, results, sources);
   emitted.flow = flow;
-  emitted.spread = Spread::use;
+  emitted.taint_rule = TaintRule::use;
   return emitted;
 }
 
@@ -81,12 +81,11 @@ void trap(const Instruction& instruction, Registers& registers, LaneMask lanes) 
   Warp& warp = warp_of(registers);
   const unsigned lane = first_lane(lanes);
   const bool in_library = warp.program.sites[warp.site(instruction, lane)].library;
-  if (in_library && warp.program.needs_grid_workspace && !warp.worker.grid.launch.cooperative) {
+  if (in_library && warp.program.needs_grid_workspace && !warp.core.grid.launch.cooperative) {
     warp.report(instruction, lane, BadSync{BadSync::Why::grid_not_cooperative});
   } else {
-    warp.worker.error_output +=
-        to_string(warp.program.sites[warp.site(instruction, lane)].location) + ": " +
-        warp.worker.grid.launch.kernel->name + " stopped at a trap.\n";
+    warp.core.error_output += to_string(warp.program.sites[warp.site(instruction, lane)].location) +
+                              ": " + warp.core.grid.launch.kernel->name + " stopped at a trap.\n";
   }
   throw Abort{Fault::trap};
 }
@@ -99,7 +98,7 @@ void sleep(const Instruction& instruction, Registers& registers, LaneMask lanes)
   const std::uint64_t nanoseconds =
       std::min(warp.get(instruction.source(0), first_lane(lanes)), longest);
   if (warp.index == 0)
-    warp.block.idle_cycles += nanoseconds * warp.worker.grid.launch.clock_khz / 1'000'000;
+    warp.block.idle_cycles += nanoseconds * warp.core.grid.launch.clock_khz / 1'000'000;
   warp.polled = true;
 }
 
@@ -112,6 +111,9 @@ void decode_griddepcontrol(Decoder& decoder) { decoder.take_one_of({"wait", "lau
 
 /// Only a profiler would see it.
 void decode_pmevent(Decoder& decoder) { decoder.take("mask"); }
+
+/// `__syncwarp` only makes its lanes meet, and the engine sees to that.
+void do_nothing(const Instruction&, Registers&, LaneMask) {}
 
 void decode_barrier(Decoder& decoder) {
   using Mode = BarrierOptions::Mode;

@@ -1,10 +1,11 @@
 // The functions that the driver gives to kernels: printf, assert, malloc and free.
 
 #include <map>
+#include <utility>
 
 #include "sim/compile/function_compiler.hpp"
-#include "sim/engine/block.hpp"
-#include "sim/ops/memory_access.hpp"
+#include "sim/machine/block.hpp"
+#include "sim/ops/memory/memory_access.hpp"
 #include "sim/ops/opcodes.hpp"
 #include "sim/ops/printf.hpp"
 
@@ -33,7 +34,7 @@ struct LibraryCall {
   }
   /// Whether a launch may print that much more.
   [[nodiscard]] bool may_print(std::size_t bytes) const {
-    return (warp.worker.grid.printed_bytes += bytes) <= max_printed_bytes;
+    return (warp.core.grid.printed_bytes += bytes) <= max_printed_bytes;
   }
 };
 
@@ -55,7 +56,7 @@ std::uint64_t call_vprintf(const LibraryCall& call) {
       format_printf(call.text_at(call.argument(0)),
                     {next_argument, [&](Address address) { return call.text_at(address); }});
   if (call.may_print(text.size())) call.warp.block.output += text;
-  ++call.warp.worker.changes;
+  ++call.warp.core.changes;
   return count;
 }
 
@@ -64,19 +65,19 @@ std::string bracketed(const Dim3& at) {
 }
 
 std::uint64_t call_assertfail(const LibraryCall& call) {
-  Worker& worker = call.warp.worker;
+  Core& core = call.warp.core;
   const std::string text =
       call.text_at(call.argument(1)) + ':' + std::to_string(call.argument(2)) + ": " +
       call.text_at(call.argument(3)) + ": block: " + bracketed(call.warp.block.position) +
-      ", thread: " + bracketed(worker.grid.launch.block.position(call.warp.thread(call.lane))) +
+      ", thread: " + bracketed(core.grid.launch.block.position(call.warp.thread(call.lane))) +
       " Assertion `" + call.text_at(call.argument(0)) + "` failed.\n";
-  if (call.may_print(text.size())) worker.error_output += text;
-  worker.grid.fail(Fault::assertion, false);
+  if (call.may_print(text.size())) core.error_output += text;
+  core.grid.fail(Fault::assertion, false);
   return 0;
 }
 
 std::uint64_t call_malloc(const LibraryCall& call) {
-  const Allocation* allocation = call.warp.worker.grid.allocate(call.argument(0), call.location());
+  const Allocation* allocation = call.warp.core.grid.allocate(call.argument(0), call.location());
   return allocation != nullptr ? allocation->address : 0;
 }
 
@@ -90,12 +91,12 @@ std::uint64_t call_aligned_malloc(const LibraryCall& call) {
 std::uint64_t call_free(const LibraryCall& call) {
   const Address address = call.argument(0);
   if (address == 0) return 0;
-  Grid& grid = call.warp.worker.grid;
+  Grid& grid = call.warp.core.grid;
   Allocation* allocation = grid.memory.find(address);
   if (allocation != nullptr && allocation->kind == MemoryKind::heap &&
       allocation->address == address && !allocation->freed) {
     grid.free(*allocation, call.location());
-    call.warp.worker.break_habits();
+    call.warp.core.pattern_cache.invalidate();
   } else {
     call.warp.report(call.instruction, call.lane,
                      BadAccess{.why = BadAccess::Why::bad_free,
@@ -139,22 +140,22 @@ bool emit_library_call(Decoder& decoder, std::string_view name, const ptx::Opera
     return compiler.frame_range(parameter).bytes == 8 ? ptx::Type::b64 : ptx::Type::b32;
   };
   const auto place_of = [&](const ptx::Operand& parameter) {
-    return Decoder::Pointer{decoder.source(parameter, ptx::Type::u64), ptx::Space::param};
+    return Pointer{decoder.source(parameter, ptx::Type::u64), ptx::Space::param};
   };
   std::vector<Slot> values;
   for (const ptx::Operand& argument : arguments->elements) {
-    decoder.emit_load({values.emplace_back(decoder.temporary(type_of(argument)))},
-                      type_of(argument), place_of(argument));
+    emit_load(decoder, {values.emplace_back(decoder.temporary(type_of(argument)))},
+              type_of(argument), place_of(argument));
   }
   const ptx::Operand* result =
       results != nullptr && !results->elements.empty() ? results->elements.data() : nullptr;
   const ptx::Type type = result != nullptr ? type_of(*result) : ptx::Type::b32;
   const Slot returned = decoder.temporary(type);
   Instruction& call = decoder.emit(found->second.run, {returned}, values);
-  call.spread = Spread::use;
-  call.target = compiler.program().habits++;
+  call.taint_rule = TaintRule::use;
+  call.target = compiler.program().pattern_cache_entries++;
   if (name == "__assertfail") call.flow = Flow::exit;
-  if (result != nullptr) decoder.emit_store({returned}, type, place_of(*result));
+  if (result != nullptr) emit_store(decoder, {returned}, type, place_of(*result));
   return true;
 }
 

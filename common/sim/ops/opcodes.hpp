@@ -1,22 +1,16 @@
 /// @file
-/// Every instruction that is simulated, and the few that the decoder itself emits.
+/// Every instruction that is simulated.
 #pragma once
 
 #include <string_view>
 
-#include "sim/ops/decoder.hpp"
+#include "sim/compile/decoder.hpp"
+#include "sim/compile/instruction_set.hpp"
 
 namespace course::sim {
 
-/// Emits the code for the decoder's instruction.
-void decode(Decoder& decoder);
+const InstructionSet& instruction_set();
 
-void add_load_opcodes(OpcodeTable& table);
-void add_store_opcodes(OpcodeTable& table);
-void add_address_opcodes(OpcodeTable& table);
-void add_atomic_opcodes(OpcodeTable& table);
-void add_async_copy_opcodes(OpcodeTable& table);
-void add_mbarrier_opcodes(OpcodeTable& table);
 void add_stack_opcodes(OpcodeTable& table);
 void add_warp_opcodes(OpcodeTable& table);
 void add_control_opcodes(OpcodeTable& table);
@@ -28,16 +22,5 @@ Slot special_register(Decoder& decoder, std::string_view name);
 /// none of that name.
 bool emit_library_call(Decoder& decoder, std::string_view name, const ptx::Operand* results,
                        const ptx::Operand* arguments);
-
-/// Lets `result` stand for `value` if it can, and copies it otherwise.
-void emit_move(Decoder& decoder, const ptx::Operand& result, Slot value);
-
-void add_wide(const Instruction& instruction, Registers& registers, LaneMask lanes);
-void widen_unsigned(const Instruction& instruction, Registers& registers, LaneMask lanes);
-void widen_signed(const Instruction& instruction, Registers& registers, LaneMask lanes);
-void narrow_word(const Instruction& instruction, Registers& registers, LaneMask lanes);
-void do_nothing(const Instruction& instruction, Registers& registers, LaneMask lanes);
-/// Its `target` is an index into Program::unsupported.
-void stop_as_unsupported(const Instruction& instruction, Registers& registers, LaneMask lanes);
 
 }  // namespace course::sim

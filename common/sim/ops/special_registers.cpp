@@ -2,7 +2,7 @@
 #include <map>
 
 #include "sim/compile/function_compiler.hpp"
-#include "sim/engine/block.hpp"
+#include "sim/machine/block.hpp"
 #include "sim/ops/opcodes.hpp"
 
 namespace course::sim {
@@ -15,16 +15,16 @@ void read_from_block(const Instruction& instruction, Registers& registers, LaneM
 }
 
 std::uint64_t cycle(Block& block) {
-  return block.worker.grid.launch.start_cycle + block.read_clock();
+  return block.core.grid.launch.start_cycle + block.read_clock();
 }
 
 std::uint64_t nanosecond(Block& block) {
-  const Launch& launch = block.worker.grid.launch;
+  const Launch& launch = block.core.grid.launch;
   return launch.start_nanoseconds + block.read_clock() * 1'000'000 / launch.clock_khz;
 }
 
 std::uint64_t multiprocessor(Block& block) {
-  return block.index % block.worker.grid.launch.multiprocessors;
+  return block.index % block.core.grid.launch.multiprocessors;
 }
 
 }  // namespace

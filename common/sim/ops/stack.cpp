@@ -1,7 +1,7 @@
 // alloca, and the two instructions that give back what it took.
 
 #include "sim/compile/function_compiler.hpp"
-#include "sim/engine/warp.hpp"
+#include "sim/machine/warp.hpp"
 #include "sim/ops/opcodes.hpp"
 
 namespace course::sim {
@@ -25,7 +25,7 @@ void decode_alloca(Decoder& decoder) {
   Instruction& emitted = decoder.emit(allocate_on_stack, {decoder.result(0, ptx::Type::u64)},
                                       {decoder.source(1, ptx::Type::u64)});
   emitted.target = decoder.compiler().add_local_object({0, FrameRange::varies});
-  emitted.spread = Spread::use;
+  emitted.taint_rule = TaintRule::use;
   decoder.compiler().program().needs_stack = true;
 }
 

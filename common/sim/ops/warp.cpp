@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "sim/engine/block.hpp"
+#include "sim/checks/taint_propagation.hpp"
+#include "sim/machine/block.hpp"
 #include "sim/ops/opcodes.hpp"
 
 namespace course::sim {
@@ -11,12 +12,12 @@ namespace {
 enum class Shuffle : std::uint8_t { up, down, butterfly, index };
 
 /// Makes a result suspect if its source was, or if the lane that it comes from took no part.
-void follow_shuffle(const Instruction& instruction, Warp& warp, LaneMask lanes,
-                    const Lanes<std::uint32_t>& from) {
-  Suspects& suspects = warp.suspects;
-  suspects.use(instruction, instruction.source(1), lanes);
-  LaneMask suspect = 0;
-  Lanes<Suspicion> reasons;
+void shuffle_taint(const Instruction& instruction, Warp& warp, LaneMask lanes,
+                   const Lanes<std::uint32_t>& from) {
+  RegisterTaint& taint = warp.taint;
+  check_taint(warp, instruction, instruction.source(1), lanes);
+  LaneMask tainted = 0;
+  Lanes<TaintLabel> labels;
   for_each_lane(lanes, [&](unsigned lane) {
     const LaneMask source = lane_bit(from[lane]);
     if ((lanes & source) == 0) {
@@ -24,17 +25,17 @@ void follow_shuffle(const Instruction& instruction, Warp& warp, LaneMask lanes,
       const BadSync facts{.why = BadSync::Why::source_lane_absent,
                           .mask = static_cast<LaneMask>(warp.get(instruction.source(3), lane)),
                           .lanes = source};
-      reasons[lane] = warp.block.origins.add({{warp.actor(instruction, lane), facts}});
-    } else if ((suspects.lanes(instruction.source(0)) & source) != 0) {
-      reasons[lane] = suspects.get(instruction.source(0), from[lane]);
+      labels[lane] = warp.block.taint_sources.add({{warp.actor(instruction, lane), facts}});
+    } else if ((taint.lanes(instruction.source(0)) & source) != 0) {
+      labels[lane] = taint.get(instruction.source(0), from[lane]);
     } else {
       return;
     }
-    suspect |= lane_bit(lane);
+    tainted |= lane_bit(lane);
   });
-  suspects.clear_results(instruction, lanes);
-  for_each_lane(suspect, [&](unsigned lane) {
-    suspects.mark(instruction.result(), lane_bit(lane), reasons[lane]);
+  taint.clear_results(instruction, lanes);
+  for_each_lane(tainted, [&](unsigned lane) {
+    taint.mark(instruction.result(), lane_bit(lane), labels[lane]);
   });
 }
 
@@ -57,7 +58,7 @@ void shuffle(const Instruction& instruction, Registers& registers, LaneMask lane
     return valid;
   });
   Warp& warp = warp_of(registers);
-  if (lanes != all_lanes || warp.suspects.any()) follow_shuffle(instruction, warp, lanes, from);
+  if (lanes != all_lanes || warp.taint.any()) shuffle_taint(instruction, warp, lanes, from);
   registers.assign<std::uint32_t>(instruction.result(0), lanes, [&](unsigned lane) {
     return values[from[lane]] & -(lanes >> from[lane] & 1);
   });
@@ -90,8 +91,8 @@ void decode_shfl(Decoder& decoder) {
       handlers[*mode], value_and_predicate(decoder),
       {decoder.source(1, type), decoder.source(2, type), decoder.source(3, type), members},
       members);
-  emitted.spread = Spread::custom;
-  emitted.tally = Tally::shuffle;
+  emitted.taint_rule = TaintRule::custom;
+  emitted.counter = CounterKind::shuffle;
 }
 
 void give_all(Registers& registers, Slot result, LaneMask lanes, std::uint32_t value) {
@@ -183,8 +184,8 @@ void decode_redux(Decoder& decoder) {
                                                 {decoder.source(1, type)}, members_of(decoder));
   emitted.options = *operation;
   emitted.offset = type == ptx::Type::s32 ? INT32_MIN : 0;
-  emitted.spread = Spread::use;
-  emitted.tally = Tally::shuffle;
+  emitted.taint_rule = TaintRule::use;
+  emitted.counter = CounterKind::shuffle;
 }
 
 void active_mask(const Instruction& instruction, Registers& registers, LaneMask lanes) {

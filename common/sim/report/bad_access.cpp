@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/engine/stacks.hpp"
+#include "sim/program/addresses.hpp"
 #include "sim/report/draft.hpp"
 #include "support/text.hpp"
 

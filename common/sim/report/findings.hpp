@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "sim/checks/mistakes.hpp"
 #include "sim/launch.hpp"
+#include "sim/shadow/mistakes.hpp"
 
 namespace course::sim {
 

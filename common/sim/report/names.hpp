@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <string>
 
-#include "sim/checks/mistakes.hpp"
 #include "sim/launch.hpp"
+#include "sim/shadow/mistakes.hpp"
 
 namespace course::sim {
 

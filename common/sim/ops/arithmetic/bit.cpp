@@ -181,7 +181,7 @@ void decode_logic(Decoder& decoder) {
   const auto pick = []<class T>(T) { return lanewise<combine<T, logic>>; };
   Instruction& emitted = emit(decoder, for_word(decoder, type, pick), type, 2);
   const bool sets_field = decoder.compiler().dataflow().clears_field(decoder.instruction());
-  emitted.spread = sets_field ? Spread::pack : Spread::copy;
+  emitted.taint_rule = sets_field ? TaintRule::pack : TaintRule::copy;
 }
 
 void decode_not(Decoder& decoder) {
@@ -205,14 +205,14 @@ void decode_cnot(Decoder& decoder) {
 void decode_shl(Decoder& decoder) {
   const Type type = decoder.take_type();
   const Handler run = for_word(decoder, type, []<class T>(T) { return lanewise<shift_left<T>>; });
-  emit(decoder, run, type, {type, Type::u32}).spread = Spread::copy;
+  emit(decoder, run, type, {type, Type::u32}).taint_rule = TaintRule::copy;
 }
 
 void decode_shr(Decoder& decoder) {
   const Type type = decoder.take_type();
   const Handler run =
       for_integer(decoder, type, []<class T>(T) { return lanewise<shift_right<T>>; });
-  emit(decoder, run, type, {type, Type::u32}).spread = Spread::copy;
+  emit(decoder, run, type, {type, Type::u32}).taint_rule = TaintRule::copy;
 }
 
 void decode_shf(Decoder& decoder) {
@@ -249,13 +249,13 @@ void decode_bfe(Decoder& decoder) {
     return is_signed(type) ? lanewise<extract_field<std::make_signed_t<T>>>
                            : lanewise<extract_field<T>>;
   });
-  emit(decoder, run, type, {type, Type::u32, Type::u32}).spread = Spread::copy;
+  emit(decoder, run, type, {type, Type::u32, Type::u32}).taint_rule = TaintRule::copy;
 }
 
 void decode_bfi(Decoder& decoder) {
   const Type type = decoder.take_type();
   const Handler run = for_word(decoder, type, []<class T>(T) { return lanewise<insert_field<T>>; });
-  emit(decoder, run, type, {type, type, Type::u32, Type::u32}).spread = Spread::pack;
+  emit(decoder, run, type, {type, type, Type::u32, Type::u32}).taint_rule = TaintRule::pack;
 }
 
 void decode_lop3(Decoder& decoder) {
@@ -269,7 +269,7 @@ void decode_prmt(Decoder& decoder) {
   Instruction& emitted =
       emit(decoder, mode ? each_lane<permute_by_mode> : lanewise<permute>, Type::b32, 3);
   set_options(emitted, Variant{.mode = static_cast<u8>(mode.value_or(0))});
-  emitted.spread = Spread::pack;
+  emitted.taint_rule = TaintRule::pack;
 }
 
 void decode_bfind(Decoder& decoder) {
@@ -292,13 +292,13 @@ void decode_bounded(Decoder& decoder) {
 }  // namespace bit
 
 void emit_logic(Decoder& decoder, Logic logic, Slot result, Slot a, Slot b) {
-  constexpr std::array<std::pair<Handler, Spread>, 3> forms{{
-      {bit::combine_predicates<Logic::conjunction>, Spread::logical_and},
-      {bit::combine_predicates<Logic::disjunction>, Spread::logical_or},
-      {bit::combine_predicates<Logic::difference>, Spread::compute},
+  constexpr std::array<std::pair<Handler, TaintRule>, 3> forms{{
+      {bit::combine_predicates<Logic::conjunction>, TaintRule::logical_and},
+      {bit::combine_predicates<Logic::disjunction>, TaintRule::logical_or},
+      {bit::combine_predicates<Logic::difference>, TaintRule::compute},
   }};
-  const auto [run, spread] = forms[static_cast<unsigned>(logic)];
-  decoder.emit(run, {result}, {a, b}).spread = spread;
+  const auto [run, taint_rule] = forms[static_cast<unsigned>(logic)];
+  decoder.emit(run, {result}, {a, b}).taint_rule = taint_rule;
 }
 
 OpcodeTable bit_opcodes() {

@@ -170,7 +170,7 @@ void decode_cvt(Decoder& decoder) {
                              ? emit(decoder, run, how.to, {how.from, how.from})
                              : emit(decoder, run, how.to, {how.from});
   set_options(emitted, how);
-  if (is_integer(how.to) && is_integer(how.from) && !how.sat) emitted.spread = Spread::copy;
+  if (is_integer(how.to) && is_integer(how.from) && !how.sat) emitted.taint_rule = TaintRule::copy;
 }
 
 }  // namespace

@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "sim/ops/arithmetic.hpp"
 #include "sim/ops/arithmetic/lanewise.hpp"
+#include "sim/ops/arithmetic/opcodes.hpp"
 
 namespace course::sim::arithmetic {
 

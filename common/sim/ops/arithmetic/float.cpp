@@ -3,9 +3,9 @@
 #include <array>
 #include <cmath>
 
-#include "sim/ops/arithmetic.hpp"
 #include "sim/ops/arithmetic/families.hpp"
 #include "sim/ops/arithmetic/float_format.hpp"
+#include "sim/ops/arithmetic/opcodes.hpp"
 
 namespace course::sim {
 namespace arithmetic {
@@ -116,11 +116,11 @@ Instruction& emit_float(Decoder& decoder, const Handlers& handlers) {
   return emitted;
 }
 
-template <auto f32, auto f64, Tally tally = Tally::none>
+template <auto f32, auto f64, CounterKind counter = CounterKind::none>
 void decode(Decoder& decoder) {
   if (decoder.has("approx") || decoder.has("full")) return decode_approximate(decoder);
   static constexpr Handlers handlers = handlers_of<f32, f64>(f32);
-  emit_float(decoder, handlers).tally = tally;
+  emit_float(decoder, handlers).counter = counter;
 }
 
 template <bool greatest>
@@ -141,7 +141,7 @@ void decode_copysign(Decoder& decoder) {
 OpcodeTable float_opcodes() {
   using namespace floating;
   constexpr auto decode_fma =
-      decode<multiply_add<float>, multiply_add<double>, Tally::multiply_add>;
+      decode<multiply_add<float>, multiply_add<double>, CounterKind::multiply_add>;
   return {
       {"abs", decode<absolute<float>, absolute<double>>},
       {"add", decode<add<float>, add<double>>},

@@ -72,7 +72,7 @@ void decode(Decoder& decoder) {
                                      : handler_of<false, operation>(operation);
   Instruction& emitted = emit(decoder, run, type, sources);
   set_options(emitted, Modes{decoder.take("ftz"), decoder.take("sat"), decoder.take("relu")});
-  if (sources == 3) emitted.tally = Tally::multiply_add;
+  if (sources == 3) emitted.counter = CounterKind::multiply_add;
 }
 
 struct alignas(4) Extreme {

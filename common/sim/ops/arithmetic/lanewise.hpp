@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "ptx/module.hpp"
-#include "sim/engine/instruction.hpp"
-#include "sim/ops/decoder.hpp"
+#include "sim/compile/decoder.hpp"
+#include "sim/program/instruction.hpp"
 
 namespace course::sim::arithmetic {
 

@@ -71,7 +71,7 @@ Type part_type(const Decoder& decoder, Type whole, std::size_t parts) {
 void emit_split(Decoder& decoder, const std::vector<Slot>& parts, Slot whole, Type type) {
   Instruction& emitted = decoder.emit(whole.wide ? split<u64> : split<u32>, parts, {whole});
   emitted.options = bit_count(type);
-  emitted.spread = Spread::copy;
+  emitted.taint_rule = TaintRule::copy;
 }
 
 /// 0 if the operand is not a vector.
@@ -88,7 +88,7 @@ void decode_mov_128(Decoder& decoder) {
   const std::vector<Slot> to = decoder.results(0, type(to_parts));
   for (std::size_t half = 0; half < 2; ++half) {
     if (to.size() == 2 && from.size() == 2) {
-      decoder.emit(lanewise<copy<u64>>, {to[half]}, {from[half]}).spread = Spread::copy;
+      decoder.emit(lanewise<copy<u64>>, {to[half]}, {from[half]}).taint_rule = TaintRule::copy;
     } else if (to.size() == 2 && from.size() == 4) {
       emit_join(decoder, to[half], {from[2 * half], from[2 * half + 1]}, Type::b32);
     } else if (to.size() == 4 && from.size() == 2) {
@@ -112,14 +112,14 @@ void decode_mov(Decoder& decoder) {
     emit_join(decoder, decoder.result(0, type), decoder.sources(1, part), part);
   } else {
     decoder.emit(copy_handler(decoder, type), decoder.results(0, type), decoder.sources(1, type))
-        .spread = Spread::copy;
+        .taint_rule = TaintRule::copy;
   }
 }
 
 void decode_selp(Decoder& decoder) {
   const Type type = decoder.take_type();
-  emit(decoder, select_handler(decoder, type), type, {type, type, Type::pred}).spread =
-      Spread::select;
+  emit(decoder, select_handler(decoder, type), type, {type, type, Type::pred}).taint_rule =
+      TaintRule::select;
 }
 
 void decode_slct(Decoder& decoder) {
@@ -138,7 +138,7 @@ void emit_join(Decoder& decoder, Slot whole, const std::vector<Slot>& parts, Typ
   if (type == Type::b16)
     run = parts.size() == 2 ? lanewise<join_2<u32, u16>> : lanewise<join_4<u64, u16>>;
   if (type == Type::b32) run = lanewise<join_2<u64, u32>>;
-  decoder.emit(run, {whole}, parts).spread = Spread::pack;
+  decoder.emit(run, {whole}, parts).taint_rule = TaintRule::pack;
 }
 
 Handler copy_handler(const Decoder& decoder, Type type) {

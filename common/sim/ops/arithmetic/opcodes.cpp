@@ -1,6 +1,5 @@
-#include "sim/ops/arithmetic.hpp"
+#include "sim/ops/arithmetic/opcodes.hpp"
 #include "sim/ops/arithmetic/families.hpp"
-#include "sim/ops/matrix/fragment.hpp"
 
 namespace course::sim {
 namespace arithmetic {
@@ -30,7 +29,7 @@ void add_arithmetic_opcodes(OpcodeTable& table) {
     for (const auto& entry : family()) table[entry.first] = decode_by_type;
   }
   for (const auto family : {bit_opcodes, carry_opcodes, compare_opcodes, convert_opcodes,
-                            move_opcodes, video_opcodes, matrix::matrix_opcodes}) {
+                            move_opcodes, video_opcodes}) {
     table.merge(family());
   }
 }

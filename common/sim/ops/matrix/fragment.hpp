@@ -68,6 +68,5 @@ Slot take_whole_warp(Decoder& decoder);
 
 /// Also wmma.mma.
 void decode_mma(Decoder& decoder);
-OpcodeTable matrix_opcodes();
 
 }  // namespace course::sim::matrix

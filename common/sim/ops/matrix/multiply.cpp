@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "sim/engine/warp.hpp"
+#include "sim/machine/warp.hpp"
 #include "sim/ops/matrix/tensor_core.hpp"
 
 namespace course::sim::matrix {
@@ -43,29 +43,27 @@ void scatter(const Instruction& instruction, Registers& registers, LaneMask lane
 }
 
 /// An element of D is suspect if anything in its row of A or its column of B is, or if it was in C.
-void spread_suspicion(const Instruction& instruction, Suspects& suspects, LaneMask lanes) {
+void propagate_product_taint(const Instruction& instruction, RegisterTaint& taint, LaneMask lanes) {
   const auto how = std::bit_cast<Product>(instruction.options);
   const Dimensions shape = dimensions(how.shape);
-  std::vector<std::optional<Suspicion>> in_d(shape.m * shape.n);
+  std::vector<std::optional<TaintLabel>> in_d(shape.m * shape.n);
   unsigned source = 0;
   for (const auto& [role, element] :
        {std::pair{Role::a, how.a}, {Role::b, how.b}, {Role::c, how.c}}) {
     const Fragment fragment(role, shape, element);
     for (unsigned index = 0; index < fragment.per_lane(); ++index) {
       const Slot slot = instruction.source(source + index / fragment.per_register());
-      for_each_lane(suspects.lanes(slot), [&](unsigned lane) {
+      for_each_lane(taint.lanes(slot), [&](unsigned lane) {
         const auto [row, column] = fragment.position(lane, index);
-        const Suspicion suspicion{.origin = suspects.get(slot, lane).origin, .computed = 1};
-        for (unsigned n = 0; role == Role::a && n < shape.n; ++n)
-          in_d[row * shape.n + n] = suspicion;
-        for (unsigned m = 0; role == Role::b && m < shape.m; ++m)
-          in_d[m * shape.n + row] = suspicion;
-        if (role == Role::c) in_d[row * shape.n + column] = suspicion;
+        const TaintLabel label{.source = taint.get(slot, lane).source, .computed = 1};
+        for (unsigned n = 0; role == Role::a && n < shape.n; ++n) in_d[row * shape.n + n] = label;
+        for (unsigned m = 0; role == Role::b && m < shape.m; ++m) in_d[m * shape.n + row] = label;
+        if (role == Role::c) in_d[row * shape.n + column] = label;
       });
     }
     source += fragment.registers();
   }
-  suspects.clear_results(instruction, lanes);
+  taint.clear_results(instruction, lanes);
   const Fragment d(Role::c, shape, how.d);
   for (unsigned result = 0; result < instruction.results; ++result) {
     for_each_lane(lanes, [&](unsigned lane) {
@@ -74,7 +72,7 @@ void spread_suspicion(const Instruction& instruction, Suspects& suspects, LaneMa
         return in_d[row * shape.n + column];
       };
       if (of(0) && of(d.per_register() - 1))
-        suspects.mark(instruction.result(result), lane_bit(lane), *of(0));
+        taint.mark(instruction.result(result), lane_bit(lane), *of(0));
     });
   }
 }
@@ -82,8 +80,8 @@ void spread_suspicion(const Instruction& instruction, Suspects& suspects, LaneMa
 void run_product(const Instruction& instruction, Registers& registers, LaneMask lanes) {
   const auto how = std::bit_cast<Product>(instruction.options);
   const Dimensions shape = dimensions(how.shape);
-  if (Suspects& suspects = warp_of(registers).suspects; suspects.any())
-    spread_suspicion(instruction, suspects, lanes);
+  if (RegisterTaint& taint = warp_of(registers).taint; taint.any())
+    propagate_product_taint(instruction, taint, lanes);
   Matrices matrices;
   matrices.c = {};
   unsigned source = gather(instruction, registers, 0, {Role::a, shape, how.a}, matrices.a.data());
@@ -199,8 +197,8 @@ void decode_mma(Decoder& decoder) {
   Instruction& emitted = decoder.emit_converged(fourfold ? run_four_products : run_product, results,
                                                 sources, take_whole_warp(decoder));
   set_options(emitted, how);
-  if (!fourfold) emitted.spread = Spread::custom;
-  emitted.tally = Tally::matrix;
+  if (!fourfold) emitted.taint_rule = TaintRule::custom;
+  emitted.counter = CounterKind::matrix;
 }
 
 }  // namespace course::sim::matrix

@@ -1,32 +1,35 @@
 // Moves fragments to and from memory. Each instruction becomes ordinary loads or stores of the
 // elements that a lane holds, so that every check on memory applies to it.
 
-#include "sim/engine/warp.hpp"
+#include "sim/machine/warp.hpp"
 #include "sim/ops/arithmetic/families.hpp"
 #include "sim/ops/matrix/fragment.hpp"
+#include "sim/ops/matrix/opcodes.hpp"
+#include "sim/ops/memory/memory_access.hpp"
 
-namespace course::sim::matrix {
+namespace course::sim {
+namespace matrix {
 namespace {
 
 /// A pair is suspect if both the lanes that it comes from are.
-void transpose_suspicion(const Instruction& instruction, Suspects& suspects, LaneMask lanes) {
+void transpose_taint(const Instruction& instruction, RegisterTaint& taint, LaneMask lanes) {
   const Slot source = instruction.source(0);
-  Lanes<std::optional<Suspicion>> reasons;
+  Lanes<std::optional<TaintLabel>> labels;
   for_each_lane(lanes, [&](unsigned lane) {
     const unsigned first = lane % 4 * 8 + lane / 8;
     const LaneMask both = lane_bit(first) | lane_bit(first + 4);
-    if ((suspects.lanes(source) & both) == both) reasons[lane] = suspects.get(source, first);
+    if ((taint.lanes(source) & both) == both) labels[lane] = taint.get(source, first);
   });
-  suspects.clear_results(instruction, lanes);
+  taint.clear_results(instruction, lanes);
   for_each_lane(lanes, [&](unsigned lane) {
-    if (reasons[lane]) suspects.mark(instruction.result(), lane_bit(lane), *reasons[lane]);
+    if (labels[lane]) taint.mark(instruction.result(), lane_bit(lane), *labels[lane]);
   });
 }
 
 /// Of an 8 by 8 matrix of 16-bit elements.
 void transpose(const Instruction& instruction, Registers& registers, LaneMask lanes) {
-  if (Suspects& suspects = warp_of(registers).suspects; suspects.any())
-    transpose_suspicion(instruction, suspects, lanes);
+  if (RegisterTaint& taint = warp_of(registers).taint; taint.any())
+    transpose_taint(instruction, taint, lanes);
   const Lanes<u32> pairs = registers.copy_of<u32>(instruction.source(0));
   registers.assign<u32>(instruction.result(), lanes, [&](unsigned lane) {
     const auto element = [&](unsigned row) {
@@ -71,7 +74,7 @@ class Transfer {
       : decoder_(decoder),
         stores_(stores),
         warp_(take_whole_warp(decoder)),
-        memory_(decoder.pointer(stores ? 0 : 1)) {}
+        memory_(decode_pointer(decoder, stores ? 0 : 1)) {}
 
   void move_rows() {
     const auto count = decoder_.take_one_of({"x1", "x2", "x4"});
@@ -113,7 +116,7 @@ class Transfer {
       decoder_
           .emit(copy_handler(decoder_, Type::b32), {slots[index]},
                 {slots[index % fragment.registers()]})
-          .spread = Spread::copy;
+          .taint_rule = TaintRule::copy;
     }
   }
 
@@ -124,9 +127,9 @@ class Transfer {
 
   void access(const std::vector<Slot>& slots, Type type, Slot address) {
     if (stores_) {
-      decoder_.emit_store(slots, type, {address, memory_.space});
+      emit_store(decoder_, slots, type, {address, memory_.space});
     } else {
-      decoder_.emit_load(slots, type, {address, memory_.space});
+      emit_load(decoder_, slots, type, {address, memory_.space});
     }
   }
 
@@ -134,10 +137,12 @@ class Transfer {
     if (!transposed) return access({slot}, Type::b32, address);
     const Slot as_in_memory = decoder_.temporary(Type::b32);
     if (stores_)
-      decoder_.emit_converged(transpose, {as_in_memory}, {slot}, warp_).spread = Spread::custom;
+      decoder_.emit_converged(transpose, {as_in_memory}, {slot}, warp_).taint_rule =
+          TaintRule::custom;
     access({as_in_memory}, Type::b32, address);
     if (!stores_)
-      decoder_.emit_converged(transpose, {slot}, {as_in_memory}, warp_).spread = Spread::custom;
+      decoder_.emit_converged(transpose, {slot}, {as_in_memory}, warp_).taint_rule =
+          TaintRule::custom;
   }
 
   Slot address_of(const Fragment& fragment, unsigned index, bool crosswise) {
@@ -178,7 +183,7 @@ class Transfer {
   Decoder& decoder_;
   bool stores_;
   Slot warp_;
-  Decoder::Pointer memory_;
+  Pointer memory_;
   Slot stride_;
   bool by_rows_ = true;  ///< Whether a row of the Fragment is adjacent in memory.
 };
@@ -192,7 +197,7 @@ void decode_movmatrix(Decoder& decoder) {
   decoder
       .emit_converged(transpose, {decoder.result(0, Type::b32)}, {decoder.source(1, Type::b32)},
                       take_whole_warp(decoder))
-      .spread = Spread::custom;
+      .taint_rule = TaintRule::custom;
 }
 
 void decode_wmma(Decoder& decoder) {
@@ -205,12 +210,15 @@ void decode_wmma(Decoder& decoder) {
 
 }  // namespace
 
-OpcodeTable matrix_opcodes() {
-  return {{"ldmatrix", decode_ldmatrix},
-          {"mma", decode_mma},
-          {"movmatrix", decode_movmatrix},
-          {"stmatrix", decode_stmatrix},
-          {"wmma", decode_wmma}};
+}  // namespace matrix
+
+void add_matrix_opcodes(OpcodeTable& table) {
+  using namespace matrix;
+  table.insert({{"ldmatrix", decode_ldmatrix},
+                {"mma", decode_mma},
+                {"movmatrix", decode_movmatrix},
+                {"stmatrix", decode_stmatrix},
+                {"wmma", decode_wmma}});
 }
 
-}  // namespace course::sim::matrix
+}  // namespace course::sim

@@ -1,0 +1,274 @@
+#include "sim/checks/shadow_check.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+#include <utility>
+
+#include "sim/machine/block.hpp"
+#include "sim/shadow/spin_lock.hpp"
+
+namespace course::sim {
+namespace {
+
+/// Takes one warp's access through the shadow of one region.
+class RaceCheck {
+ public:
+  RaceCheck(Warp& warp, AccessGroup group, Record access, const std::byte* to_be_stored,
+            SpeculativeRaces* found)
+      : warp_(warp),
+        happens_before_(warp.block.happens_before),
+        group_(group),
+        region_(group.region()),
+        shadow_(*region_.shadow),
+        pool_(warp.core.checks.records),
+        access_(access),
+        values_(to_be_stored),
+        speculative_(found),
+        conflicts_(conflicts_of(access.kind())),
+        in_block_(region_.place.space == Space::shared),
+        // Each block that reuses a shared variable's shadow comes later than those before it.
+        past_begin_(in_block_ ? 0 : happens_before_.first_stamp()),
+        past_length_(happens_before_.barrier_stamp() - past_begin_) {}
+
+  void run() {
+    const bool locking = !in_block_ && warp_.core.grid.parallel;
+    LaneMask starts = group_.run_starts();
+    if (!group_.is_one_run() && values_ == nullptr && speculative_ == nullptr) starts &= ~repeats();
+    // Lanes mostly stay in one chunk, whose lock is then taken once.
+    const ShadowPage* held = nullptr;
+    std::optional<SpinLock> lock;
+    for_each_lane(starts, [&](unsigned lane) {
+      std::uint32_t begin = group_.offset(lane) + shadow_.skew();
+      const std::uint32_t end = begin + group_.run_bytes(lane);
+      mine_ = access_.by(warp_.index * warp_size + lane, begin);
+      value_shift_ = lane * group_.bytes() - begin;
+      while (begin < end) {
+        const std::uint32_t stop =
+            std::min(end, (begin / ShadowPage::bytes + 1) * ShadowPage::bytes);
+        ShadowPage& page = shadow_.page(begin);
+        if (locking && std::exchange(held, &page) != &page) lock.emplace(page.locked, true);
+        visit(page, begin, stop);
+        if (values_ != nullptr) copy_run(stored(begin), to_store(begin), stop - begin);
+        begin = stop;
+      }
+    });
+  }
+
+ private:
+  /// Lanes that only repeat the access of the two before them, which are witnesses enough.
+  [[nodiscard]] LaneMask repeats() const {
+    const LaneMask same = group_.pattern->repeating;
+    return same & same << 1 & ~(group_.pattern->following >> 1);
+  }
+
+  [[nodiscard]] std::byte* stored(std::uint32_t offset) const {
+    return region_.data + (offset - shadow_.skew());
+  }
+  [[nodiscard]] const std::byte* to_store(std::uint32_t offset) const {
+    return values_ + static_cast<std::uint32_t>(value_shift_ + offset);
+  }
+
+  [[nodiscard]] bool is_past(Record other) const {
+    return other.bits == 0 || other.stamp() - past_begin_ < past_length_;
+  }
+  [[nodiscard]] bool same_block(Record a, Record b) const {
+    return happens_before_.block_of(a.stamp()) == happens_before_.block_of(b.stamp());
+  }
+  [[nodiscard]] bool may_conflict(Record other) const {
+    return !is_past(other) && (conflicts_ & bit_of(other.kind())) != 0 &&
+           !(other.same_threads(mine_) && same_block(other, mine_));
+  }
+
+  /// Whether each record is in the past, or differs from this access in none of `relevant`.
+  [[nodiscard]] bool are_exclusive(const Record* records, std::size_t count,
+                                   std::uint64_t relevant) const {
+    const std::uint64_t mine = mine_.bits, begin = past_begin_, length = past_length_;
+    std::uint64_t differences = 0;
+    for (std::size_t cell = 0; cell < count; ++cell) {
+      const Record other = records[cell];
+      differences |=
+          -static_cast<std::uint64_t>((other.bits != 0) & (other.stamp() - begin >= length)) &
+          (other.bits ^ mine);
+    }
+    return (differences & relevant) == 0;
+  }
+
+  /// The usual case, as vector code: no other thread has been in these cells since a barrier.
+  bool try_record_exclusive(ShadowPage& page, std::uint32_t first, std::uint32_t count) {
+    if (count < 4 || speculative_ != nullptr) return false;
+    const ShadowPage::Plane target =
+        is_write(access_.kind()) ? ShadowPage::writes : ShadowPage::first_reads;
+    const std::uint64_t owner = Record::thread_bits | happens_before_.block_bits()
+                                                          << Record::stamp_shift;
+    for (const auto plane :
+         {ShadowPage::writes, ShadowPage::first_reads, ShadowPage::second_reads}) {
+      const bool replaces_witness = plane == target && plane != ShadowPage::writes;
+      if (page.planes[plane] != nullptr &&
+          !are_exclusive(page.planes[plane] + first, count,
+                         owner | (replaces_witness ? Record::kind_bits : 0)))
+        return false;
+    }
+    std::fill_n(shadow_.plane(page, target, pool_) + first, count, Record(mine_));
+    return true;
+  }
+
+  void visit(ShadowPage& page, std::uint32_t begin, std::uint32_t end) {
+    const unsigned needed = std::countr_zero(begin | end);
+    if (needed < page.shift()) {
+      if (!in_block_ && page.refinement == 0) pool_.note_refined(shadow_, page);
+      shadow_.refine(page, needed, pool_);
+    }
+    const unsigned shift = page.shift();
+    const bool writes = is_write(access_.kind());
+    if (try_record_exclusive(page, begin % ShadowPage::bytes >> shift, (end - begin) >> shift))
+      return;
+    for (std::uint32_t offset = begin; offset < end; offset += 1U << shift) {
+      const std::uint32_t cell = offset % ShadowPage::bytes >> shift;
+      const Record write = page.get(ShadowPage::writes, cell),
+                   first_read = page.get(ShadowPage::first_reads, cell),
+                   second_read = page.get(ShadowPage::second_reads, cell);
+      if (is_saturated(write, first_read, second_read))
+        region_.shadow->saturated->mark(offset - shadow_.skew(), 1U << shift);
+      same_value_ = false;
+      if (may_conflict(write)) compare(write, offset, shift);
+      if (may_conflict(first_read)) compare(first_read, offset, shift);
+      if (may_conflict(second_read)) compare(second_read, offset, shift);
+      if (writes) {
+        const bool plain = access_.kind() == AccessKind::write;
+        shadow_.plane(page, ShadowPage::writes, pool_)[cell] =
+            same_value_ && plain ? mine_.as(AccessKind::same_value_write) : mine_;
+      } else if (speculative_ != nullptr) {
+        continue;
+      } else if (supersedes(first_read, offset)) {
+        shadow_.plane(page, ShadowPage::first_reads, pool_)[cell] = mine_;
+      } else if (supersedes(second_read, offset) ||
+                 distance(mine_, first_read, offset) > distance(second_read, first_read, offset)) {
+        shadow_.plane(page, ShadowPage::second_reads, pool_)[cell] = mine_;
+      }
+    }
+  }
+
+  [[nodiscard]] bool is_saturated(Record write, Record first_read, Record second_read) const {
+    return first_read.kind() == AccessKind::atomic && second_read.kind() == AccessKind::atomic &&
+           write.bits == 0 && !same_block(first_read, second_read) && shadow_.saturated;
+  }
+
+  /// Whether whatever would race with a witness will also race with this access.
+  [[nodiscard]] bool supersedes(Record earlier, std::uint32_t offset) const {
+    if (is_past(earlier)) return true;
+    if (!same_block(earlier, mine_) || earlier.kind() != mine_.kind()) return false;
+    return earlier.same_threads(mine_) ||
+           (earlier.thread(offset) / warp_size == warp_.index &&
+            earlier.stamp() < happens_before_.warp_stamp(warp_.index));
+  }
+
+  /// The less two witnesses have in common, the likelier that one of them exposes a race.
+  [[nodiscard]] unsigned distance(Record a, Record b, std::uint32_t offset) const {
+    const unsigned kinds = a.kind() != b.kind() ? 3 : 0;
+    if (!same_block(a, b)) return kinds + 2;
+    return kinds + (a.thread(offset) / warp_size != b.thread(offset) / warp_size ? 1 : 0);
+  }
+
+  [[gnu::noinline]] void compare(Record other, std::uint32_t begin, unsigned shift) {
+    const AccessKind kind = mine_.kind();
+    const bool in_one_block = same_block(other, mine_);
+    if (in_one_block && is_strong(kind) && is_strong(other.kind()) &&
+        !(is_write(kind) && is_write(other.kind())))
+      return;
+    if (same_value_ && is_read(other.kind())) return;
+    // Each of the threads that agreed may read the value back.
+    if (other.kind() == AccessKind::same_value_write && is_read(kind) &&
+        (!in_one_block || other.thread(begin) / warp_size == warp_.index))
+      return;
+
+    const std::uint32_t step = 1U << std::min({shift, other.size_log(), mine_.size_log()});
+    for (std::uint32_t offset = begin; offset < begin + (1U << shift); offset += step) {
+      Epoch epoch = happens_before_.epoch(other.stamp(), other.thread(offset));
+      epoch.is_signal = other.kind() >= AccessKind::strong_write;
+      if (happens_before_.precedes(epoch, mine_.thread(offset))) continue;
+      if (is_write(kind) && is_write(other.kind()) &&
+          std::memcmp(stored(offset), to_store(offset), step) == 0) {
+        same_value_ = true;
+      } else {
+        report(other, epoch, offset);
+      }
+    }
+  }
+
+  void report(Record other, const Epoch& epoch, std::uint32_t offset) {
+    const std::vector<Site>& sites = warp_.program.sites;
+    // Within one call, a library knows what it is doing.
+    const bool one_call =
+        other.site() == mine_.site() || (sites[other.site()].system && sites[mine_.site()].system);
+    if (one_call && sites[other.site()].library && sites[mine_.site()].library) return;
+    const unsigned thread = mine_.thread(offset);
+    const Mistake mistake{
+        {warp_.block.index, thread, mine_.site()},
+        Race{.place = region_.place,
+             .offset = (in_block_ ? 0 : region_.first) + offset - shadow_.skew(),
+             .bytes = group_.bytes(),
+             .kind = mine_.kind(),
+             .other_kind = other.kind(),
+             .other = {warp_.core.grid.block_at(epoch.block), epoch.thread, other.site()}}};
+    if (speculative_ != nullptr) {
+      speculative_->emplace_back(thread % warp_size, mistake);
+    } else {
+      warp_.core.checks.mistakes.add(mistake);
+    }
+  }
+
+  Warp& warp_;
+  const HappensBefore& happens_before_;
+  const AccessGroup group_;
+  const Region& region_;
+  const ShadowMemory& shadow_;
+  RecordPool& pool_;
+  const Record access_;
+  const std::byte* const values_;
+  SpeculativeRaces* const speculative_;
+  const unsigned conflicts_;
+  const bool in_block_;
+  const std::uint64_t past_begin_, past_length_;
+
+  Record mine_;
+  std::uint32_t value_shift_ = 0;
+  bool same_value_ = false;
+};
+
+/// A warp's store to 32 adjacent words that nothing has touched, which is how most results are
+/// written.
+bool try_store_to_empty_cell(Warp& warp, AccessGroup group, Record access,
+                             const std::byte* values) {
+  const Region& region = group.region();
+  const ShadowMemory& shadow = *region.shadow;
+  constexpr std::uint32_t bytes = 1 << ShadowPage::coarsest;
+  const std::uint32_t offset = group.offset(0), begin = offset + shadow.skew();
+  if (warp_size * group.bytes() != bytes || begin % bytes != 0) return false;
+  ShadowPage& page = shadow.page(begin);
+  const SpinLock lock(page.locked, warp.core.grid.parallel);
+  if (page.refinement != 0 || page.planes[ShadowPage::first_reads] != nullptr) return false;
+  Record& cell = shadow.plane(page, ShadowPage::writes,
+                              warp.core.checks.records)[begin % ShadowPage::bytes / bytes];
+  if (cell.bits != 0) return false;
+  cell = access.by(warp.thread(0), begin);
+  copy_run(region.data + offset, values, bytes);
+  return true;
+}
+
+[[gnu::noinline]] void check_each_cell(Warp& warp, AccessGroup group, Record access,
+                                       const std::byte* values, SpeculativeRaces* speculative) {
+  RaceCheck(warp, group, access, values, speculative).run();
+}
+
+}  // namespace
+
+void check_in_shadow(Warp& warp, AccessGroup group, Record access, const std::byte* values,
+                     SpeculativeRaces* speculative) {
+  if (values != nullptr && is_write(access.kind()) && group.is_one_run() &&
+      try_store_to_empty_cell(warp, group, access, values))
+    return;
+  check_each_cell(warp, group, access, values, speculative);
+}
+
+}  // namespace course::sim

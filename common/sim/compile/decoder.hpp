@@ -1,0 +1,89 @@
+/// @file
+/// What a family of instructions uses to turn one PTX instruction into decoded ones.
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <map>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "ptx/module.hpp"
+#include "sim/program/instruction.hpp"
+
+namespace course::sim {
+
+class FunctionCompiler;
+
+/// A modifier that no call has taken makes the instruction unsupported, as does any call that does
+/// not fit the instruction. The run then stops only if a thread reaches it.
+class Decoder {
+ public:
+  Decoder(FunctionCompiler& compiler, const ptx::Instruction& instruction);
+
+  [[nodiscard]] const ptx::Instruction& instruction() const { return instruction_; }
+  [[nodiscard]] const ptx::Operand& operand(std::size_t index) const;
+  [[nodiscard]] std::size_t operand_count() const { return instruction_.operands.size(); }
+
+  /// Takes the modifier if it is there.
+  bool take(std::string_view modifier);
+  /// Takes the first remaining modifier that is one of these, and gives its index in the list.
+  std::optional<unsigned> take_one_of(std::initializer_list<std::string_view> modifiers);
+  /// Takes the first remaining modifier that is a type.
+  ptx::Type take_type();
+  /// Looks without taking.
+  [[nodiscard]] bool has(std::string_view modifier) const;
+
+  /// An operand as a value of `type`: a register, a literal, a special register or an address.
+  /// A 64-bit register that is read as a narrower type is narrowed first.
+  Slot source(const ptx::Operand& operand, ptx::Type type);
+  Slot source(std::size_t index, ptx::Type type) { return source(operand(index), type); }
+  /// A register or `_`. If it is 64 bits wide and `type` is not, it is extended afterwards.
+  Slot result(const ptx::Operand& operand, ptx::Type type);
+  Slot result(std::size_t index, ptx::Type type) { return result(operand(index), type); }
+  /// Each element of a `{...}` operand, or the operand alone.
+  std::vector<Slot> sources(std::size_t index, ptx::Type type);
+  std::vector<Slot> results(std::size_t index, ptx::Type type);
+
+  Slot constant(std::uint64_t bits, ptx::Type type);
+  /// A register for passing a value between the instructions that this decoder emits.
+  Slot temporary(ptx::Type type);
+  /// The predicate that holds the carry of add.cc and its relatives.
+  Slot carry();
+
+  /// Appends an instruction, under the guard of the PTX one. The reference lasts until the next
+  /// emit.
+  Instruction& emit(Handler run, const std::vector<Slot>& results,
+                    const std::vector<Slot>& sources);
+  /// The same for an instruction that the lanes in `members` execute together.
+  Instruction& emit_converged(Handler run, const std::vector<Slot>& results,
+                              const std::vector<Slot>& sources, Slot members);
+
+  [[noreturn]] void unsupported() const;
+
+  /// For the families that work with the engine.
+  [[nodiscard]] FunctionCompiler& compiler() const { return compiler_; }
+  /// Emits what result() put off, and checks that every modifier was taken.
+  void finish();
+
+ private:
+  struct Extension {
+    Slot to, from;
+    ptx::Type type;
+  };
+
+  FunctionCompiler& compiler_;
+  const ptx::Instruction& instruction_;
+  std::vector<std::string_view> modifiers_;
+  std::vector<Extension> extensions_;
+};
+
+/// Makes `result` an alias of `value` where that is safe, and emits a copy otherwise.
+void emit_move(Decoder& decoder, const ptx::Operand& result, Slot value);
+
+/// From an opcode, such as "add", to the function that decodes it.
+using OpcodeTable = std::map<std::string_view, void (*)(Decoder&)>;
+
+}  // namespace course::sim

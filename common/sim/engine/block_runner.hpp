@@ -1,0 +1,42 @@
+/// @file
+/// Runs one block: gives its warps their turns, and holds its barriers.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "sim/engine/barriers.hpp"
+#include "sim/engine/warp_runner.hpp"
+#include "sim/machine/block.hpp"
+
+namespace course::sim {
+
+class BlockRunner : public Block {
+ public:
+  explicit BlockRunner(Core& owner);
+
+  /// Becomes the block that has this turn to start. Each turn must be later than the one before.
+  void start(std::uint64_t turn);
+  /// Runs for one time slice: until the block ends, which returns true, or has looped for a while.
+  bool take_turn();
+  [[nodiscard]] bool has_begun() const { return instructions_ != 0; }
+
+  [[nodiscard]] WarpRunner& runner(unsigned warp) const { return *runners_[warp]; }
+  [[nodiscard]] unsigned live_warps() const { return live_warps_; }
+  void warp_ended();
+
+  Barriers barriers;
+
+ private:
+  /// Called when no warp can run. It frees lanes that wait for others of their warp, and ends the
+  /// launch if there are none.
+  void break_deadlock();
+
+  std::vector<std::unique_ptr<WarpRunner>> runners_;
+  unsigned live_warps_ = 0;
+};
+
+using BlockRunners = std::vector<std::unique_ptr<BlockRunner>>;
+
+}  // namespace course::sim

@@ -1,0 +1,170 @@
+#include "sim/engine/scheduler.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace course::sim {
+
+Scheduler::Scheduler(Grid& grid, GridProgress& progress)
+    : core(grid), grid_(grid), deadlock_(progress) {}
+
+void Scheduler::run(const SampleLimits* sample, const std::function<void()>& between_turns) {
+  try {
+    if (sample != nullptr) {
+      run_sample(*sample, between_turns);
+    } else {
+      run_blocks(between_turns);
+    }
+  } catch (const Abort& abort) {
+    grid_.fail(abort.fault, true);
+  } catch (...) {
+    exception = std::current_exception();
+    grid_.fail(Fault::stopped, true);
+  }
+  core.sums.flush_all();
+  std::erase(resident_, nullptr);
+  for (const auto& block : resident_) output[block->index] = std::move(block->output);
+  deadlock_.leave();
+}
+
+// One block at a time is quickest. More begin only when those that are running wait for them.
+// But blocks that send signals run together, more than a warp has lanes, so that each meets the
+// others half done. They begin in order, and then the last goes first.
+void Scheduler::run_blocks(const std::function<void()>& between_turns) {
+  if (grid_.launch.cooperative) admit(grid_.launch.grid.count());
+  for (std::uint64_t waits = 0;
+       !grid_.must_end() && (!resident_.empty() || admit_wave(between_turns));) {
+    const std::uint64_t changes_before = core.changes;
+    const bool backwards = grid_.program.pauses && resident_.back()->has_begun();
+    bool all_wait = true;
+    for (std::size_t turn = 0; turn < resident_.size(); ++turn) {
+      auto& block = resident_[backwards ? resident_.size() - 1 - turn : turn];
+      if (block->take_turn()) {
+        retire(std::move(block));
+        all_wait = false;
+      } else {
+        all_wait = all_wait && block->polled;
+      }
+    }
+    std::erase(resident_, nullptr);
+    core.checks.limit_shadow_memory(grid_);
+    between_turns();
+
+    const bool quiet = core.changes == changes_before;
+    if (!quiet) {
+      deadlock_.reset();
+      // A core with blocks still to start will report later, and the shared counter is costly.
+      if (grid_.parallel && (!resident_.empty() || taken_.first == taken_.second))
+        deadlock_.note_progress();
+    }
+    core.stalled = deadlock_.is_stalled();
+    if (all_wait && (quiet || ++waits % 64 == 0) && admit(resident_.size())) continue;
+    if (quiet && deadlock_.is_in_cycle(resident_) && !admit(resident_.size()) &&
+        deadlock_.are_all_cores_stuck())
+      report_endless_wait();
+  }
+}
+
+bool Scheduler::admit_wave(const std::function<void()>& between_turns) {
+  if (!grid_.launch.stragglers || !grid_.program.communicates) {
+    return admit(grid_.program.pauses ? blocks_run_together : 1);
+  }
+  while (resident_.empty() && !grid_.must_end() && admit(blocks_run_together)) {
+    overtake_stragglers(between_turns);
+  }
+  return !resident_.empty();
+}
+
+void Scheduler::overtake_stragglers(const std::function<void()>& between_turns) {
+  constexpr int most_rounds = 64;  // Not every loop that waits is recognized as one.
+  const Stragglers& stragglers = *grid_.launch.stragglers;
+  std::vector<unsigned> signals_sent(resident_.size());
+  bool some_moved = true;
+  for (int round = 0; round < most_rounds && some_moved && !grid_.must_end(); ++round) {
+    some_moved = false;
+    for (std::size_t place = 0; place < signals_sent.size(); ++place) {
+      auto& block = resident_[place];
+      const bool is_held =
+          stragglers.blocks[place] && signals_sent[place] >= stragglers.after_signals;
+      if (block == nullptr || is_held) continue;
+      const bool ended = block->take_turn();
+      some_moved = some_moved || ended || !block->polled;
+      if (block->signalled) ++signals_sent[place];
+      if (ended) retire(std::move(block));
+    }
+    between_turns();
+  }
+  std::erase(resident_, nullptr);
+}
+
+void Scheduler::run_sample(const SampleLimits& limits, const std::function<void()>& between_turns) {
+  BlockRunner& block = *resident_.emplace_back(std::make_unique<BlockRunner>(core));
+  for (std::uint64_t turn = 0; turn < grid_.blocks_to_run(); ++turn) {
+    if (grid_.fault() != Fault::none || limits.launch_is_spent(core)) break;
+    block.start(turn);
+    core.observers.block_end(block, run_alone(block, limits, between_turns));
+    core.checks.mistakes.forget_block(block.index);
+  }
+}
+
+BlockEnding Scheduler::run_alone(BlockRunner& block, const SampleLimits& limits,
+                                 const std::function<void()>& between_turns) {
+  using enum BlockEnding;
+  deadlock_.reset();
+  for (std::uint64_t changes_before = core.changes; !block.take_turn();
+       changes_before = core.changes) {
+    between_turns();
+    if (core.changes != changes_before) deadlock_.reset();
+    core.stalled = deadlock_.is_stalled();
+    if (core.changes == changes_before && deadlock_.is_in_cycle(resident_)) return waiting;
+    if (grid_.must_end() || limits.block_is_spent(core)) return block.polled ? waiting : cut_off;
+  }
+  return finished;
+}
+
+bool Scheduler::admit(std::size_t blocks) {
+  const std::size_t before = resident_.size();
+  const std::size_t room = grid_.launch.cooperative     ? SIZE_MAX
+                           : grid_.program.communicates ? grid_.launch.resident_blocks
+                                                        : 64;
+  while (resident_.size() < std::min(before + blocks, std::max<std::size_t>(room, 1)) &&
+         grid_.fault() == Fault::none) {
+    // Neighbouring blocks share pages of shadow memory, so they stay on one core.
+    if (taken_.first == taken_.second) taken_ = grid_.take_blocks(64);
+    if (taken_.first == taken_.second) break;
+    if (spare_.empty()) spare_.push_back(std::make_unique<BlockRunner>(core));
+    if (resident_.empty() && !grid_.program.communicates) core.checks.clocks.clear();
+    resident_.push_back(std::move(spare_.back()));
+    spare_.pop_back();
+    resident_.back()->start(taken_.first++);
+    deadlock_.reset();
+  }
+  return resident_.size() > before;
+}
+
+void Scheduler::retire(std::unique_ptr<BlockRunner> block) {
+  core.observers.block_end(*block, BlockEnding::finished);
+  ++core.changes;
+  longest_block_cycles = std::max(longest_block_cycles, block->cycles());
+  if (!block->output.empty()) output[block->index] = std::exchange(block->output, {});
+  core.checks.mistakes.forget_block(block->index);
+  if (++finished_ == 16)
+    grid_.finished_blocks.fetch_add(std::exchange(finished_, 0), std::memory_order_relaxed);
+  spare_.push_back(std::move(block));
+}
+
+void Scheduler::report_endless_wait() {
+  for (const auto& block : resident_) {
+    for (Warp* warp : block->warps()) {
+      for (const Path& path : warp->paths()) {
+        if (path.state != Path::State::ready) continue;
+        for_each_lane(path.lanes, [&](unsigned lane) {
+          warp->report(grid_.program.code[path.pc], lane, BadSync{BadSync::Why::endless_wait});
+        });
+      }
+    }
+  }
+  throw Abort{Fault::deadlock};
+}
+
+}  // namespace course::sim

@@ -1,0 +1,62 @@
+#include "sim/machine/block.hpp"
+
+#include <algorithm>
+
+namespace course::sim {
+
+Block::Block(Core& owner)
+    : core(owner),
+      happens_before(owner.checks.clocks, owner.grid.warps_in_block(), owner.grid.blocks_to_run()) {
+  const Grid& grid = core.grid;
+  shared_bytes_.resize(grid.shared_bytes());
+  shared_states_.resize(grid.shared_bytes());
+  access_logs_.resize(grid.program.shared.size());
+  for (const SharedVariable& variable : grid.program.shared) {
+    const std::uint32_t bytes =
+        variable.dynamic ? grid.launch.dynamic_shared_bytes : variable.bytes;
+    const Address address = shared_address::make(variables_.size(), variable.offset);
+    variables_.push_back({.place = {Space::shared, nullptr, &variable, bytes},
+                          .address = address,
+                          .bytes = bytes,
+                          .first = variable.offset,
+                          .data = shared_bytes_.data() + variable.offset,
+                          .states = shared_states_.data() + variable.offset,
+                          .shadow = std::make_unique<ShadowMemory>(address, bytes),
+                          .access_log = &access_logs_[variables_.size()]});
+  }
+}
+
+void Block::reset(std::uint64_t turn) {
+  index = core.grid.block_at(turn);
+  position = core.grid.launch.grid.position(index);
+  happens_before.start(turn);
+  taint_sources.clear();
+  std::ranges::fill(shared_bytes_, unwritten_byte);
+  std::ranges::fill(shared_states_, ByteState::unwritten);
+  for (Region& variable : variables_) variable.undefined_bytes = variable.bytes;
+  instructions_ = idle_cycles = clock_reads_ = 0;
+}
+
+Location Block::waits_at() const {
+  for (const auto& each : warps_) {
+    for (const Path& path : each->paths()) {
+      if (path.state == Path::State::ready)
+        return core.grid.program.sites[each->actor(path).site].location;
+    }
+  }
+  return {};
+}
+
+std::uint64_t Block::cycles() const {
+  constexpr std::uint64_t cycles_per_instruction = 4;
+  return (instructions_ + core.instructions - turn_began_) * cycles_per_instruction + idle_cycles;
+}
+
+std::uint64_t Block::read_clock() {
+  // A loop that waits for the clock would take minutes to count out a second.
+  constexpr std::uint64_t patience = 4096;
+  idle_cycles += ++clock_reads_ > patience ? std::min<std::uint64_t>(cycles() / 256, 1 << 20) : 1;
+  return cycles();
+}
+
+}  // namespace course::sim

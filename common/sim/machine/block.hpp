@@ -1,0 +1,66 @@
+/// @file
+/// The state of one block: its warps, its shared memory, and what the checks remember about it.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sim/machine/core.hpp"
+#include "sim/machine/warp.hpp"
+#include "sim/shadow/access_log.hpp"
+#include "sim/shadow/happens_before.hpp"
+
+namespace course::sim {
+
+/// Instructions, checks and observers see this much of a block. BlockRunner, in engine/, runs it,
+/// and reuses the same object for later blocks.
+class Block {
+ public:
+  explicit Block(Core& owner);
+  Block(const Block&) = delete;
+  Block& operator=(const Block&) = delete;
+
+  [[nodiscard]] Warp& warp(unsigned number) const { return *warps_[number]; }
+  [[nodiscard]] const std::vector<Warp*>& warps() const { return warps_; }
+  /// The line of a thread that is ready to go on, and so is not at a barrier. Empty if none is.
+  [[nodiscard]] Location waits_at() const;
+
+  /// The variable that a shared address was derived from, or null.
+  [[nodiscard]] Region* shared(Address address) {
+    const std::uint32_t variable = shared_address::variable(address);
+    return variable < variables_.size() ? &variables_[variable] : nullptr;
+  }
+
+  /// The cycles since the block began. It is later at each call.
+  std::uint64_t read_clock();
+  [[nodiscard]] std::uint64_t cycles() const;
+
+  Core& core;
+  std::uint64_t index = 0;
+  Dim3 position;
+  HappensBefore happens_before;
+  TaintSources taint_sources;
+  std::string output;
+  std::uint64_t idle_cycles = 0;
+  bool polled = false;     ///< In its last turn, a warp seemed to wait for a flag.
+  bool signalled = false;  ///< In its last turn, it sent a signal as Stragglers counts them.
+
+ protected:
+  /// Becomes the block that has this turn to start, with no value in its shared memory.
+  void reset(std::uint64_t turn);
+
+  std::vector<Warp*> warps_;
+  std::uint64_t instructions_ = 0;  ///< How many it has executed in its earlier time slices.
+  std::uint64_t turn_began_ = 0;    ///< Core::instructions when its current time slice began.
+
+ private:
+  std::vector<std::byte> shared_bytes_;
+  std::vector<ByteState> shared_states_;
+  std::vector<Region> variables_;
+  std::vector<AccessLog> access_logs_;
+  std::uint64_t clock_reads_ = 0;
+};
+
+}  // namespace course::sim

@@ -1,0 +1,149 @@
+#include "sim/machine/grid.hpp"
+
+#include <algorithm>
+
+#include "sim/sample.hpp"
+#include "support/parallel.hpp"
+
+namespace course::sim {
+namespace {
+
+constexpr std::size_t region_bytes = std::size_t{1} << 31;
+
+unsigned cores_for(const Launch& launch, const Program& program) {
+  if (program.communicates || launch.cooperative || launch.sampling) return 1;
+  const unsigned available = support::core_count();
+  return std::min<std::uint64_t>(launch.cores != 0 ? launch.cores : available, launch.grid.count());
+}
+
+}  // namespace
+
+Grid::Grid(const Launch& to_run, Memory& device_memory, bool one_core)
+    : launch(to_run),
+      program(*to_run.kernel->program),
+      memory(device_memory),
+      cores(one_core ? 1 : cores_for(launch, program)),
+      parallel(cores > 1),
+      constants_(program.constants.size()),
+      blocks_to_run_(launch.grid.count() > max_threads_in_launch / launch.block.count()
+                         ? 1024
+                         : launch.grid.count()) {
+  if (launch.sampling) {
+    sampled_blocks_ = choose_blocks(launch.grid.count(), launch.sampling->blocks);
+    blocks_to_run_ = sampled_blocks_.size();
+  }
+  Shape shape{launch.block, launch.grid, static_cast<std::uint32_t>(launch.dynamic_shared_bytes),
+              static_cast<std::uint32_t>(shared_bytes()), launch.multiprocessors};
+  if (program.needs_argument_memory)
+    shape.arguments = add_temporary(launch.arguments, MemoryKind::constant, "arguments");
+  if (program.needs_grid_workspace && launch.cooperative) {
+    shape.grid_workspace =
+        add_temporary(std::array<std::byte, 64>{}, MemoryKind::variable, "grid barrier");
+  }
+  fill_constants(shape);
+
+  for (std::size_t word = 0; word < std::min<std::size_t>(launch.arguments.size() / 8, 64);
+       ++word) {
+    if ((program.written_arguments >> word & 1) == 0) continue;
+    Address pointer = 0;
+    std::memcpy(&pointer, &launch.arguments[word * 8], sizeof pointer);
+    writable_.insert(memory.nearest(pointer));
+  }
+}
+
+Grid::~Grid() {
+  for (auto& [key, used] : regions_) {
+    if (!used.read_only && !used.place.allocation->freed) used.place.allocation->written.settle();
+  }
+  for (Allocation* temporary : temporaries_) memory.free(*temporary);
+}
+
+std::size_t Grid::shared_bytes() const {
+  if (program.shared.empty()) return 0;
+  const SharedVariable& last = program.shared.back();
+  return last.offset + (last.dynamic ? launch.dynamic_shared_bytes : last.bytes);
+}
+
+Address Grid::add_temporary(std::span<const std::byte> contents, MemoryKind kind,
+                            const char* name) {
+  Allocation* allocation = memory.allocate(contents.size(), kind);
+  if (allocation == nullptr) throw std::bad_alloc();
+  allocation->name = name;
+  write(*allocation, 0, contents.data(), contents.size());
+  return temporaries_.emplace_back(allocation)->address;
+}
+
+void Grid::fill_constants(const Shape& shape) {
+  std::ranges::copy(program.constants, constants_.data());
+  Registers pool;
+  pool.attach(constants_.data(), nullptr);
+  for (const LaunchConstant& constant : program.launch_constants) {
+    const std::span<const std::byte> from =
+        constant.argument ? launch.arguments : std::as_bytes(std::span(&shape, 1));
+    std::uint64_t value = 0;
+    if (constant.offset + constant.bytes <= from.size())
+      std::memcpy(&value, &from[constant.offset], constant.bytes);
+    const unsigned spare = 64 - 8 * constant.bytes;
+    pool.broadcast(constant.slot,
+                   constant.is_signed ? static_cast<std::int64_t>(value << spare) >> spare : value);
+  }
+}
+
+Region* Grid::region(Address address) {
+  Allocation* allocation = memory.find(address);
+  if (allocation == nullptr) return nullptr;
+  const std::size_t first = (address - allocation->address) / region_bytes * region_bytes;
+  const std::scoped_lock lock(mutex_);
+  const auto [entry, added] = regions_.try_emplace({allocation, first});
+  Region& found = entry->second;
+  if (added) {
+    found.place = {Space::global, allocation, nullptr, allocation->bytes};
+    found.address = allocation->address + first;
+    found.bytes = std::min(region_bytes, allocation->bytes - first);
+    found.first = first;
+    if (allocation->freed) return &found;
+    found.data = allocation->data + first;
+    found.read_only = allocation->name.empty() && ~program.written_arguments != 0 &&
+                      !writable_.contains(allocation);
+    if (allocation->kind == MemoryKind::constant) return &found;
+    found.shadow = std::make_unique<ShadowMemory>(found.address, found.bytes);
+    // Where blocks signal, the two could come before an access that a third does not.
+    constexpr std::size_t table_bytes = 256 << 10;
+    if (found.bytes <= table_bytes && !program.communicates)
+      found.shadow->saturated.emplace().track(found.bytes);
+  }
+  return &found;
+}
+
+Allocation* Grid::allocate(std::size_t bytes, const Location& where) {
+  if (!heap_in_use_) {
+    heap_in_use_ = 0;
+    for (const Allocation* live : memory.live())
+      *heap_in_use_ += live->kind == MemoryKind::heap ? live->bytes : 0;
+  }
+  if (bytes > launch.heap_bytes || *heap_in_use_ + bytes > launch.heap_bytes) return nullptr;
+  Allocation* allocation = memory.allocate(bytes, MemoryKind::heap, [where] { return where; });
+  if (allocation != nullptr) *heap_in_use_ += bytes;
+  return allocation;
+}
+
+void Grid::free(Allocation& allocation, const Location& where) {
+  if (heap_in_use_) *heap_in_use_ -= allocation.bytes;
+  memory.free(allocation, [where] { return where; });
+}
+
+std::pair<std::uint64_t, std::uint64_t> Grid::take_blocks(std::uint64_t wanted) {
+  const std::uint64_t left = blocks_to_run_ - std::min(blocks_to_run_, next_block_.load());
+  if (left == 0 || fault_ != Fault::none) return {};
+  wanted = std::clamp<std::uint64_t>(left / cores / 8, 1, wanted);
+  const std::uint64_t first = next_block_.fetch_add(wanted);
+  return {std::min(first, blocks_to_run_), std::min(first + wanted, blocks_to_run_)};
+}
+
+void Grid::fail(Fault how, bool at_once) {
+  Fault none = Fault::none;
+  fault_.compare_exchange_strong(none, how);
+  if (at_once) aborted_ = true;
+}
+
+}  // namespace course::sim

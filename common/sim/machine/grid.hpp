@@ -1,0 +1,93 @@
+/// @file
+/// What all the cores that run one launch have in common.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+
+#include "sim/launch.hpp"
+#include "sim/machine/warp.hpp"
+
+namespace course::sim {
+
+class Grid {
+ public:
+  /// With `one_core`, the launch stays on one core even if its blocks are independent.
+  Grid(const Launch& to_run, Memory& device_memory, bool one_core);
+  ~Grid();
+  Grid(const Grid&) = delete;
+  Grid& operator=(const Grid&) = delete;
+
+  [[nodiscard]] const std::byte* constants() const { return constants_.data(); }
+  [[nodiscard]] std::size_t shared_bytes() const;
+  [[nodiscard]] unsigned warps_in_block() const {
+    return (launch.block.count() + warp_size - 1) / warp_size;
+  }
+
+  /// The region of global memory, live or freed, that holds an address, or null.
+  Region* region(Address address);
+  /// The lock that makes atomics on an address atomic between cores.
+  bool& atomic_lock(Address address) {
+    return atomic_locks_[address / ShadowPage::bytes % atomic_locks_.size()].held;
+  }
+
+  /// malloc and free in a kernel.
+  Allocation* allocate(std::size_t bytes, const Location& where);
+  void free(Allocation& allocation, const Location& where);
+
+  /// The blocks that run are numbered by their turn to start. This gives a turn's place in the
+  /// grid.
+  [[nodiscard]] std::uint64_t block_at(std::uint64_t turn) const {
+    return sampled_blocks_.empty() ? turn : sampled_blocks_[turn];
+  }
+  [[nodiscard]] std::uint64_t blocks_to_run() const { return blocks_to_run_; }
+  /// Takes up to `wanted` turns that have not begun: the first, and the one after the last.
+  std::pair<std::uint64_t, std::uint64_t> take_blocks(std::uint64_t wanted);
+  /// Whether the launch has more threads than could ever be simulated. Only its first blocks run.
+  [[nodiscard]] bool is_enormous() const {
+    return !launch.sampling && blocks_to_run_ < launch.grid.count();
+  }
+
+  /// Keeps the first fault. Unless `at_once`, blocks that have begun run to their end.
+  void fail(Fault how, bool at_once);
+  [[nodiscard]] Fault fault() const { return fault_; }
+  [[nodiscard]] bool must_end() const { return aborted_.load(std::memory_order_relaxed); }
+
+  const Launch& launch;
+  const Program& program;
+  Memory& memory;
+  const unsigned cores;
+  const bool parallel;
+
+  alignas(64) std::atomic<std::uint64_t> finished_blocks = 0;
+  std::atomic<std::size_t> printed_bytes = 0;
+
+ private:
+  struct alignas(64) Lock {
+    bool held = false;
+  };
+
+  Address add_temporary(std::span<const std::byte> contents, MemoryKind kind, const char* name);
+  void fill_constants(const Shape& shape);
+
+  RegisterFile constants_;
+  std::vector<Allocation*> temporaries_;
+  std::set<const Allocation*> writable_;
+  std::optional<std::size_t> heap_in_use_;
+  std::vector<std::uint64_t> sampled_blocks_;
+  std::uint64_t blocks_to_run_;
+
+  std::mutex mutex_;
+  std::map<std::pair<const Allocation*, std::size_t>, Region> regions_;
+  std::array<Lock, 64> atomic_locks_;
+
+  alignas(64) std::atomic<std::uint64_t> next_block_ = 0;
+  alignas(64) std::atomic<Fault> fault_ = Fault::none;
+  std::atomic<bool> aborted_ = false;
+};
+
+}  // namespace course::sim

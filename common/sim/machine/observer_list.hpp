@@ -1,0 +1,52 @@
+/// @file
+/// Passes each event on one core to the observers that want it.
+#pragma once
+
+#include <vector>
+
+#include "sim/machine/observer.hpp"
+
+namespace course::sim {
+
+class ObserverList {
+ public:
+  void add(Observer& observer) {
+    const Observer::Needs needs = observer.needs();
+    all_.push_back(&observer);
+    if (needs.instructions) of_instructions_.push_back(&observer);
+    if (needs.accesses) of_accesses_.push_back(&observer);
+    want_accesses_ = !of_accesses_.empty();
+  }
+
+  // The fast paths send no events, so they run only while these are false.
+  [[nodiscard]] bool want_instructions() const { return !of_instructions_.empty(); }
+  [[nodiscard]] bool want_accesses() const { return want_accesses_; }
+
+  void block_start(const Block& block) const {
+    for (Observer* observer : all_) observer->on_block_start(block);
+  }
+  void block_end(const Block& block, BlockEnding ending) const {
+    for (Observer* observer : all_) observer->on_block_end(block, ending);
+  }
+  void barrier(const Block& block, unsigned number, std::uint32_t warps) const {
+    for (Observer* observer : all_) observer->on_barrier(block, number, warps);
+  }
+  void instruction(const Warp& warp, const Instruction& reached, LaneMask active,
+                   LaneMask executing) const {
+    for (Observer* observer : of_instructions_)
+      observer->on_instruction(warp, reached, active, executing);
+  }
+  void access(const Warp& warp, const Instruction& accessing, const Request& request,
+              AccessGroup group) const {
+    for (Observer* observer : of_accesses_) observer->on_access(warp, accessing, request, group);
+  }
+  void bad_access(const Warp& warp, unsigned lane, const BadAccess& bad) const {
+    for (Observer* observer : of_accesses_) observer->on_bad_access(warp, lane, bad);
+  }
+
+ private:
+  bool want_accesses_ = false;  ///< A flag of its own, since every load and store tests it.
+  std::vector<Observer*> all_, of_instructions_, of_accesses_;
+};
+
+}  // namespace course::sim

@@ -1,0 +1,108 @@
+/// @file
+/// What an instruction's last access to memory was like. Its next is likely to be the same, but
+/// somewhere else in the region, and that takes much less checking than one that is new.
+#pragma once
+
+#include <vector>
+
+#include "sim/shadow/access_group.hpp"
+
+namespace course::sim {
+
+class Block;
+
+struct CachedPattern {
+  AccessPattern pattern;
+  Request request;
+  const Block* block = nullptr;  ///< Whose it is. Null while there is none.
+
+  // The address of the first lane: what it was, the lowest that it may be, and how much higher.
+  Address last = 0, lowest = 0, room = 0;
+  std::uint32_t global_bytes = 0;  ///< That one access moves.
+
+  Region* buffer = nullptr;  ///< The last region of global memory,
+
+  /// Takes up the pattern, whose first lane had the address `first`.
+  void fill(const Block& owner, Address first) {
+    const Region& region = *pattern.region;
+    block = region.place.space != Space::local ? &owner : nullptr;
+    last = first;
+    lowest = first - pattern.begin;
+    room = region.bytes - (pattern.end - pattern.begin);
+    global_bytes =
+        region.place.space == Space::global ? pattern.bytes * std::popcount(pattern.lanes) : 0;
+  }
+
+  /// Sets `group` to the one group that a AddressResolver would find, if the access follows the
+  /// habit.
+  template <class W>
+  [[gnu::always_inline]] bool matches(const Block& asking, const W* addresses,
+                                      std::int32_t displacement, LaneMask lanes,
+                                      AccessGroup& group) const {
+    if (block != &asking || lanes != pattern.lanes) return false;
+    const unsigned lane = first_lane(lanes);
+    const Address first = addresses[lane] + Address(displacement);
+    if (first - lowest > room || (first & (pattern.bytes - 1)) != 0 ||
+        !have_same_offsets(addresses, W{addresses[lane] - pattern.offsets[lane]}))
+      return false;
+    group = {&pattern, static_cast<std::uint32_t>(first - last)};
+    return true;
+  }
+
+ private:
+  /// Whether each lane of the pattern has the address `origin` plus its offset.
+  [[gnu::always_inline]] bool have_same_offsets(const std::uint32_t* addresses,
+                                                std::uint32_t origin) const {
+    const auto errors_at = [&](unsigned lane) {
+      return (load_u32x8(addresses + lane) - origin) ^ load_u32x8(&pattern.offsets[lane]);
+    };
+    U32x8 errors{};
+    if (pattern.lanes == all_lanes) {
+      for_each_vector([&](unsigned lane) { errors |= errors_at(lane); });
+    } else {
+      for_each_vector(
+          [&](unsigned lane) { errors |= errors_at(lane) & expand_mask(pattern.lanes >> lane); });
+    }
+    return is_zero(errors);
+  }
+
+  [[gnu::always_inline]] bool have_same_offsets(const std::uint64_t* addresses,
+                                                std::uint64_t origin) const {
+    const auto errors_at = [&](unsigned lane) {
+      return (load_u64x4(addresses + lane) - origin) ^ load_widened(&pattern.offsets[lane]);
+    };
+    U64x4 errors{};
+    if (pattern.lanes == all_lanes) {
+      for_each_vector([&](unsigned lane) { errors |= errors_at(lane) | errors_at(lane + 4); });
+    } else {
+      for (unsigned lane = 0; lane < warp_size; lane += 4)
+        errors |= errors_at(lane) & ((U64x4{1, 2, 4, 8} & (pattern.lanes >> lane)) != 0);
+    }
+    return is_zero(reinterpret_cast<U32x8>(errors));
+  }
+};
+
+/// One core's entries, of which each memory instruction has one.
+class PatternCache {
+ public:
+  explicit PatternCache(std::size_t entries) : entries_(entries) {}
+
+  [[nodiscard]] CachedPattern& entry(const Instruction& instruction) {
+    return entries_[instruction.target];
+  }
+
+  /// Gives an AccessPattern::serial that no pattern on this core has had.
+  std::uint64_t next_serial() { return ++serials_; }
+
+  /// Makes the next access of every instruction a miss. Call it when a hit would skip something
+  /// that has become necessary, such as the check that a buffer has not been freed.
+  void invalidate() {
+    for (CachedPattern& cached : entries_) cached.block = nullptr;
+  }
+
+ private:
+  std::vector<CachedPattern> entries_;
+  std::uint64_t serials_ = 0;
+};
+
+}  // namespace course::sim

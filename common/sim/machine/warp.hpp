@@ -1,0 +1,106 @@
+/// @file
+/// The state of one warp: its registers, its stacks, and where each of its lanes is.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/launch.hpp"
+#include "sim/machine/stacks.hpp"
+#include "sim/shadow/taint.hpp"
+
+namespace course::sim {
+
+class Block;
+class Core;
+
+/// Ends the launch at once.
+struct Abort {
+  Fault fault = Fault::none;
+};
+
+/// Memory for slots.
+class RegisterFile {
+ public:
+  explicit RegisterFile(std::size_t bytes) : lines_(bytes / slot_alignment + 1) {}
+  [[nodiscard]] std::byte* data() { return lines_.front().bytes.data(); }
+  [[nodiscard]] const std::byte* data() const { return lines_.front().bytes.data(); }
+
+ private:
+  struct alignas(slot_alignment) Line {
+    std::array<std::byte, slot_alignment> bytes;
+  };
+  std::vector<Line> lines_;
+};
+
+/// Lanes of a warp that are at the same instruction.
+struct Path {
+  enum class State : std::uint8_t {
+    ready,
+    yielded,     ///< Has looped for a while, and lets the other lanes go first.
+    converging,  ///< Waits for the other lanes in its mask.
+    at_barrier,  ///< Waits for the rest of the warp,
+    arrived,     ///< and then for the other warps.
+  };
+  std::uint32_t pc = 0;
+  LaneMask lanes = 0;
+  State state = State::ready;
+};
+
+/// A cp.async whose bytes have been read, and will be stored when its threads wait for it.
+struct PendingCopy {
+  const Instruction* instruction = nullptr;
+  AccessPattern destination;  ///< Its lanes are those that have not waited yet.
+  Lanes<std::uint32_t> commit_groups{};
+  std::array<std::byte, std::size_t{16} * warp_size> bytes{};
+};
+
+/// Instructions, checks and observers see this much of a warp. WarpRunner, in engine/, runs it.
+class Warp : public Registers {
+ public:
+  Warp(Block& owner, unsigned position);
+
+  [[nodiscard]] unsigned thread(unsigned lane) const { return index * warp_size + lane; }
+  [[nodiscard]] std::uint32_t site(const Instruction& instruction, unsigned lane) const {
+    return has_calls_ && program.sites[instruction.site].system
+               ? stacks.own_site(lane, instruction.site)
+               : instruction.site;
+  }
+  [[nodiscard]] Actor actor(const Instruction& instruction, unsigned lane) const;
+  [[nodiscard]] Actor actor(const Path& path) const {
+    return actor(program.code[path.pc], first_lane(path.lanes));
+  }
+  void report(const Instruction& instruction, unsigned lane, const decltype(Mistake::facts)& facts);
+
+  [[nodiscard]] const std::vector<Path>& paths() const { return paths_; }
+  /// Changes whenever its registers, local memory or paths do.
+  [[nodiscard]] std::uint64_t fingerprint() const;
+
+  Block& block;
+  Core& core;
+  const Program& program;
+  const unsigned index;
+  LaneMask alive = 0;
+  RegisterTaint taint;
+  Stacks stacks;
+
+  bool polled = false;  ///< It has looked at a flag, and may be waiting for it.
+  std::vector<PendingCopy> copies;
+  Lanes<std::uint32_t> copy_groups{};  ///< How many groups of copies each lane has committed.
+
+ protected:
+  /// Puts every lane at the start of the kernel, for the block's current index.
+  void reset();
+
+  std::vector<Path> paths_;
+
+ private:
+  RegisterFile file_;
+  LaneMask all_ = 0;  ///< The lanes that are threads of the block.
+  const bool has_calls_;
+};
+
+/// Every handler's registers are those of a warp.
+inline Warp& warp_of(Registers& registers) { return static_cast<Warp&>(registers); }
+
+}  // namespace course::sim

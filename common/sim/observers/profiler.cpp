@@ -1,0 +1,143 @@
+#include "sim/observers/profiler.hpp"
+
+#include <algorithm>
+
+#include "sim/machine/warp.hpp"
+
+namespace course::sim {
+namespace {
+
+constexpr unsigned sector_bytes = 32, bank_count = 32, bank_bytes = 4;
+
+unsigned sectors_of(AccessGroup group) {
+  Lanes<Address> sectors;
+  auto end = sectors.begin();
+  for_each_lane(group.lanes(), [&](unsigned lane) {
+    const Address sector = (group.region().address + group.offset(lane)) / sector_bytes;
+    if (end == sectors.begin() || end[-1] != sector) *end++ = sector;
+  });
+  std::sort(sectors.begin(), end);
+  return std::unique(sectors.begin(), end) - sectors.begin();
+}
+
+/// The most different words that these lanes want from one bank.
+unsigned passes_of(AccessGroup group, LaneMask lanes) {
+  const unsigned width = std::max(group.bytes(), bank_bytes),
+                 banks = bank_count * bank_bytes / width;
+  std::array<Lanes<std::uint32_t>, bank_count> words;
+  std::array<unsigned, bank_count> wanted{};
+  for_each_lane(lanes, [&](unsigned lane) {
+    const std::uint32_t word = (group.region().first + group.offset(lane)) / width,
+                        bank = word % banks;
+    const auto end = words[bank].begin() + wanted[bank];
+    if (std::find(words[bank].begin(), end, word) == end) words[bank][wanted[bank]++] = word;
+  });
+  return std::ranges::max(wanted);
+}
+
+/// Whether no lane wants another address than the lane whose number differs in `bit`.
+bool agree_in_pairs(AccessGroup group, unsigned bit) {
+  bool agree = true;
+  for_each_lane(group.lanes(), [&](unsigned lane) {
+    const unsigned other = lane ^ bit;
+    if ((group.lanes() >> other & 1) != 0) agree &= group.offset(lane) == group.offset(other);
+  });
+  return agree;
+}
+
+/// Wide accesses are served a half or a quarter of the warp at a time. A load serves twice as many
+/// lanes if they agree in pairs. tests/counters holds the hardware's counts for these rules.
+Traffic bank_traffic(AccessGroup group, Operation operation) {
+  unsigned together = std::min(warp_size, bank_count * bank_bytes / group.bytes());
+  if (together < warp_size && operation == Operation::load &&
+      (agree_in_pairs(group, 1) || agree_in_pairs(group, 2))) {
+    together *= 2;
+  }
+  Traffic traffic;
+  for (unsigned first = 0; first < warp_size; first += together) {
+    const unsigned passes =
+        passes_of(group, group.lanes() & all_lanes >> (warp_size - together) << first);
+    traffic.wavefronts += passes;
+    traffic.conflicts += std::max(passes, 1U) - 1;
+  }
+  return traffic;
+}
+
+void keep_if_worst(std::optional<RequestSample>& worst, AccessGroup group, Operation operation,
+                   std::uint32_t cost) {
+  if (worst && worst->cost >= cost) return;
+  worst = {.lanes = group.lanes(),
+           .bytes = group.bytes(),
+           .write = operation != Operation::load,
+           .cost = cost};
+  for_each_lane(group.lanes(), [&](unsigned lane) {
+    worst->offsets[lane] = group.region().first + group.offset(lane);
+  });
+}
+
+}  // namespace
+
+void Profiler::on_instruction(const Warp& warp, const Instruction& instruction, LaneMask active,
+                              LaneMask executing) {
+  Counters& counters = lines_[warp.site(instruction, first_lane(active))].counters;
+  counters.instructions += instruction.weight;
+  counters.thread_instructions += std::uint64_t{instruction.weight} * std::popcount(active);
+  if (instruction.flow == Flow::branch && instruction.guarded) {
+    ++counters.branches;
+    if (executing != 0 && executing != active) ++counters.divergent_branches;
+  }
+  if (executing == 0) return;
+  if (instruction.flow == Flow::barrier) ++counters.barriers;
+  if (instruction.counter == CounterKind::shuffle) ++counters.shuffles;
+  if (instruction.counter == CounterKind::matrix) ++counters.matrix_operations;
+  if (instruction.counter == CounterKind::multiply_add)
+    counters.multiply_adds += std::popcount(executing);
+}
+
+const Traffic& Profiler::traffic_of(const Instruction& instruction, Operation operation,
+                                    AccessGroup group) {
+  const Space space = group.region().place.space;
+  const std::uint32_t phase = group.shift % (space == Space::shared ? bank_bytes : sector_bytes);
+  Cost& cost = costs_[instruction.target];
+  if (cost.serial == group.pattern->serial && cost.phase == phase) return cost.traffic;
+  Traffic traffic = space == Space::shared ? bank_traffic(group, operation) : Traffic{};
+  if (space == Space::global) traffic.sectors = sectors_of(group);
+  traffic.requests = 1;
+  traffic.threads = std::popcount(group.lanes());
+  traffic.bytes = traffic.threads * group.bytes();
+  cost = {group.pattern->serial, phase, traffic};
+  return cost.traffic;
+}
+
+void Profiler::on_access(const Warp& warp, const Instruction& instruction, const Request& request,
+                         AccessGroup group) {
+  const Operation operation = request.operation;
+  LineProfile& line = lines_[warp.site(instruction, first_lane(group.lanes()))];
+  Counters& counters = line.counters;
+  const Place& place = group.region().place;
+  const auto choose = [&](Traffic& loads, Traffic& stores, Traffic& atomics) -> Traffic& {
+    return operation == Operation::load ? loads : operation == Operation::store ? stores : atomics;
+  };
+  const Traffic& traffic = traffic_of(instruction, operation, group);
+  if (place.space == Space::shared) {
+    choose(counters.shared_loads, counters.shared_stores, counters.shared_atomics) += traffic;
+    keep_if_worst(line.worst_shared, group, operation, traffic.wavefronts);
+  } else if (place.space == Space::local) {
+    choose(counters.local_loads, counters.local_stores, counters.local_stores) += traffic;
+  } else if (place.allocation->kind != MemoryKind::constant) {
+    choose(counters.global_loads, counters.global_stores, counters.global_atomics) += traffic;
+    keep_if_worst(line.worst_global, group, operation, traffic.sectors);
+  }
+}
+
+void Profiler::add_to(Profile& profile) const {
+  for (std::size_t site = 0; site < lines_.size(); ++site) {
+    LineProfile line = lines_[site];
+    if (line.counters.instructions == 0 && !line.worst_global && !line.worst_shared) continue;
+    line.location = program_.sites[site].location;
+    profile.add(line);
+  }
+  for (const Profiler& other : other_cores_) other.add_to(profile);
+}
+
+}  // namespace course::sim

@@ -1,0 +1,46 @@
+/// @file
+/// Counts what each line of a launch does, for Profile::lines and Profile::total.
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <vector>
+
+#include "sim/machine/observer.hpp"
+#include "sim/profile.hpp"
+
+namespace course::sim {
+
+class Profiler final : public Observer {
+ public:
+  explicit Profiler(const Program& program)
+      : program_(program), lines_(program.sites.size()), costs_(program.pattern_cache_entries) {}
+
+  [[nodiscard]] Needs needs() const override { return {.one_core = false}; }
+  Observer& for_another_core() override { return other_cores_.emplace_back(program_); }
+  void on_instruction(const Warp& warp, const Instruction& instruction, LaneMask active,
+                      LaneMask executing) override;
+  void on_access(const Warp& warp, const Instruction& instruction, const Request& request,
+                 AccessGroup group) override;
+
+  /// Adds the counts of all cores.
+  void add_to(Profile& profile) const;
+
+ private:
+  /// The traffic of an instruction's last access. The next one has the same traffic if it has the
+  /// same pattern, and starts at the same offset (`phase`) within a sector or a bank.
+  struct Cost {
+    std::uint64_t serial = 0;
+    std::uint32_t phase = 0;
+    Traffic traffic;
+  };
+
+  const Traffic& traffic_of(const Instruction& instruction, Operation operation, AccessGroup group);
+
+  const Program& program_;
+  std::vector<LineProfile> lines_;  ///< By site.
+  std::vector<Cost> costs_;         ///< By the instruction's entry in the pattern cache.
+  std::list<Profiler> other_cores_;
+};
+
+}  // namespace course::sim

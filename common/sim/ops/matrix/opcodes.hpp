@@ -1,0 +1,11 @@
+/// @file
+/// The tensor cores' instructions: mma, wmma, and those that move their fragments.
+#pragma once
+
+#include "sim/compile/decoder.hpp"
+
+namespace course::sim {
+
+void add_matrix_opcodes(OpcodeTable& table);
+
+}  // namespace course::sim

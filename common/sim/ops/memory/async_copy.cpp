@@ -1,0 +1,176 @@
+// cp.async. Its bytes land as late as the rules allow, so a missing wait shows every time.
+
+#include <algorithm>
+
+#include "sim/checks/races.hpp"
+#include "sim/checks/uninitialized.hpp"
+#include "sim/compile/function_compiler.hpp"
+#include "sim/machine/block.hpp"
+#include "sim/ops/memory/memory_access.hpp"
+#include "sim/ops/memory/opcodes.hpp"
+
+namespace course::sim {
+namespace {
+
+void read_source(Warp& warp, const Instruction& instruction, AccessGroup group, std::byte* to) {
+  const Region& region = group.region();
+  if (region.place.allocation->written.untouched()) check_used(warp, instruction, group);
+  check_access(warp, instruction, group, AccessKind::read);
+  group.for_each_run([&](unsigned lane, std::uint32_t offset, std::uint32_t size) {
+    std::memcpy(to + std::size_t{lane} * group.bytes(), region.data + offset, size);
+  });
+}
+
+/// Sources: where to, where from, how many bytes to read, and whether to read none.
+void start_copy(const Instruction& instruction, Registers& registers, LaneMask lanes) {
+  Warp& warp = warp_of(registers);
+  const std::uint32_t bytes = memory_options(instruction).operation;
+  const Slot from = instruction.source(1);
+  const std::uint32_t* sizes = warp.read<std::uint32_t>(instruction.source(2));
+  const LaneMask reading = lanes & ~warp.test(instruction.source(3));
+  const LaneMask whole = reading & lanes_where([&](unsigned lane) { return sizes[lane] >= bytes; });
+
+  PendingCopy copy{.instruction = &instruction, .commit_groups = warp.copy_groups};
+  for (AddressResolver source(warp, instruction, {from, Space::global, Operation::load, bytes},
+                              whole);
+       source.next();) {
+    read_source(warp, instruction, source.group, copy.bytes.data());
+  }
+  for_each_lane(reading & ~whole, [&](unsigned lane) {
+    for (std::uint32_t byte = 0; byte < sizes[lane]; ++byte)
+      read_for_library(warp, instruction, lane, warp.get(from, lane) + byte,
+                       &copy.bytes[lane * bytes + byte], 1);
+  });
+
+  decltype(copy.bytes) in_flight;
+  in_flight.fill(unwritten_byte);
+  for (AddressResolver target(warp, instruction,
+                              {instruction.source(0), Space::shared, Operation::store, bytes},
+                              lanes);
+       target.next();) {
+    store_checked(warp, instruction, target.group, AccessKind::write, in_flight.data());
+    note_unwritten(target.group);
+    copy.destination = *target.group.pattern;
+    for (std::uint32_t& offset : copy.destination.offsets) offset += target.group.shift;
+    warp.copies.push_back(copy);
+  }
+  // Hardware has room for only so many, too.
+  constexpr std::size_t most_pending = 4096;
+  if (warp.copies.size() > most_pending) finish_copies(warp, all_lanes, -1);
+}
+
+/// Sources: where to, where from, and how many bytes. It is done at once, by the thread that asks,
+/// so a reader who does not wait for the mbarrier races with that thread.
+void copy_in_bulk(const Instruction& instruction, Registers& registers, LaneMask lanes) {
+  Warp& warp = warp_of(registers);
+  constexpr std::uint32_t piece = 16;
+  constexpr Slot address = fixed::scratch(0);
+  decltype(PendingCopy::bytes) bytes{};
+  for_each_lane(lanes, [&](unsigned lane) {
+    for (std::uint64_t done = 0; done < warp.get(instruction.source(2), lane); done += piece) {
+      const auto locate = [&](unsigned source, Space space, Operation operation) {
+        warp.set(address, lane, warp.get(instruction.source(source), lane) + done);
+        warp.taint.clear(address, all_lanes);
+        return AddressResolver(warp, instruction, {address, space, operation, piece},
+                               lane_bit(lane));
+      };
+      AddressResolver source = locate(1, Space::global, Operation::load);
+      if (!source.next()) return;
+      read_source(warp, instruction, source.group, bytes.data());
+      AddressResolver target = locate(0, Space::shared, Operation::store);
+      if (!target.next()) return;
+      store_checked(warp, instruction, target.group, AccessKind::write, bytes.data());
+      note_written(target.group);
+    }
+  });
+}
+
+void commit_copies(const Instruction&, Registers& registers, LaneMask lanes) {
+  for_each_lane(lanes, [&](unsigned lane) { ++warp_of(registers).copy_groups[lane]; });
+}
+
+void wait_for_copies(const Instruction& instruction, Registers& registers, LaneMask lanes) {
+  finish_copies(warp_of(registers), lanes, instruction.offset);
+}
+
+void decode_copy(Decoder& decoder) {
+  const bool hinted = decoder.has("L2::cache_hint");
+  const Slot from = decode_pointer(decoder, 1).address;  // Takes .global, and leaves .shared.
+  const Slot to = decode_pointer(decoder, 0).address;
+  take_memory_modifiers(decoder);
+  const std::uint64_t bytes = decoder.operand(2).bits;
+  if (bytes != 4 && bytes != 8 && bytes != 16) decoder.unsupported();
+  Slot size = decoder.constant(bytes, ptx::Type::u32),
+       ignored = decoder.constant(0, ptx::Type::pred);
+  if (decoder.operand_count() > (hinted ? 4 : 3)) {
+    const ptx::Operand& limit = decoder.operand(3);
+    if (limit.kind == ptx::Operand::Kind::reg && decoder.compiler().reg(limit.index).predicate) {
+      ignored = decoder.source(limit, ptx::Type::pred);
+    } else {
+      size = decoder.source(limit, ptx::Type::u32);
+    }
+  }
+  MemoryOptions options;
+  options.operation = static_cast<std::uint8_t>(bytes);
+  emit_access(decoder, start_copy, {}, {to}, {from, size, ignored}, options);
+}
+
+/// Only the plain copy into shared memory, which CUB and libcu++ choose on their own for sm_90.
+void decode_bulk_copy(Decoder& decoder) {
+  if (!decoder.take("mbarrier::complete_tx::bytes") || !decoder.has("global") ||
+      decoder.has("tensor") || decoder.has("multicast::cluster"))
+    decoder.unsupported();
+  const Slot from = decode_pointer(decoder, 1).address, to = decode_pointer(decoder, 0).address;
+  take_memory_modifiers(decoder);
+  const Slot bytes = decoder.source(2, ptx::Type::u32);
+  emit_access(decoder, copy_in_bulk, {}, {to}, {from, bytes}, MemoryOptions());
+  emit_byte_count(decoder, decoder.operand(3), Space::shared, bytes, false);
+}
+
+void decode_cp(Decoder& decoder) {
+  if (!decoder.take("async")) decoder.unsupported();
+  if (decoder.take("bulk")) {
+    decode_bulk_copy(decoder);
+  } else if (decoder.take("commit_group")) {
+    decoder.emit(commit_copies, {}, {});
+  } else if (decoder.take("wait_group")) {
+    decoder.emit(wait_for_copies, {}, {}).offset =
+        static_cast<std::int32_t>(decoder.operand(0).bits);
+  } else if (decoder.take("wait_all")) {
+    decoder.emit(wait_for_copies, {}, {}).offset = -1;
+  } else if (decoder.take("mbarrier") && decoder.take("arrive")) {
+    const MemoryOptions options = take_memory_modifiers(decoder);
+    decoder.take_type();
+    decoder.emit(wait_for_copies, {}, {}).offset = -1;
+    // Without .noinc it first raises the count that it then lowers.
+    const Slot count = decoder.constant(decoder.take("noinc") ? 1 : 0, ptx::Type::u32);
+    emit_access(decoder, arrive_at_mbarrier, {decoder.temporary(ptx::Type::b64)},
+                decode_address(decoder, decoder.operand(0), options.space), {count}, options);
+  } else {
+    decode_copy(decoder);
+  }
+}
+
+}  // namespace
+
+void finish_copies(Warp& warp, LaneMask lanes, std::int32_t keep) {
+  for (PendingCopy& copy : warp.copies) {
+    AccessPattern due = copy.destination;
+    due.lanes &= lanes & lanes_where([&](unsigned lane) {
+                   return static_cast<std::int32_t>(warp.copy_groups[lane] -
+                                                    copy.commit_groups[lane]) > keep;
+                 });
+    if (due.lanes == 0) continue;
+    due.analyze();
+    const AccessGroup group{&due};
+    copy.destination.lanes &= ~due.lanes;
+    store_checked(warp, *copy.instruction, group, AccessKind::write, copy.bytes.data());
+    note_written(group);
+    ++warp.core.changes;
+  }
+  std::erase_if(warp.copies, [](const PendingCopy& copy) { return copy.destination.lanes == 0; });
+}
+
+void add_async_copy_opcodes(OpcodeTable& table) { table["cp"] = decode_cp; }
+
+}  // namespace course::sim

@@ -1,0 +1,194 @@
+// ld and ldu.
+
+#include "sim/checks/races.hpp"
+#include "sim/checks/uninitialized.hpp"
+#include "sim/compile/function_compiler.hpp"
+#include "sim/ops/memory/load_store.hpp"
+#include "sim/ops/memory/opcodes.hpp"
+
+namespace course::sim {
+namespace {
+
+/// Where a block has rows, eight lanes often read adjacent words, or all read the same one.
+[[gnu::always_inline]] inline void gather_words(std::uint32_t* to, AccessGroup group) {
+  const AccessPattern& pattern = *group.pattern;
+  const std::byte* data = group.region().data;
+  const LaneMask lanes = pattern.lanes, following = pattern.following,
+                 repeating = pattern.repeating;
+  const auto word = [&, shift = group.shift](unsigned lane) {
+    return reinterpret_cast<const std::uint32_t*>(data + (pattern.offsets[lane] + shift));
+  };
+  for_each_vector([&](unsigned lane) {
+    const LaneMask rest = 0xfeU << lane, vector = 0xffU << lane;
+    if ((~following & rest) == 0) {
+      store_u32x8(to + lane, load_u32x8(word(lane)));
+    } else if ((~repeating & rest) == 0) {
+      store_u32x8(to + lane, U32x8{} + *word(lane));
+    } else if ((~lanes & vector) == 0) {
+      for (unsigned each = lane; each < lane + vector_lanes; ++each) to[each] = *word(each);
+    } else {
+      for_each_lane(lanes & vector, [&](unsigned each) { to[each] = *word(each); });
+    }
+  });
+}
+
+template <class T>
+[[gnu::noinline]] void gather_elements(Registers& registers, AccessGroup group,
+                                       std::span<const Slot> results) {
+  const std::byte* data = group.region().data;
+  for (const Slot& result : results) {
+    registers.assign<T>(result, group.lanes(), [&](unsigned lane) {
+      return *reinterpret_cast<const T*>(data + group.offset(lane));
+    });
+    data += sizeof(T);
+  }
+}
+
+template <class T>
+[[gnu::always_inline]] inline void gather_one(const Slot& result, Registers& registers,
+                                              AccessGroup group) {
+  if (group.is_one_run()) {
+    const auto* run = reinterpret_cast<const T*>(group.region().data + group.offset(0));
+    registers.assign<T>(result, all_lanes, [&](unsigned lane) { return run[lane]; });
+  } else if (sizeof(T) == 4) {
+    gather_words(registers.write<std::uint32_t>(result), group);
+  } else {
+    gather_elements<T>(registers, group, {&result, 1});
+  }
+}
+
+template <class T>
+[[gnu::flatten]] void gather(const Instruction& instruction, Registers& registers,
+                             AccessGroup group) {
+  if (instruction.results == 1) return gather_one<T>(instruction.result(), registers, group);
+  gather_elements<T>(registers, group, {instruction.operands, instruction.results});
+}
+
+[[gnu::noinline]] void check_load(Warp& warp, const Instruction& instruction, AccessGroup group) {
+  const MemoryOptions options = memory_options(instruction);
+  const std::span results(instruction.operands, instruction.results);
+  if (warp.taint.any()) warp.taint.clear_results(instruction, group.lanes());
+  if (may_be_unwritten(group.region()))
+    check_loaded(warp, instruction, group, results, options.aggregate);
+  if (options.strength != Strength::plain) warp.polled = true;
+  if (is_signal(warp.program, options, group)) {
+    check_access(warp, instruction, group, AccessKind::strong_read);
+    for_each_lane(group.lanes(), [&](unsigned lane) { acquire(warp, group, lane); });
+  } else if (options.speculative) {
+    for (const auto& [lane, race] : check_speculative(warp, instruction, group)) {
+      for (const Slot result : results)
+        warp.taint.mark(result, lane_bit(lane), warp.block.taint_sources.add({race}));
+    }
+  } else {
+    check_access(warp, instruction, group,
+                 options.checked_by_atomic ? AccessKind::strong_read : AccessKind::read);
+  }
+}
+
+template <class T>
+[[gnu::noinline]] void load(const Instruction& instruction, Registers& registers, LaneMask lanes) {
+  Warp& warp = warp_of(registers);
+  AddressResolver resolver(
+      warp, instruction, request_of(instruction, Operation::load, sizeof(T) * instruction.results),
+      lanes);
+  while (resolver.next()) {
+    gather<T>(instruction, warp, resolver.group);
+    check_load(warp, instruction, resolver.group);
+  }
+  if (resolver.rejected == 0) return;
+  warp.taint.clear_results(instruction, resolver.rejected);
+  for (const Slot result : std::span(instruction.operands, instruction.results))
+    for_each_lane(resolver.rejected, [&](unsigned lane) { warp.set(result, lane, 0); });
+}
+
+/// A load of one element, with no special meaning, from an address of the width of W.
+template <class T, class W>
+[[gnu::flatten]] void load_plainly(const Instruction& instruction, Registers& registers,
+                                   LaneMask lanes) {
+  Warp& warp = warp_of(registers);
+  AccessGroup group;
+  if (!hits_pattern_cache<W>(instruction, warp, lanes, group))
+    return load<T>(instruction, warp, lanes);
+  gather_one<T>(instruction.result(), warp, group);
+  const Region& region = group.region();
+  if (may_be_unwritten(region)) return check_load(warp, instruction, group);
+  if (region.read_only) return;
+  if (region.access_log != nullptr) {
+    HappensBefore& happens_before = warp.block.happens_before;
+    const Record record = Record::make(happens_before.stamp(), std::countr_zero(sizeof(T)),
+                                       AccessKind::read, instruction.site);
+    if (region.access_log->try_add_same_pattern(happens_before.barrier_stamp(), group, record,
+                                                warp.index))
+      return;
+  }
+  check_access(warp, instruction, group, AccessKind::read);
+}
+
+template <class T>
+Handler load_handler(bool plain, Slot address) {
+  if (!plain) return load<T>;
+  return address.wide ? load_plainly<T, std::uint64_t> : load_plainly<T, std::uint32_t>;
+}
+
+void emit_typed_load(Decoder& decoder, const std::vector<Slot>& results, const Displaced& from,
+                     MemoryOptions options) {
+  check_width(decoder, options.type, results.size());
+  constexpr std::array by_size{load_handler<std::uint8_t>, load_handler<std::uint16_t>,
+                               load_handler<std::uint32_t>, load_handler<std::uint64_t>};
+  const auto choose = options.type == ptx::Type::s8 ? load_handler<std::int8_t>
+                      : options.type == ptx::Type::s16
+                          ? load_handler<std::int16_t>
+                          : by_size[std::countr_zero(ptx::size_of(options.type))];
+  const Handler run = choose(results.size() == 1 && is_plain(decoder, options), from.base);
+  emit_access(decoder, run, results, from, {}, options);
+}
+
+/// A kernel's arguments are the same for all its threads, so they are constants of the launch.
+void load_argument(Decoder& decoder, std::uint32_t offset, ptx::Type type) {
+  const ptx::Operand& whole = decoder.operand(0);
+  const auto bytes = static_cast<std::uint32_t>(ptx::size_of(type));
+  for (const ptx::Operand& result :
+       whole.elements.empty() ? std::span(&whole, 1) : whole.elements) {
+    if (result.kind == ptx::Operand::Kind::reg) {
+      const ptx::Type held = decoder.compiler().function().registers[result.index].type;
+      if (held == ptx::Type::b128 || bytes == 0) decoder.unsupported();
+      emit_move(decoder, result,
+                decoder.compiler().builder().launch_constant(
+                    {slot_for(held), true, is_signed(type), offset, bytes}));
+    }
+    offset += bytes;
+  }
+}
+
+void decode_ld(Decoder& decoder) {
+  FunctionCompiler& compiler = decoder.compiler();
+  const Dataflow& dataflow = compiler.dataflow();
+  const ptx::Instruction& instruction = decoder.instruction();
+  MemoryOptions options = take_load_store_modifiers(decoder);
+  const ptx::Operand& address = decoder.operand(1);
+  if (options.space == Space::param && compiler.function().is_kernel && !address.elements.empty()) {
+    if (const auto offset = compiler.argument_offset(address.elements[0]))
+      return load_argument(decoder, *offset + address.offset, options.type);
+    if (address.elements[0].kind == ptx::Operand::Kind::reg) options.space = Space::global;
+  }
+  if (options.strength == Strength::is_volatile && dataflow.decides_branch(instruction)) {
+    compiler.program().signals_in_global = true;
+    compiler.program().signals_in_shared |= compiler.in_loop();
+  }
+  options.speculative = options.strength == Strength::plain && !compiler.module().debug &&
+                        dataflow.may_be_speculative(instruction);
+  options.checked_by_atomic = dataflow.precedes_atomic(instruction);
+  const Displaced from = decode_address(decoder, address, options.space);
+  emit_typed_load(decoder, decoder.results(0, options.type), from, options);
+}
+
+}  // namespace
+
+void emit_load(Decoder& decoder, const std::vector<Slot>& results, ptx::Type type,
+               const Pointer& from) {
+  emit_typed_load(decoder, results, {from.address}, options_for(from, type));
+}
+
+void add_load_opcodes(OpcodeTable& table) { table.insert({{"ld", decode_ld}, {"ldu", decode_ld}}); }
+
+}  // namespace course::sim

@@ -1,0 +1,45 @@
+/// @file
+/// What loads and stores have in common.
+#pragma once
+
+#include "sim/machine/block.hpp"
+#include "sim/ops/memory/memory_access.hpp"
+
+namespace course::sim {
+
+inline constexpr std::size_t widest_access = 32;
+
+MemoryOptions take_load_store_modifiers(Decoder& decoder);
+MemoryOptions options_for(const Pointer& pointer, ptx::Type type);
+/// Makes the instruction unsupported unless `count` elements of the type are one access.
+void check_width(Decoder& decoder, ptx::Type type, std::size_t count);
+/// Whether the access means nothing special, and is at the same line whoever called its function.
+bool is_plain(const Decoder& decoder, MemoryOptions options);
+
+Request request_of(const Instruction& instruction, Operation operation, std::uint32_t bytes);
+/// Whether the access is meant to pass a signal between threads.
+bool is_signal(const Program& program, MemoryOptions options, AccessGroup group);
+
+/// Finds the group of an access that follows its habit, while nothing else needs to see it.
+template <class W>
+[[gnu::always_inline]] inline bool hits_pattern_cache(const Instruction& instruction, Warp& warp,
+                                                      LaneMask lanes, AccessGroup& group) {
+  Core& core = warp.core;
+  const CachedPattern& cached = core.pattern_cache.entry(instruction);
+  if (warp.taint.any() || core.observers.want_accesses() ||
+      !cached.matches(warp.block, warp.read<W>(instruction.source(0)), instruction.offset, lanes,
+                      group))
+    return false;
+  if constexpr (sizeof(W) == 8) {
+    core.global_bytes += cached.global_bytes;
+    // The warps that come next mostly go on from here, and the host's own prefetcher stops at a
+    // page.
+    constexpr std::uintptr_t ahead = 1024, line = 64;
+    const auto here = reinterpret_cast<std::uintptr_t>(group.region().data + group.begin());
+    __builtin_prefetch(reinterpret_cast<const void*>(here + ahead));
+    __builtin_prefetch(reinterpret_cast<const void*>(here + ahead + line));
+  }
+  return true;
+}
+
+}  // namespace course::sim

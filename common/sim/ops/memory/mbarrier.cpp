@@ -1,0 +1,154 @@
+// Barriers in shared memory, which cuda::barrier and cuda::pipeline are made of.
+
+#include "sim/checks/races.hpp"
+#include "sim/checks/uninitialized.hpp"
+#include "sim/machine/block.hpp"
+#include "sim/ops/memory/memory_access.hpp"
+#include "sim/ops/memory/opcodes.hpp"
+
+namespace course::sim {
+namespace {
+
+/// The 64 bits of an mbarrier, and of the token that an arrival gets. PTX leaves them opaque.
+struct Mbarrier {
+  std::uint64_t pending : 20, expected : 20, phase : 1;
+  std::uint64_t bytes : 23 = 0;  ///< Announced, but not yet copied.
+
+  void advance_if_done() {
+    if (pending != 0 || bytes != 0) return;
+    pending = expected;
+    phase ^= 1;
+  }
+};
+
+enum class MbarrierVariant : std::uint8_t { plain, drops, by_parity, expects_bytes };
+
+template <class Visit>
+void for_each_mbarrier(const Instruction& instruction, Warp& warp, LaneMask lanes, Visit visit) {
+  for (AddressResolver resolver(
+           warp, instruction,
+           {instruction.source(0), memory_options(instruction).space, Operation::atomic, 8}, lanes);
+       resolver.next();) {
+    const AccessGroup& group = resolver.group;
+    check_used(warp, instruction, group);
+    check_access(warp, instruction, group, AccessKind::atomic);
+    for_each_lane(group.lanes(), [&](unsigned lane) {
+      visit(*reinterpret_cast<Mbarrier*>(group.region().data + group.offset(lane)), group, lane);
+    });
+  }
+  warp.taint.clear_results(instruction, lanes);
+}
+
+void test_mbarrier(const Instruction& instruction, Registers& registers, LaneMask lanes) {
+  Warp& warp = warp_of(registers);
+  const bool by_parity = static_cast<MbarrierVariant>(memory_options(instruction).operation) ==
+                         MbarrierVariant::by_parity;
+  for_each_mbarrier(
+      instruction, warp, lanes, [&](const Mbarrier& barrier, AccessGroup group, unsigned lane) {
+        const std::uint64_t awaited = warp.get(instruction.source(1), lane);
+        const bool over =
+            barrier.phase != (by_parity ? awaited & 1 : std::bit_cast<Mbarrier>(awaited).phase);
+        warp.set(instruction.result(), lane, over ? 1 : 0);
+        warp.polled = warp.polled || !over;
+        if (over) acquire(warp, group, lane);
+      });
+}
+
+void count_bytes(const Instruction& instruction, Registers& registers, LaneMask lanes) {
+  Warp& warp = warp_of(registers);
+  const bool expects = static_cast<MbarrierVariant>(memory_options(instruction).operation) ==
+                       MbarrierVariant::expects_bytes;
+  if (!expects) warp.block.happens_before.fence(warp.index, lanes, false);
+  ++warp.core.changes;
+  for_each_mbarrier(instruction, warp, lanes,
+                    [&](Mbarrier& barrier, AccessGroup group, unsigned lane) {
+                      const std::uint64_t bytes = warp.get(instruction.source(1), lane);
+                      barrier.bytes += expects ? bytes : -bytes;
+                      if (!expects) release(warp, group, lane);
+                      barrier.advance_if_done();
+                    });
+}
+
+void make_mbarrier(const Instruction& instruction, Registers& registers, LaneMask lanes) {
+  for_each_lane(lanes, [&](unsigned lane) {
+    const auto count = static_cast<std::uint32_t>(registers.get(instruction.source(0), lane));
+    registers.set(instruction.result(), lane,
+                  std::bit_cast<std::uint64_t>(Mbarrier{count, count, 0}));
+  });
+}
+
+void pending_count(const Instruction& instruction, Registers& registers, LaneMask lanes) {
+  for_each_lane(lanes, [&](unsigned lane) {
+    registers.set(instruction.result(), lane,
+                  std::bit_cast<Mbarrier>(registers.get(instruction.source(0), lane)).pending);
+  });
+}
+
+void decode_mbarrier(Decoder& decoder) {
+  using ptx::Type;
+  decoder.take_type();
+  if (decoder.take("init")) {
+    const Slot state = decoder.temporary(Type::b64);
+    decoder.emit(make_mbarrier, {state}, {decoder.source(1, Type::u32)});
+    return emit_store(decoder, {state}, Type::b64, decode_pointer(decoder, 0));
+  }
+  MemoryOptions options = take_memory_modifiers(decoder);
+  if (decoder.take("inval")) return;
+  if (decoder.take("pending_count")) {
+    decoder.emit(pending_count, {decoder.result(0, Type::u32)}, {decoder.source(1, Type::b64)});
+    return;
+  }
+  const auto transfer = decoder.take_one_of({"expect_tx", "complete_tx"});
+  if (transfer) {
+    const std::size_t first = decoder.has("arrive") || decoder.has("arrive_drop") ? 1 : 0;
+    emit_byte_count(decoder, decoder.operand(first), options.space,
+                    decoder.source(first + 1, Type::u32), *transfer == 0);
+    if (first == 0) return;
+  }
+  const Displaced address = decode_address(decoder, decoder.operand(1), options.space);
+  if (decoder.take_one_of({"test_wait", "try_wait"})) {
+    const bool by_parity = decoder.take("parity");
+    if (by_parity) options.operation = static_cast<std::uint8_t>(MbarrierVariant::by_parity);
+    emit_access(decoder, test_mbarrier, {decoder.result(0, Type::pred)}, address,
+                {decoder.source(2, by_parity ? Type::u32 : Type::b64)}, options);
+    return;
+  }
+  const auto arrival = decoder.take_one_of({"arrive", "arrive_drop"});
+  if (!arrival) decoder.unsupported();
+  options.operation = *arrival;
+  decoder.take("noComplete");
+  const Slot count = decoder.operand_count() > 2 && !transfer ? decoder.source(2, Type::u32)
+                                                              : decoder.constant(1, Type::u32);
+  emit_access(decoder, arrive_at_mbarrier, {decoder.result(0, Type::b64)}, address, {count},
+              options);
+}
+
+}  // namespace
+
+void arrive_at_mbarrier(const Instruction& instruction, Registers& registers, LaneMask lanes) {
+  Warp& warp = warp_of(registers);
+  const bool drops =
+      static_cast<MbarrierVariant>(memory_options(instruction).operation) == MbarrierVariant::drops;
+  warp.block.happens_before.fence(warp.index, lanes, false);
+  ++warp.core.changes;
+  for_each_mbarrier(instruction, warp, lanes,
+                    [&](Mbarrier& barrier, AccessGroup group, unsigned lane) {
+                      const std::uint64_t count = warp.get(instruction.source(1), lane);
+                      warp.set(instruction.result(), lane, std::bit_cast<std::uint64_t>(barrier));
+                      release(warp, group, lane);
+                      if (drops) barrier.expected -= count;
+                      barrier.pending -= count;
+                      barrier.advance_if_done();
+                    });
+}
+
+void emit_byte_count(Decoder& decoder, const ptx::Operand& barrier, Space space, Slot bytes,
+                     bool expects) {
+  MemoryOptions options{.space = space};
+  if (expects) options.operation = static_cast<std::uint8_t>(MbarrierVariant::expects_bytes);
+  emit_access(decoder, count_bytes, {}, decode_address(decoder, barrier, space), {bytes}, options);
+}
+
+void add_mbarrier_opcodes(OpcodeTable& table) { table["mbarrier"] = decode_mbarrier; }
+
+}  // namespace course::sim

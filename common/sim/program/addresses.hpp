@@ -1,0 +1,58 @@
+/// @file
+/// How addresses of shared memory, local memory and functions are made up.
+///
+/// Each carries the variable that it was derived from, so that an overrun from one array into the
+/// next is still an overrun. Their low bits are the true offset, which keeps alignment and banks.
+#pragma once
+
+#include <cstdint>
+
+#include "sim/memory.hpp"
+
+namespace course::sim {
+
+/// Where an instruction looks for an address. `param` is a call's argument in a local frame.
+enum class Space : std::uint8_t { generic, global, shared, local, param };
+
+inline constexpr Address local_window = Address{1} << 60;
+inline constexpr Address shared_window = Address{2} << 60;
+inline constexpr Address function_window = Address{3} << 60;
+
+inline constexpr std::size_t max_call_depth = 1024;
+
+constexpr std::size_t align_up(std::size_t value, std::size_t alignment) {
+  return alignment > 1 ? (value + alignment - 1) / alignment * alignment : value;
+}
+
+constexpr Space space_of(Address generic) {
+  if (generic >> 60 == local_window >> 60) return Space::local;
+  return generic >> 60 == shared_window >> 60 ? Space::shared : Space::global;
+}
+
+/// A shared address has 32 bits: 12 for the variable, and 20 for the offset in the block's memory.
+namespace shared_address {
+inline constexpr std::uint32_t bias = 1 << 19, max_variables = 4094;
+constexpr std::uint32_t make(std::uint32_t variable, std::uint32_t offset) {
+  return ((variable + 1) << 20) + bias + offset;
+}
+constexpr std::uint32_t variable(Address address) {
+  return (static_cast<std::uint32_t>(address) >> 20) - 1;
+}
+}  // namespace shared_address
+
+/// A local address has 14 bits for the object, 20 for where its frame starts in the thread's
+/// stack, and 26 for the offset in that stack. It is the sum of `make` and `frame_pointer`.
+namespace local_address {
+inline constexpr std::uint32_t bias = 1 << 25, max_objects = 1 << 14, max_stack_bytes = 512 << 10;
+constexpr Address make(std::uint32_t object, std::uint32_t offset_in_frame) {
+  return local_window + (Address{object} << 46) + bias + offset_in_frame;
+}
+constexpr Address frame_pointer(std::uint32_t frame) { return (Address{frame} << 26) + frame; }
+constexpr std::uint32_t object(Address address) { return address >> 46 & (max_objects - 1); }
+constexpr std::uint32_t frame(Address address) { return address >> 26 & 0xfffff; }
+constexpr std::int64_t offset(Address address) {
+  return static_cast<std::int64_t>(address & (2 * bias - 1)) - bias;
+}
+}  // namespace local_address
+
+}  // namespace course::sim

@@ -1,0 +1,74 @@
+/// @file
+/// A decoded instruction.
+#pragma once
+
+#include <cstdint>
+
+#include "sim/program/registers.hpp"
+
+namespace course::sim {
+
+struct Instruction;
+
+/// Executes an instruction for the given lanes, of which there is at least one.
+using Handler = void (*)(const Instruction&, Registers&, LaneMask);
+
+/// What the engine does with an instruction besides calling its handler.
+enum class Flow : std::uint8_t {
+  next,
+  converge,  ///< The lanes named by `members` wait for each other, then execute it together.
+  branch,
+  indexed_branch,
+  call,
+  ret,
+  exit,
+  barrier,
+  pause,  ///< Follows a signal to other blocks, which get their turn before this one goes on.
+};
+
+/// How a suspect value (uninitialized, or read in a race) passes through an instruction.
+enum class TaintRule : std::uint8_t {
+  compute,      ///< A suspect source makes the results suspect.
+  copy,         ///< The same, but the bits are only moved, split or widened, as padding may be.
+  pack,         ///< Joins the bits of several sources: suspect only if all of them are.
+  select,       ///< Sources are (a, b, predicate): only the chosen one counts.
+  logical_and,  ///< A clean false predicate decides the result.
+  logical_or,   ///< A clean true predicate decides the result.
+  use,          ///< Any suspect source is a finding.
+  custom,       ///< The handler sees to it.
+};
+
+/// The counter that an instruction adds to.
+enum class CounterKind : std::uint8_t { none, multiply_add, matrix, shuffle };
+
+/// Instruction::options of a barrier. Its sources are the number, the count of threads (0 for
+/// all), and the predicate of a reduction.
+struct BarrierOptions {
+  enum class Mode : std::uint8_t { sync, arrive, count, all, any };
+  Mode mode = Mode::sync;
+  bool aligned = false;  ///< As `__syncthreads`: every thread must be at this very instruction.
+  std::uint16_t unused = 0;
+};
+
+struct alignas(64) Instruction {
+  Handler run = nullptr;
+  const Slot* operands = nullptr;  ///< The results, then the sources.
+  Slot guard;
+  Slot members;               ///< With Flow::converge.
+  std::uint32_t options = 0;  ///< For the handler: a rounding mode, flags, a size.
+  std::uint32_t target = 0;   ///< Where a branch goes, or an index into a table of the Program.
+  std::int32_t offset = 0;    ///< Added to an address.
+  std::uint32_t site = 0;     ///< Index into Program::sites.
+  std::uint8_t results = 0, sources = 0;
+  std::uint8_t weight = 0;  ///< How many PTX instructions it stands for.
+  bool guarded = false;
+  bool is_plain = false;  ///< It has no guard, and Flow::next.
+  Flow flow = Flow::next;
+  TaintRule taint_rule = TaintRule::compute;
+  CounterKind counter = CounterKind::none;
+
+  [[nodiscard]] const Slot& result(unsigned index = 0) const { return operands[index]; }
+  [[nodiscard]] const Slot& source(unsigned index) const { return (operands + results)[index]; }
+};
+
+}  // namespace course::sim

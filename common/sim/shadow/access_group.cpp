@@ -1,0 +1,31 @@
+#include "sim/shadow/access_group.hpp"
+
+namespace course::sim {
+
+void AccessPattern::analyze() {
+  const U32x8 first = U32x8{} + offsets[first_lane(lanes)];
+  U32x8 before{}, lowest = first, highest = first;
+  LaneMask next = 0, same = 0, clear = 0;
+  for_each_vector([&](unsigned lane) {
+    U32x8 own = load_u32x8(&offsets[lane]);
+    if (lanes != all_lanes) {
+      own = expand_mask(lanes >> lane) != 0 ? own : first;
+      store_u32x8(&offsets[lane], own);
+    }
+    const U32x8 step = own - __builtin_shufflevector(before, own, 7, 8, 9, 10, 11, 12, 13, 14);
+    next |= move_mask(step == bytes) << lane;
+    same |= move_mask(step == 0) << lane;
+    clear |= move_mask(step - bytes < 1U << 31) << lane;
+    lowest = own < lowest ? own : lowest;
+    highest = own > highest ? own : highest;
+    before = own;
+  });
+  following = next & lanes & lanes << 1;
+  repeating = same & lanes & lanes << 1;
+  ascends = std::has_single_bit(lanes & ~(clear & lanes << 1));
+  begin = horizontal_min(lowest);
+  end = ~horizontal_min(~highest) + bytes;
+  serial = 0;
+}
+
+}  // namespace course::sim

@@ -1,0 +1,108 @@
+/// @file
+/// The mistakes that the checks find, as plain facts. report/ puts them into words.
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <map>
+#include <tuple>
+#include <variant>
+
+#include "sim/shadow/access_group.hpp"
+
+namespace course::sim {
+
+inline constexpr std::uint32_t no_site = ~0U;
+
+/// A thread at a line.
+struct Actor {
+  std::uint64_t block = 0;
+  std::uint32_t thread = 0, site = 0;
+};
+
+struct BadAccess {
+  enum class Why : std::uint8_t {
+    outside,
+    misaligned,
+    freed,
+    stray,
+    constant,
+    bad_free,
+    bad_call,
+    stack_overflow
+  };
+  Why why{};
+  Operation operation{};
+  Place place;
+  Address address = 0;
+  std::int64_t offset = 0;  ///< From the start of the place.
+  std::uint32_t bytes = 0;
+};
+
+struct Race {
+  Place place;
+  std::size_t offset = 0;
+  std::uint32_t bytes = 0;
+  AccessKind kind{}, other_kind{};
+  Actor other;
+};
+
+/// The use of a value that nothing had set.
+struct Unwritten {
+  bool in_register = false;
+  Place place;
+  std::size_t offset = 0;
+  std::uint32_t bytes = 0, used_at = no_site;
+  std::uint32_t copied_at = no_site;  ///< An asynchronous copy that is on its way there.
+};
+
+struct BadSync {
+  enum class Why : std::uint8_t {
+    different_barriers,  ///< `other` waits at another one.
+    barrier_skipped,     ///< `other` went past it.
+    barrier_never_fills,
+    lanes_missing,  ///< `lanes` are in `mask` and never come; `other` is one of them.
+    lanes_skip,     ///< The same, where they go past it and end.
+    not_in_mask,
+    source_lane_absent,  ///< A shuffle read from `lanes`, which took no part.
+    endless_wait,
+    grid_not_cooperative,
+  };
+  Why why{};
+  Actor other{.site = no_site};
+  LaneMask mask = 0, lanes = 0;
+};
+
+struct Mistake {
+  Actor actor;
+  std::variant<BadAccess, Race, Unwritten, BadSync> facts;
+};
+
+/// 2 for a race within a warp, 1 within a block, or else 0. The cure for a wider race covers more.
+int nearness(const Mistake& mistake);
+
+/// Keeps one example of each mistake, that of the lowest thread, and counts the threads.
+class MistakeLog {
+ public:
+  struct Entry {
+    Mistake example;
+    /// The lowest block that made it, and when.
+    std::pair<std::uint64_t, std::uint64_t> first_seen{UINT64_MAX, 0};
+    std::uint64_t threads = 0;
+    std::map<std::uint64_t, std::bitset<1024>> counted;  ///< In blocks that are still running.
+  };
+  /// The type of the facts, their `why` and operation, and the sites.
+  using Key = std::tuple<std::size_t, unsigned, std::uint32_t, std::uint32_t>;
+
+  void add(const Mistake& mistake);
+  void forget_block(std::uint64_t block);
+  void merge(const MistakeLog& other);
+
+  [[nodiscard]] const std::map<Key, Entry>& entries() const { return entries_; }
+
+ private:
+  std::map<Key, Entry> entries_;
+  std::uint64_t clock_ = 0;
+};
+
+}  // namespace course::sim

@@ -1,0 +1,47 @@
+/// @file
+/// A stretch of memory that an access must stay inside.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "sim/program/addresses.hpp"
+#include "sim/program/program.hpp"
+#include "sim/shadow/shadow_memory.hpp"
+
+namespace course::sim {
+
+class AccessLog;
+
+/// Which buffer or variable, in a form that outlasts the block that met it.
+struct Place {
+  Space space = Space::global;
+  Allocation* allocation = nullptr;
+  const SharedVariable* variable = nullptr;
+  std::size_t bytes = 0;
+
+  [[nodiscard]] const void* identity() const {
+    return allocation != nullptr ? static_cast<const void*>(allocation) : variable;
+  }
+};
+
+/// What is known of one byte of shared or local memory.
+enum class ByteState : std::uint8_t { unwritten, written, tainted };
+
+/// A buffer (or 2 GiB of one), a shared variable, or the stacks of a warp's threads.
+struct Region {
+  Place place;
+  Address address = 0;
+  std::uint32_t bytes = 0;
+  std::size_t first = 0;  ///< Where it starts in its allocation, or in the block's shared memory.
+  std::byte* data = nullptr;
+
+  ByteState* states = nullptr;       ///< Shared and local memory only.
+  std::int64_t undefined_bytes = 0;  ///< Shared memory: how many states are not `written`.
+
+  std::unique_ptr<ShadowMemory> shadow;  ///< Null if nothing can race here.
+  AccessLog* access_log = nullptr;       ///< Shared memory only.
+  bool read_only = false;                ///< No store of this launch is aimed at it.
+};
+
+}  // namespace course::sim

@@ -1,0 +1,53 @@
+#include "sim/shadow/taint.hpp"
+
+#include <algorithm>
+
+namespace course::sim {
+
+void TaintSources::clear() {
+  if (sources_.empty()) return;
+  sources_.clear();
+  latest_.clear();
+  in_memory.clear();
+}
+
+TaintLabel TaintSources::add(const TaintSource& source) {
+  // Beyond this many, a line's earlier example serves.
+  constexpr std::size_t plenty = 1 << 13;
+  const auto [latest, added] =
+      latest_.try_emplace(source.mistake.actor.site * 2 + source.may_be_padding);
+  if (added || sources_.size() < plenty) {
+    latest->second = sources_.size();
+    sources_.push_back(source);
+  }
+  return {.source = latest->second};
+}
+
+TaintLabel TaintSources::add_unset_register() {
+  return add({{{.site = no_site}, Unwritten{.in_register = true}}});
+}
+
+void RegisterTaint::mark(Slot slot, LaneMask lanes, TaintLabel label) {
+  if (lanes == 0) return;
+  labels_.resize(lanes_.size());
+  if (lanes_[index(slot)] == 0) ++slots_;
+  lanes_[index(slot)] |= lanes;
+  for_each_lane(lanes, [&](unsigned lane) { labels_[index(slot)][lane] = label; });
+}
+
+void RegisterTaint::clear(Slot slot, LaneMask lanes) {
+  LaneMask& tainted = lanes_[index(slot)];
+  if (tainted != 0 && (tainted &= ~lanes) == 0) --slots_;
+}
+
+void RegisterTaint::clear_results(const Instruction& instruction, LaneMask lanes) {
+  for (unsigned result = 0; result < instruction.results; ++result)
+    clear(instruction.result(result), lanes);
+}
+
+void RegisterTaint::clear_all() {
+  if (any()) std::ranges::fill(lanes_, 0);
+  slots_ = 0;
+}
+
+}  // namespace course::sim

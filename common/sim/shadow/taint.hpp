@@ -1,0 +1,69 @@
+/// @file
+/// Follows values that must not be relied on, and reports one only when it is used.
+///
+/// Such a value was never set, was read in a race, or was shuffled from a lane that took no part.
+/// Correct programs handle them too: the compiler hoists loads out of `if`s, and copies padding.
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "sim/shadow/mistakes.hpp"
+
+namespace course::sim {
+
+/// Why a value is suspect.
+struct TaintSource {
+  Mistake mistake;
+  bool may_be_padding = false;  ///< Copying it to global memory is then no use of it.
+};
+
+struct TaintLabel {
+  std::uint32_t source : 31 = 0;   ///< Index into the block's TaintSources.
+  std::uint32_t computed : 1 = 0;  ///< Worked out from that value, and no mere copy of it.
+};
+
+/// The origins of one block, and the suspect values that it has put in shared and local memory.
+class TaintSources {
+ public:
+  void clear();
+  TaintLabel add(const TaintSource& source);
+  /// Adds the source for a register that has not been given a value.
+  TaintLabel add_unset_register();
+  [[nodiscard]] const TaintSource& operator[](TaintLabel label) const {
+    return sources_[label.source];
+  }
+
+  std::unordered_map<const ByteState*, TaintLabel> in_memory;
+
+ private:
+  std::vector<TaintSource> sources_;
+  std::unordered_map<std::uint32_t, std::uint32_t> latest_;  ///< By site.
+};
+
+/// The suspect lanes of one warp's registers.
+class RegisterTaint {
+ public:
+  explicit RegisterTaint(std::uint32_t register_bytes) : lanes_(register_bytes / slot_alignment) {}
+
+  [[nodiscard]] bool any() const { return slots_ != 0; }
+  [[nodiscard]] LaneMask lanes(Slot slot) const { return slot.constant ? 0 : lanes_[index(slot)]; }
+  [[nodiscard]] TaintLabel get(Slot slot, unsigned lane) const {
+    return labels_[index(slot)][lane];
+  }
+
+  void mark(Slot slot, LaneMask lanes, TaintLabel label);
+  void clear(Slot slot, LaneMask lanes);
+  void clear_results(const Instruction& instruction, LaneMask lanes);
+  void clear_all();
+
+ private:
+  static std::uint32_t index(Slot slot) { return slot.offset / slot_alignment; }
+
+  std::vector<LaneMask> lanes_;
+  std::vector<Lanes<TaintLabel>> labels_;  ///< Empty until it is needed.
+  std::uint32_t slots_ = 0;
+};
+
+}  // namespace course::sim
