@@ -22,3 +22,8 @@ course_tests(conformance conformance-simulated harness)
 target_compile_options(test-conformance PRIVATE -O0)
 target_compile_definitions(test-conformance PRIVATE
   COURSE_TOOLKIT="${CUDAToolkit_VERSION_MAJOR}.${CUDAToolkit_VERSION_MINOR}")
+
+# The programs that use Thrust and CUB take nvcc minutes, so Catch2 hides this case unless it is named.
+add_test(NAME conformance-programs COMMAND test-conformance "[programs]"
+  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+set_tests_properties(conformance-programs PROPERTIES LABELS "course;slow" COST 3)
