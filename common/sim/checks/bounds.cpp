@@ -14,7 +14,7 @@ U32x8 offsets_of(const std::uint32_t* addresses, Address shift) {
   return load_u32x8(addresses) + static_cast<std::uint32_t>(shift);
 }
 
-/// An offset that needs more than 32 bits comes out as all ones.
+/// Narrows eight 64-bit addresses to offsets. One that needs more than 32 bits becomes all ones.
 U32x8 offsets_of(const std::uint64_t* addresses, Address shift) {
   const auto halves = [&](const std::uint64_t* four) {
     return reinterpret_cast<U32x8>(load_u64x4(four) + shift);
@@ -88,7 +88,7 @@ bool AddressResolver::find_group() {
 }
 
 bool AddressResolver::hits_cache() {
-  // A copy or a library call makes requests of several sorts.
+  // One entry can see different requests, since a copy or a library call makes several.
   if (cached_.request != request_) return false;
   if (request_.address.wide)
     return cached_.matches(warp_.block, warp_.read<std::uint64_t>(request_.address),

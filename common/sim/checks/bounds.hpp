@@ -16,8 +16,8 @@ class AddressResolver {
   AddressResolver(Warp& warp, const Instruction& instruction, const Request& request,
                   LaneMask lanes);
 
-  /// Fills in `group`, which lasts until the instruction's next. False once every lane has been
-  /// dealt with.
+  /// Sets `group` to the next group, which is valid until the instruction's entry in the pattern
+  /// cache is filled again. False once every lane has been in a group or has been rejected.
   bool next() { return left_ != 0 && find_group(); }
 
   AccessGroup group;
@@ -27,7 +27,7 @@ class AddressResolver {
   [[nodiscard]] Address address(unsigned lane) const;
   bool find_group();
   inline bool hits_cache();
-  /// Finds the group of a lane, or else rejects the lane.
+  /// Finds the group that `lane` belongs to, and caches it. False if the lane is rejected instead.
   inline bool fill_cache(unsigned lane);
   inline void gather_global(Address first);
   inline void gather_shared(Address first);

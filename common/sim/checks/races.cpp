@@ -5,7 +5,7 @@
 namespace course::sim {
 namespace {
 
-bool is_watched(const Warp& warp, AccessGroup group) {
+bool is_race_checked(const Warp& warp, AccessGroup group) {
   return group.region().shadow != nullptr && !warp.block.happens_before.exhausted();
 }
 
@@ -15,21 +15,21 @@ bool is_watched(const Warp& warp, AccessGroup group) {
                       warp.site(instruction, first_lane(group.lanes())));
 }
 
-/// The backlog of the group's shared variable, or null.
+/// The access log of the group's shared variable, or null for global memory.
 [[gnu::always_inline]] inline AccessLog* access_log_of(const Warp& warp, AccessGroup group) {
   AccessLog* access_log = group.region().access_log;
   if (access_log != nullptr) access_log->advance_to(warp.block.happens_before.barrier_stamp());
   return access_log;
 }
 
-/// Brings the shadow up to date.
+/// Replays the logged accesses into shadow memory.
 [[gnu::noinline]] void flush_to_shadow(AccessLog& access_log, Block& block) {
   access_log.drain([&](AccessGroup group, Record record, unsigned warp) {
     check_in_shadow(block.warp(warp), group, record);
   });
 }
 
-/// True if the backlog takes the access. If not, the shadow is ready for it.
+/// Tries to log the access. If that fails, it brings shadow memory up to date and returns false.
 [[gnu::always_inline]] inline bool try_defer(Warp& warp, AccessGroup group, Record record) {
   AccessLog* access_log = access_log_of(warp, group);
   if (access_log == nullptr) return false;
@@ -67,7 +67,7 @@ std::uint64_t location_of(const Warp& warp, AccessGroup group, unsigned lane) {
 
 [[gnu::flatten]] void check_access(Warp& warp, const Instruction& instruction, AccessGroup group,
                                    AccessKind kind) {
-  if (!is_watched(warp, group) || (group.region().read_only && is_read(kind))) return;
+  if (!is_race_checked(warp, group) || (group.region().read_only && is_read(kind))) return;
   if (kind == AccessKind::atomic && is_saturated(group)) return;
   const Record record = record_of(warp, instruction, group, kind);
   if (!try_defer(warp, group, record)) check_in_shadow(warp, group, record);
@@ -75,7 +75,7 @@ std::uint64_t location_of(const Warp& warp, AccessGroup group, unsigned lane) {
 
 [[gnu::flatten]] void store_checked(Warp& warp, const Instruction& instruction, AccessGroup group,
                                     AccessKind kind, const std::byte* values) {
-  if (is_watched(warp, group)) {
+  if (is_race_checked(warp, group)) {
     const Record record = record_of(warp, instruction, group, kind);
     if (!try_defer(warp, group, record)) return check_in_shadow(warp, group, record, values);
   }
@@ -84,7 +84,7 @@ std::uint64_t location_of(const Warp& warp, AccessGroup group, unsigned lane) {
 
 SpeculativeRaces check_speculative(Warp& warp, const Instruction& instruction, AccessGroup group) {
   SpeculativeRaces races;
-  if (!is_watched(warp, group)) return races;
+  if (!is_race_checked(warp, group)) return races;
   if (AccessLog* access_log = access_log_of(warp, group)) {
     if (access_log->is_race_free(group, AccessKind::read, warp.index)) return races;
     flush_to_shadow(*access_log, warp.block);

@@ -16,11 +16,12 @@ void check_access(Warp& warp, const Instruction& instruction, AccessGroup group,
 void store_checked(Warp& warp, const Instruction& instruction, AccessGroup group, AccessKind kind,
                    const std::byte* values);
 
-/// For a load that the program may not have asked for. It leaves no record, and its races are
-/// returned with their lanes, to be reported if the values are used.
+/// Checks a load that the compiler may have hoisted out of an `if`. It leaves no record, and
+/// returns its races with their lanes, to be reported only if the values are used.
 SpeculativeRaces check_speculative(Warp& warp, const Instruction& instruction, AccessGroup group);
 
-/// Passes knowledge through the location of an atomic or volatile access by one lane.
+/// One lane's atomic or volatile access acquires the vector clock at its location, or releases its
+/// own clock there.
 void acquire(Warp& warp, AccessGroup group, unsigned lane);
 void release(Warp& warp, AccessGroup group, unsigned lane);
 

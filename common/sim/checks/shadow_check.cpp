@@ -11,11 +11,11 @@
 namespace course::sim {
 namespace {
 
-/// Takes one warp's access through the shadow of one region.
-class RaceCheck {
+/// Checks one warp's access against the shadow memory of one region, cell by cell.
+class ShadowCheck {
  public:
-  RaceCheck(Warp& warp, AccessGroup group, Record access, const std::byte* to_be_stored,
-            SpeculativeRaces* found)
+  ShadowCheck(Warp& warp, AccessGroup group, Record access, const std::byte* to_be_stored,
+              SpeculativeRaces* found)
       : warp_(warp),
         happens_before_(warp.block.happens_before),
         group_(group),
@@ -27,7 +27,8 @@ class RaceCheck {
         speculative_(found),
         conflicts_(conflicts_of(access.kind())),
         in_block_(region_.place.space == Space::shared),
-        // Each block that reuses a shared variable's shadow comes later than those before it.
+        // Blocks reuse a shared variable's shadow without clearing it. An earlier block's records
+        // have lower stamps, so they count as ordered.
         past_begin_(in_block_ ? 0 : happens_before_.first_stamp()),
         past_length_(happens_before_.barrier_stamp() - past_begin_) {}
 
@@ -35,7 +36,7 @@ class RaceCheck {
     const bool locking = !in_block_ && warp_.core.grid.parallel;
     LaneMask starts = group_.run_starts();
     if (!group_.is_one_run() && values_ == nullptr && speculative_ == nullptr) starts &= ~repeats();
-    // Lanes mostly stay in one chunk, whose lock is then taken once.
+    // Lanes mostly stay in one page, whose lock is then taken once.
     const ShadowPage* held = nullptr;
     std::optional<SpinLock> lock;
     for_each_lane(starts, [&](unsigned lane) {
@@ -56,7 +57,8 @@ class RaceCheck {
   }
 
  private:
-  /// Lanes that only repeat the access of the two before them, which are witnesses enough.
+  /// The lanes that have the same address as the two lanes before them. A cell keeps only two
+  /// reads, so these add nothing.
   [[nodiscard]] LaneMask repeats() const {
     const LaneMask same = group_.pattern->repeating;
     return same & same << 1 & ~(group_.pattern->following >> 1);
@@ -69,18 +71,20 @@ class RaceCheck {
     return values_ + static_cast<std::uint32_t>(value_shift_ + offset);
   }
 
+  /// Whether the record is empty, or a barrier of this block orders it before this access.
   [[nodiscard]] bool is_past(Record other) const {
     return other.bits == 0 || other.stamp() - past_begin_ < past_length_;
   }
   [[nodiscard]] bool same_block(Record a, Record b) const {
     return happens_before_.block_of(a.stamp()) == happens_before_.block_of(b.stamp());
   }
+  /// Whether the record needs the full happens-before test of compare().
   [[nodiscard]] bool may_conflict(Record other) const {
     return !is_past(other) && (conflicts_ & bit_of(other.kind())) != 0 &&
            !(other.same_threads(mine_) && same_block(other, mine_));
   }
 
-  /// Whether each record is in the past, or differs from this access in none of `relevant`.
+  /// Whether each record is ordered by a barrier, or equals this access in the `relevant` bits.
   [[nodiscard]] bool are_exclusive(const Record* records, std::size_t count,
                                    std::uint64_t relevant) const {
     const std::uint64_t mine = mine_.bits, begin = past_begin_, length = past_length_;
@@ -94,7 +98,8 @@ class RaceCheck {
     return (differences & relevant) == 0;
   }
 
-  /// The usual case, as vector code: no other thread has been in these cells since a barrier.
+  /// The fast path, as vector code: if no other thread has accessed these cells since a barrier,
+  /// nothing can race, and the access is simply recorded.
   bool try_record_exclusive(ShadowPage& page, std::uint32_t first, std::uint32_t count) {
     if (count < 4 || speculative_ != nullptr) return false;
     const ShadowPage::Plane target =
@@ -103,10 +108,10 @@ class RaceCheck {
                                                           << Record::stamp_shift;
     for (const auto plane :
          {ShadowPage::writes, ShadowPage::first_reads, ShadowPage::second_reads}) {
-      const bool replaces_witness = plane == target && plane != ShadowPage::writes;
+      const bool replaces_read = plane == target && plane != ShadowPage::writes;
       if (page.planes[plane] != nullptr &&
           !are_exclusive(page.planes[plane] + first, count,
-                         owner | (replaces_witness ? Record::kind_bits : 0)))
+                         owner | (replaces_read ? Record::kind_bits : 0)))
         return false;
     }
     std::fill_n(shadow_.plane(page, target, pool_) + first, count, Record(mine_));
@@ -154,7 +159,8 @@ class RaceCheck {
            write.bits == 0 && !same_block(first_read, second_read) && shadow_.saturated;
   }
 
-  /// Whether whatever would race with a witness will also race with this access.
+  /// Whether this access can replace an earlier read, because any later access that races with that
+  /// read also races with this one.
   [[nodiscard]] bool supersedes(Record earlier, std::uint32_t offset) const {
     if (is_past(earlier)) return true;
     if (!same_block(earlier, mine_) || earlier.kind() != mine_.kind()) return false;
@@ -163,13 +169,15 @@ class RaceCheck {
             earlier.stamp() < happens_before_.warp_stamp(warp_.index));
   }
 
-  /// The less two witnesses have in common, the likelier that one of them exposes a race.
+  /// How little two reads have in common. A cell keeps the two that differ most, since a later
+  /// write is then least likely to be ordered after both.
   [[nodiscard]] unsigned distance(Record a, Record b, std::uint32_t offset) const {
     const unsigned kinds = a.kind() != b.kind() ? 3 : 0;
     if (!same_block(a, b)) return kinds + 2;
     return kinds + (a.thread(offset) / warp_size != b.thread(offset) / warp_size ? 1 : 0);
   }
 
+  /// Reports a race for each element of a cell where `other` does not happen before this access.
   [[gnu::noinline]] void compare(Record other, std::uint32_t begin, unsigned shift) {
     const AccessKind kind = mine_.kind();
     const bool in_one_block = same_block(other, mine_);
@@ -177,7 +185,7 @@ class RaceCheck {
         !(is_write(kind) && is_write(other.kind())))
       return;
     if (same_value_ && is_read(other.kind())) return;
-    // Each of the threads that agreed may read the value back.
+    // Any of the threads that wrote the same value may read it back.
     if (other.kind() == AccessKind::same_value_write && is_read(kind) &&
         (!in_one_block || other.thread(begin) / warp_size == warp_.index))
       return;
@@ -198,7 +206,7 @@ class RaceCheck {
 
   void report(Record other, const Epoch& epoch, std::uint32_t offset) {
     const std::vector<Site>& sites = warp_.program.sites;
-    // Within one call, a library knows what it is doing.
+    // CUB, Thrust and libcu++ race on purpose within one call.
     const bool one_call =
         other.site() == mine_.site() || (sites[other.site()].system && sites[mine_.site()].system);
     if (one_call && sites[other.site()].library && sites[mine_.site()].library) return;
@@ -229,6 +237,7 @@ class RaceCheck {
   SpeculativeRaces* const speculative_;
   const unsigned conflicts_;
   const bool in_block_;
+  /// The range of stamps that the block's last barrier has ordered.
   const std::uint64_t past_begin_, past_length_;
 
   Record mine_;
@@ -236,8 +245,8 @@ class RaceCheck {
   bool same_value_ = false;
 };
 
-/// A warp's store to 32 adjacent words that nothing has touched, which is how most results are
-/// written.
+/// The fast path for a warp's store to 32 adjacent words that nothing has accessed yet, which is
+/// how most results are written. False if the store is not of that kind.
 bool try_store_to_empty_cell(Warp& warp, AccessGroup group, Record access,
                              const std::byte* values) {
   const Region& region = group.region();
@@ -258,7 +267,7 @@ bool try_store_to_empty_cell(Warp& warp, AccessGroup group, Record access,
 
 [[gnu::noinline]] void check_each_cell(Warp& warp, AccessGroup group, Record access,
                                        const std::byte* values, SpeculativeRaces* speculative) {
-  RaceCheck(warp, group, access, values, speculative).run();
+  ShadowCheck(warp, group, access, values, speculative).run();
 }
 
 }  // namespace

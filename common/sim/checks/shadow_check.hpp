@@ -12,11 +12,11 @@ namespace course::sim {
 
 class Warp;
 
-/// Races with their lanes.
+/// Races that are not reported yet, each with the lane that made the access.
 using SpeculativeRaces = std::vector<std::pair<unsigned, Mistake>>;
 
-/// Reports the races of an access, and enters it in the shadow. With `values`, it also makes the
-/// store. With `speculative`, it only adds the races to that.
+/// Reports the races of an access, and records it in shadow memory. Given `values`, it also makes
+/// the store. Given `speculative`, it records nothing, and adds the races to that list instead.
 void check_in_shadow(Warp& warp, AccessGroup group, Record access,
                      const std::byte* values = nullptr, SpeculativeRaces* speculative = nullptr);
 

@@ -7,8 +7,9 @@
 namespace course::sim {
 namespace {
 
-/// Whether there is more to do from `pc` on than an early return might share with the other lanes.
-/// The compiler merges their last stores, so those count only if `stores_count`.
+/// Whether the lanes at `pc` still have real work to do, and are not just returning early. The
+/// compiler merges an early return's last stores with those of the other lanes, so stores count as
+/// work only if `stores_count` is set.
 bool has_work(const Program& program, std::uint32_t pc, bool stores_count) {
   for (;; ++pc) {
     const Instruction& instruction = program.code[pc];
@@ -58,7 +59,7 @@ void SkippedSyncCheck::note_wait(const Warp& warp, std::uint32_t pc, LaneMask la
     std::vector<std::uint32_t> places = warp.stacks.calls(lane);
     places.push_back(pc);
     if (!leads_to(program, places, path.pc)) continue;
-    // To leave a loop is how a thread returns early from inside it.
+    // Lanes that leave the loop that holds the barrier may be returning early from inside it.
     if (!masked && leads_to(program, {pc + 1}, pc) && !leads_to(program, {path.pc}, pc)) continue;
     lanes_ |= path.lanes & awaited;
     went_on_at_ = path.pc;

@@ -18,10 +18,10 @@ class SkippedSyncCheck {
   /// `lanes` have just begun to wait at `pc`.
   void note_wait(const Warp& warp, std::uint32_t pc, LaneMask lanes);
   void note_all_wait() { lanes_ = 0; }
-  /// Before `lanes` end.
+  /// Reports the mistake if `lanes`, which are about to end, went past a wait that still stands.
   void check_exit(Warp& warp, LaneMask lanes) const;
 
-  /// Some lanes have gone round a loop without the others, who may only be late.
+  /// Some lanes have iterated a loop without the others. Those may only be late, so none is blamed.
   bool looped_apart = false;
 
  private:

@@ -9,7 +9,7 @@
 namespace course::sim {
 namespace {
 
-/// The lanes that might have loaded a suspect element.
+/// The lanes that might have loaded an unwritten or tainted element.
 LaneMask maybe_undefined_lanes(AccessGroup group, std::uint32_t element_bytes) {
   const Region& region = group.region();
   LaneMask maybe_undefined = 0;
@@ -28,7 +28,7 @@ LaneMask maybe_undefined_lanes(AccessGroup group, std::uint32_t element_bytes) {
   return maybe_undefined & group.lanes();
 }
 
-/// Padding always has written bytes close by.
+/// Whether unwritten bytes could be padding, which always has written bytes close by.
 bool is_near_written(const Allocation& allocation, std::size_t offset) {
   constexpr std::size_t reach = 32;
   const std::size_t begin = offset - std::min(offset, reach);
@@ -49,7 +49,8 @@ std::uint32_t pending_copy_to(const Block& block, const Region& region, std::uin
   return no_site;
 }
 
-/// A value counts as set if any of its bytes is, as after a write to a bit-field or a union.
+/// The taint of one element in memory, if it has any. An element counts as set if any of its bytes
+/// is, as after a write to a bit-field or a union.
 std::optional<TaintLabel> examine(Warp& warp, const Instruction& instruction, const Region& region,
                                   unsigned lane, std::uint32_t offset, std::uint32_t bytes,
                                   bool aggregate) {

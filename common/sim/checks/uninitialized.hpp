@@ -1,5 +1,5 @@
 /// @file
-/// Keeps track of which memory holds a value, and makes what is loaded from the rest suspect.
+/// Keeps track of which memory holds a value, and taints whatever is loaded from the rest.
 #pragma once
 
 #include <span>
@@ -10,28 +10,29 @@ namespace course::sim {
 
 class Warp;
 
-/// Whether a load from the region could give a suspect value at all.
+/// Whether a load from the region could give a tainted value at all.
 inline bool may_be_unwritten(const Region& region) {
   return region.states != nullptr ? region.undefined_bytes != 0
                                   : !region.place.allocation->written.complete();
 }
 
-/// After a load into `results`, which are its adjacent elements. `aggregate` says that it may be
-/// copying part of a struct.
+/// Taints those `results` of a load that came from unwritten or tainted bytes. The results are
+/// adjacent elements in memory. `aggregate` says that the load may be copying part of a struct.
 void check_loaded(Warp& warp, const Instruction& instruction, AccessGroup group,
                   std::span<const Slot> results, bool aggregate);
 
-/// After a store of `values`, which are its adjacent elements.
+/// Records a store of `values`, which are adjacent elements in memory. Taint follows a value into
+/// shared or local memory. Storing it to global memory is a use, unless it may be padding.
 void note_stored(Warp& warp, const Instruction& instruction, AccessGroup group,
                  std::span<const Slot> values, bool aggregate);
 
-/// After a store of values that are sound.
+/// Records a store of untainted values.
 void note_written(AccessGroup group);
 
-/// For shared memory that a copy is on its way to.
+/// Marks shared memory as unwritten while an asynchronous copy to it is under way.
 void note_unwritten(AccessGroup group);
 
-/// Before an atomic or a library call, which use what is in memory then and there.
+/// Reports unwritten or tainted bytes at once, for an atomic or a library call that uses them.
 void check_used(Warp& warp, const Instruction& instruction, AccessGroup group);
 
 }  // namespace course::sim

@@ -28,7 +28,7 @@ void for_each_source(const ptx::Instruction& instruction, const Visit& visit) {
   }
 }
 
-/// With -G, an atomic is a call.
+/// Whether it is a compare-and-swap, min or max. With -G, nvcc emits a call for the last two.
 bool is_checking_atomic(const ptx::Instruction& instruction) {
   if (instruction.opcode != "call") {
     return is_one_of(instruction.opcode, {"atom", "red"}) &&
@@ -147,7 +147,8 @@ bool Dataflow::moves_aggregate(const ptx::Instruction& access) const {
     const ptx::Instruction& other = function_.body[at];
     const ptx::Operand* beside = address_operand(other);
     if (at == index || other.opcode != access.opcode || beside == nullptr) continue;
-    // A run of loads is followed by the run of stores: a loop would take turns.
+    // A struct is copied by a run of loads and then a run of stores. In an unrolled loop over an
+    // array, loads and stores would alternate.
     const bool adjacent = at == index - 1 || at == index + 1;
     if (same_base(*address, *beside) && (adjacent || other.position == access.position) &&
         std::abs(address->offset - beside->offset) <= 16) {

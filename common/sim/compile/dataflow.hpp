@@ -27,7 +27,7 @@ class Dataflow {
   [[nodiscard]] bool may_be_speculative(const ptx::Instruction& load) const;
   /// Whether the value decides a branch, as that of a flag does.
   [[nodiscard]] bool decides_branch(const ptx::Instruction& load) const;
-  /// Whether it is a first look at a value that a later compare-and-swap, min or max will check.
+  /// Whether a later compare-and-swap, min or max at the same address checks the loaded value.
   [[nodiscard]] bool precedes_atomic(const ptx::Instruction& load) const;
   /// Whether a load or store seems to move one piece of a struct, which could be padding.
   [[nodiscard]] bool moves_aggregate(const ptx::Instruction& access) const;

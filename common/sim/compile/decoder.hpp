@@ -17,8 +17,9 @@ namespace course::sim {
 
 class FunctionCompiler;
 
-/// A modifier that no call has taken makes the instruction unsupported, as does any call that does
-/// not fit the instruction. The run then stops only if a thread reaches it.
+/// Decodes one PTX instruction. The instruction is unsupported if a modifier is left that nothing
+/// has taken, or if an operand is not of the kind asked for. The run then stops only if a thread
+/// reaches it.
 class Decoder {
  public:
   Decoder(FunctionCompiler& compiler, const ptx::Instruction& instruction);
@@ -33,7 +34,7 @@ class Decoder {
   std::optional<unsigned> take_one_of(std::initializer_list<std::string_view> modifiers);
   /// Takes the first remaining modifier that is a type.
   ptx::Type take_type();
-  /// Looks without taking.
+  /// Whether the modifier is there. It is not taken.
   [[nodiscard]] bool has(std::string_view modifier) const;
 
   /// An operand as a value of `type`: a register, a literal, a special register or an address.
@@ -57,15 +58,15 @@ class Decoder {
   /// emit.
   Instruction& emit(Handler run, const std::vector<Slot>& results,
                     const std::vector<Slot>& sources);
-  /// The same for an instruction that the lanes in `members` execute together.
+  /// Appends an instruction that the lanes in `members` wait for and then execute together.
   Instruction& emit_converged(Handler run, const std::vector<Slot>& results,
                               const std::vector<Slot>& sources, Slot members);
 
   [[noreturn]] void unsupported() const;
 
-  /// For the families that work with the engine.
+  /// Gives access to the function and the program that are being built.
   [[nodiscard]] FunctionCompiler& compiler() const { return compiler_; }
-  /// Emits what result() put off, and checks that every modifier was taken.
+  /// Emits the extensions of narrow results, and checks that every modifier was taken.
   void finish();
 
  private:

@@ -40,8 +40,8 @@ class FunctionCompiler {
   Slot temporary(Slot shape);
   Slot carry();
 
-  /// Lets the result of the current instruction stand for a slot that never changes, so that no
-  /// code is needed. False if the register is written elsewhere too.
+  /// Makes the result of the current instruction an alias of a slot that never changes, so that no
+  /// code is needed. False if that is not possible, as when the register is written elsewhere too.
   bool fold(const ptx::Operand& result, Slot value);
 
   /// Appends an instruction with the guard and the source line of the current one.
@@ -56,8 +56,8 @@ class FunctionCompiler {
   [[nodiscard]] std::optional<std::uint32_t> argument_offset(const ptx::Operand& operand) const;
   [[nodiscard]] FrameRange frame_range(const ptx::Operand& operand) const;
 
-  /// The index of the CachedPattern of a memory instruction. The accesses of an unrolled line share
-  /// one.
+  /// The index of a memory instruction's entry in the pattern cache. The copies of an access in an
+  /// unrolled loop share one.
   std::uint32_t pattern_cache_entry(const Instruction& access, Slot address);
 
   std::uint32_t add_local_object(FrameRange range);
@@ -87,7 +87,7 @@ class FunctionCompiler {
   /// The additions that take the address of one object in the frame, and what they now add.
   std::map<const ptx::Instruction*, std::uint64_t> object_addresses_;
 
-  /// In the current block, by all that a CachedPattern depends on.
+  /// The entries of the current basic block, keyed by everything that a cached pattern depends on.
   std::map<std::array<std::uint64_t, 4>, std::uint32_t> pattern_cache_entries_;
 
   std::optional<Slot> guard_;

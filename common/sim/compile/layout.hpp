@@ -16,9 +16,9 @@ struct BasicBlock {
   bool in_loop = false;
 };
 
-/// The blocks that can be reached. Each comes before its successors, but for the head of a loop,
-/// and the blocks of a loop are adjacent. So lanes that leave a branch or a loop early wait for the
-/// others, provided that the lanes furthest back always run first.
+/// Gives the reachable blocks in topological order, back edges aside, with the blocks of each loop
+/// adjacent. If the lanes with the lowest pc always run first, then lanes that leave a branch or a
+/// loop early wait for the others.
 std::vector<BasicBlock> lay_out(const ptx::Function& function);
 
 }  // namespace course::sim

@@ -31,10 +31,10 @@ class Linker {
   /// The definition that code in `from` means by a name. With no `from`, that of any module.
   [[nodiscard]] std::optional<Symbol> find(std::string_view name, const ptx::Module* from) const;
 
-  /// Of a global or constant variable; otherwise null.
+  /// The memory of a global or constant variable. Null for any other.
   [[nodiscard]] Allocation* allocation(const ptx::Variable& variable) const;
 
-  /// Of a function, or of a global or constant variable.
+  /// The address of a function, or of a global or constant variable.
   Address address(const Symbol& symbol);
 
   /// The functions that a pointer could point to.

@@ -26,7 +26,8 @@ std::shared_ptr<const Program> ProgramBuilder::build(const Symbol& entry) {
   discover(entry);
   place_shared();
   program_->routines.resize(functions_.size());
-  program_->local_objects.emplace_back();  // So that no null pointer passes for an object.
+  // Object 0 is empty, so a null pointer names no memory.
+  program_->local_objects.emplace_back();
   for (const Symbol& function : functions_) {
     FunctionCompiler(*this, function).compile(is_recursive(function.function));
   }

@@ -9,7 +9,7 @@
 
 namespace course::sim {
 
-/// Until it has a place, register n is a slot at this offset plus n.
+/// Until it is allocated, virtual register n is a slot at this offset plus n.
 inline constexpr std::uint32_t virtual_offset = 1 << 27;
 
 /// A basic block of decoded instructions.
@@ -23,7 +23,8 @@ struct PlacedRegisters {
   std::vector<Slot> unset;  ///< Those that are live on entry.
 };
 
-/// Gives each of `registers` a place of its own for as long as it is live, and rewrites the code.
+/// Linear-scan allocation: gives each of `registers` a slot while it is live, and rewrites the
+/// code.
 PlacedRegisters allocate_registers(ProgramBuilder& builder, const std::vector<CodeBlock>& blocks,
                                    std::vector<Slot> registers);
 

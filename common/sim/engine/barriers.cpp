@@ -68,7 +68,7 @@ void Barriers::arrive_in_general(WarpRunner& warp) {
   }
   ++barrier.arrived;
   if (barrier.expected != 0) {
-    // Only some warps meet here, so they pass on what they know as a signal would.
+    // Only some warps meet here, so the barrier is modelled as a release and an acquire.
     block_.happens_before.sync_warp(warp.index, warp.alive, warp.alive);
     barrier.clock = block_.happens_before.release(warp.thread(lane), barrier.clock);
   }

@@ -18,15 +18,16 @@ class Barriers {
   explicit Barriers(BlockRunner& block) : block_(block) {}
 
   void reset();
-  /// All the lanes that the warp has left are at a barrier instruction.
+  /// Counts a warp whose live lanes have all reached a barrier instruction.
   void arrive(WarpRunner& warp);
   /// Opens the barriers that waited only for a warp that has now ended.
   void warp_ended();
 
  private:
   struct Barrier {
-    std::uint32_t waiting = 0;                ///< A bit for each warp.
-    std::uint32_t arrived = 0, expected = 0;  ///< In warps. 0 is expected to mean all.
+    std::uint32_t waiting = 0;  ///< A bit for each warp.
+    /// Both count warps. An `expected` of 0 means every live warp.
+    std::uint32_t arrived = 0, expected = 0;
     std::uint32_t threads = 0, votes = 0;
     const Instruction* first = nullptr;
     Actor first_actor;
@@ -37,13 +38,14 @@ class Barriers {
   void check_same_place(const Barrier& barrier, WarpRunner& warp, const Instruction& instruction,
                         LaneMask lanes);
   void open_if_full(unsigned number);
-  /// Gives a warp what the others knew, and the result of a reduction.
+  /// Lets a warp acquire the barrier's vector clock, and gives it the result of a reduction.
   [[gnu::noinline]] void pass_on(const Barrier& barrier, WarpRunner& warp, bool whole_block);
 
   BlockRunner& block_;
   std::array<Barrier, 16> barriers_;
   std::uint32_t in_use_ = 0;
-  /// A __syncthreads that a warp waits at, where another that comes need only be counted.
+  /// The fast path: the pc and the number of a plain `__syncthreads` at which a warp already waits.
+  /// Another warp that arrives at the same pc only has to be counted.
   static constexpr std::uint32_t none = ~0U;
   std::uint32_t plain_pc_ = none, plain_number_ = 0;
 };

@@ -18,9 +18,9 @@ void BlockRunner::start(std::uint64_t turn) {
   core.observers.block_start(*this);
 }
 
-bool BlockRunner::take_turn() {
+bool BlockRunner::run_slice() {
   polled = signalled = false;
-  turn_began_ = core.instructions;
+  slice_began_ = core.instructions;
   for (bool interrupted = false; live_warps_ > 0 && !interrupted;) {
     bool moved = false;
     for (const auto& each : runners_) {
@@ -31,7 +31,7 @@ bool BlockRunner::take_turn() {
     if (!moved) break_deadlock();
     if (signalled && core.grid.launch.stragglers) break;
   }
-  instructions_ += core.instructions - std::exchange(turn_began_, core.instructions);
+  instructions_ += core.instructions - std::exchange(slice_began_, core.instructions);
   return live_warps_ == 0;
 }
 

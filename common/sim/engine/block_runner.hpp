@@ -19,7 +19,7 @@ class BlockRunner : public Block {
   /// Becomes the block that has this turn to start. Each turn must be later than the one before.
   void start(std::uint64_t turn);
   /// Runs for one time slice: until the block ends, which returns true, or has looped for a while.
-  bool take_turn();
+  bool run_slice();
   [[nodiscard]] bool has_begun() const { return instructions_ != 0; }
 
   [[nodiscard]] WarpRunner& runner(unsigned warp) const { return *runners_[warp]; }

@@ -8,8 +8,8 @@
 namespace course::sim {
 namespace {
 
-/// Starting a thread costs about as much as this many instructions. Below it, a launch stays on
-/// one core, so that the threads that its findings name are the same in every run.
+/// Starting a host thread costs about as much as this many instructions. A shorter launch stays on
+/// one core, so its findings also name the same threads in every run.
 constexpr std::uint64_t worth_more_cores = 20'000;
 
 }  // namespace

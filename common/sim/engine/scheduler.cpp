@@ -8,12 +8,12 @@ namespace course::sim {
 Scheduler::Scheduler(Grid& grid, GridProgress& progress)
     : core(grid), grid_(grid), deadlock_(progress) {}
 
-void Scheduler::run(const SampleLimits* sample, const std::function<void()>& between_turns) {
+void Scheduler::run(const SampleLimits* sample, const std::function<void()>& between_slices) {
   try {
     if (sample != nullptr) {
-      run_sample(*sample, between_turns);
+      run_sample(*sample, between_slices);
     } else {
-      run_blocks(between_turns);
+      run_blocks(between_slices);
     }
   } catch (const Abort& abort) {
     grid_.fail(abort.fault, true);
@@ -27,19 +27,21 @@ void Scheduler::run(const SampleLimits* sample, const std::function<void()>& bet
   deadlock_.leave();
 }
 
-// One block at a time is quickest. More begin only when those that are running wait for them.
-// But blocks that send signals run together, more than a warp has lanes, so that each meets the
-// others half done. They begin in order, and then the last goes first.
-void Scheduler::run_blocks(const std::function<void()>& between_turns) {
+// Running one block at a time is fastest, so more blocks begin only when all the running ones wait.
+//
+// Kernels whose blocks signal each other are the exception. Many of their blocks run together, so
+// that each finds the others half done and a missing wait shows. Their first slices go in the order
+// of the grid, and later ones in reverse.
+void Scheduler::run_blocks(const std::function<void()>& between_slices) {
   if (grid_.launch.cooperative) admit(grid_.launch.grid.count());
   for (std::uint64_t waits = 0;
-       !grid_.must_end() && (!resident_.empty() || admit_wave(between_turns));) {
+       !grid_.must_end() && (!resident_.empty() || admit_wave(between_slices));) {
     const std::uint64_t changes_before = core.changes;
     const bool backwards = grid_.program.pauses && resident_.back()->has_begun();
     bool all_wait = true;
     for (std::size_t turn = 0; turn < resident_.size(); ++turn) {
       auto& block = resident_[backwards ? resident_.size() - 1 - turn : turn];
-      if (block->take_turn()) {
+      if (block->run_slice()) {
         retire(std::move(block));
         all_wait = false;
       } else {
@@ -48,7 +50,7 @@ void Scheduler::run_blocks(const std::function<void()>& between_turns) {
     }
     std::erase(resident_, nullptr);
     core.checks.limit_shadow_memory(grid_);
-    between_turns();
+    between_slices();
 
     const bool quiet = core.changes == changes_before;
     if (!quiet) {
@@ -65,18 +67,19 @@ void Scheduler::run_blocks(const std::function<void()>& between_turns) {
   }
 }
 
-bool Scheduler::admit_wave(const std::function<void()>& between_turns) {
+bool Scheduler::admit_wave(const std::function<void()>& between_slices) {
   if (!grid_.launch.stragglers || !grid_.program.communicates) {
     return admit(grid_.program.pauses ? blocks_run_together : 1);
   }
   while (resident_.empty() && !grid_.must_end() && admit(blocks_run_together)) {
-    overtake_stragglers(between_turns);
+    overtake_stragglers(between_slices);
   }
   return !resident_.empty();
 }
 
-void Scheduler::overtake_stragglers(const std::function<void()>& between_turns) {
-  constexpr int most_rounds = 64;  // Not every loop that waits is recognized as one.
+void Scheduler::overtake_stragglers(const std::function<void()>& between_slices) {
+  // A limit is needed, since some loops that wait do not look like polling.
+  constexpr int most_rounds = 64;
   const Stragglers& stragglers = *grid_.launch.stragglers;
   std::vector<unsigned> signals_sent(resident_.size());
   bool some_moved = true;
@@ -87,33 +90,34 @@ void Scheduler::overtake_stragglers(const std::function<void()>& between_turns) 
       const bool is_held =
           stragglers.blocks[place] && signals_sent[place] >= stragglers.after_signals;
       if (block == nullptr || is_held) continue;
-      const bool ended = block->take_turn();
+      const bool ended = block->run_slice();
       some_moved = some_moved || ended || !block->polled;
       if (block->signalled) ++signals_sent[place];
       if (ended) retire(std::move(block));
     }
-    between_turns();
+    between_slices();
   }
   std::erase(resident_, nullptr);
 }
 
-void Scheduler::run_sample(const SampleLimits& limits, const std::function<void()>& between_turns) {
+void Scheduler::run_sample(const SampleLimits& limits,
+                           const std::function<void()>& between_slices) {
   BlockRunner& block = *resident_.emplace_back(std::make_unique<BlockRunner>(core));
   for (std::uint64_t turn = 0; turn < grid_.blocks_to_run(); ++turn) {
     if (grid_.fault() != Fault::none || limits.launch_is_spent(core)) break;
     block.start(turn);
-    core.observers.block_end(block, run_alone(block, limits, between_turns));
+    core.observers.block_end(block, run_alone(block, limits, between_slices));
     core.checks.mistakes.forget_block(block.index);
   }
 }
 
 BlockEnding Scheduler::run_alone(BlockRunner& block, const SampleLimits& limits,
-                                 const std::function<void()>& between_turns) {
+                                 const std::function<void()>& between_slices) {
   using enum BlockEnding;
   deadlock_.reset();
-  for (std::uint64_t changes_before = core.changes; !block.take_turn();
+  for (std::uint64_t changes_before = core.changes; !block.run_slice();
        changes_before = core.changes) {
-    between_turns();
+    between_slices();
     if (core.changes != changes_before) deadlock_.reset();
     core.stalled = deadlock_.is_stalled();
     if (core.changes == changes_before && deadlock_.is_in_cycle(resident_)) return waiting;

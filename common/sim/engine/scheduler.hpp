@@ -25,9 +25,9 @@ class Scheduler {
  public:
   Scheduler(Grid& grid, GridProgress& progress);
 
-  /// Runs until no block is left or the launch must end, and calls `between_turns` often. `sample`
+  /// Runs until no block is left or the launch must end, and calls `between_slices` often. `sample`
   /// is null unless the launch is sampled.
-  void run(const SampleLimits* sample, const std::function<void()>& between_turns);
+  void run(const SampleLimits* sample, const std::function<void()>& between_slices);
 
   /// The blocks that it has begun and not finished.
   [[nodiscard]] const BlockRunners& resident() const { return resident_; }
@@ -38,14 +38,14 @@ class Scheduler {
   std::exception_ptr exception;                 ///< Set if an instruction or an observer threw.
 
  private:
-  void run_blocks(const std::function<void()>& between_turns);
+  void run_blocks(const std::function<void()>& between_slices);
   /// Begins the next blocks, when none is running. Returns false if none is left.
-  bool admit_wave(const std::function<void()>& between_turns);
+  bool admit_wave(const std::function<void()>& between_slices);
   /// Runs a new wave, but holds back those of Launch::stragglers until the rest must wait.
-  void overtake_stragglers(const std::function<void()>& between_turns);
-  void run_sample(const SampleLimits& limits, const std::function<void()>& between_turns);
+  void overtake_stragglers(const std::function<void()>& between_slices);
+  void run_sample(const SampleLimits& limits, const std::function<void()>& between_slices);
   BlockEnding run_alone(BlockRunner& block, const SampleLimits& limits,
-                        const std::function<void()>& between_turns);
+                        const std::function<void()>& between_slices);
   /// Starts up to that many more blocks. False if none is left, or if the GPU has no room.
   bool admit(std::size_t blocks);
   void retire(std::unique_ptr<BlockRunner> block);

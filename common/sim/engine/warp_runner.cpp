@@ -9,8 +9,9 @@
 namespace course::sim {
 namespace {
 
-/// How many times a warp may go round loops before others get a turn, and what it costs to poll.
-constexpr int turn_length = 256, polling_cost = 32;
+/// A warp's time slice is this many iterations of loops. An iteration that polls a flag counts as
+/// `polling_cost` of them, so that a warp that only waits soon makes way.
+constexpr int slice_length = 256, polling_cost = 32;
 
 }  // namespace
 
@@ -20,7 +21,7 @@ WarpRunner::WarpRunner(BlockRunner& owner, unsigned position)
 void WarpRunner::start() {
   reset();
   skipped_sync_ = {};
-  budget_ = turn_length;
+  budget_ = slice_length;
   can_run_ = true;
 }
 
@@ -91,7 +92,8 @@ bool WarpRunner::run_diverged() {
   return false;
 }
 
-// The lanes furthest back go first, until they catch up with the next.
+// The lanes with the lowest pc run first, until they reach the next path. With the order that
+// compile/layout.hpp gives the code, that makes divergent lanes reconverge.
 std::pair<Path, std::uint32_t> WarpRunner::take_lowest_path() {
   auto first = paths_.end();
   std::uint32_t stop = program.code.size();
@@ -129,19 +131,20 @@ void WarpRunner::follow(std::uint32_t pc, LaneMask active, std::uint32_t stop) {
     const Instruction& instruction = code[next++];
     const LaneMask lanes = instruction.guarded ? active & test(instruction.guard) : active;
     core.instructions += instruction.weight;
-    if (observed_ || taint.any()) instrument(instruction, active, lanes);
+    if (observed_) core.observers.instruction(*this, instruction, active, lanes);
+    if (taint.any()) track_taint(instruction, active, lanes);
     if (lanes == 0) continue;
     if (instruction.flow == Flow::next) [[likely]] {
       instruction.run(instruction, *this, lanes);
     } else if (instruction.flow == Flow::branch) {
-      const bool loops = instruction.target <= pc, turn_over = loops && spend_turn();
+      const bool loops = instruction.target <= pc, slice_over = loops && spend_slice();
       if (loops && lanes != alive) skipped_sync_.looped_apart = true;
-      if (lanes == active && !turn_over) {
+      if (lanes == active && !slice_over) {
         next = instruction.target;
         continue;
       }
       park(pc + 1, active & ~lanes);
-      return turn_over ? yield(instruction.target, lanes) : park(instruction.target, lanes);
+      return slice_over ? yield(instruction.target, lanes) : park(instruction.target, lanes);
     } else if (instruction.flow == Flow::converge && are_all_here(instruction, lanes)) {
       run_together(instruction, lanes);
     } else {
@@ -152,9 +155,7 @@ void WarpRunner::follow(std::uint32_t pc, LaneMask active, std::uint32_t stop) {
   park(pc, active);
 }
 
-void WarpRunner::instrument(const Instruction& instruction, LaneMask active, LaneMask lanes) {
-  core.observers.instruction(*this, instruction, active, lanes);
-  if (!taint.any()) return;
+void WarpRunner::track_taint(const Instruction& instruction, LaneMask active, LaneMask lanes) {
   if (instruction.guarded) check_taint(*this, instruction, instruction.guard, active);
   if (lanes != 0 && instruction.flow != Flow::converge) propagate_taint(*this, instruction, lanes);
 }
@@ -188,7 +189,7 @@ void WarpRunner::leave(std::uint32_t pc, LaneMask lanes) {
       break;
     case Flow::call:
       for_each_lane(lanes, [&](unsigned lane) { park(stacks.call(pc, lane), lane_bit(lane)); });
-      interrupted_ = spend_turn();
+      interrupted_ = spend_slice();
       break;
     default:
       for_each_lane(lanes, [&](unsigned lane) {
@@ -197,7 +198,7 @@ void WarpRunner::leave(std::uint32_t pc, LaneMask lanes) {
         if (choice >= table.size()) throw Abort{Fault::illegal_address};
         park(table[choice], lane_bit(lane));
       });
-      interrupted_ = spend_turn();
+      interrupted_ = spend_slice();
   }
 }
 
@@ -212,10 +213,10 @@ void WarpRunner::park(std::uint32_t pc, LaneMask lanes, Path::State state) {
   paths_.push_back({pc, lanes, state});
 }
 
-bool WarpRunner::spend_turn() {
+bool WarpRunner::spend_slice() {
   budget_ -= polled ? polling_cost : 1;
   if (budget_ > 0) return false;
-  budget_ = turn_length;
+  budget_ = slice_length;
   return true;
 }
 

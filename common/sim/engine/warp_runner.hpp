@@ -48,14 +48,14 @@ class WarpRunner : public Warp {
   void wake_yielded();
   /// Runs the `active` lanes from `pc` until they reach `stop`, branch apart or have to wait.
   inline void follow(std::uint32_t pc, LaneMask active, std::uint32_t stop);
-  /// Tells the observers of an instruction that is about to run, and propagates taint through it.
-  void instrument(const Instruction& instruction, LaneMask active, LaneMask lanes);
+  /// Checks the guard of an instruction that is about to run, and propagates taint through it.
+  void track_taint(const Instruction& instruction, LaneMask active, LaneMask lanes);
   /// Executes an instruction that ends a path: a wait, a call, a return or an indexed branch.
   void leave(std::uint32_t pc, LaneMask lanes);
   /// Puts lanes back among the paths, and merges them with any that are at the same place.
   void park(std::uint32_t pc, LaneMask lanes, Path::State state = Path::State::ready);
   /// Charges one iteration of a loop to the warp's time slice. True if the slice is used up.
-  [[nodiscard]] bool spend_turn();
+  [[nodiscard]] bool spend_slice();
   void yield(std::uint32_t pc, LaneMask lanes);
 
   // The functions below are in convergence.cpp.

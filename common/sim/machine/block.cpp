@@ -49,7 +49,7 @@ Location Block::waits_at() const {
 
 std::uint64_t Block::cycles() const {
   constexpr std::uint64_t cycles_per_instruction = 4;
-  return (instructions_ + core.instructions - turn_began_) * cycles_per_instruction + idle_cycles;
+  return (instructions_ + core.instructions - slice_began_) * cycles_per_instruction + idle_cycles;
 }
 
 std::uint64_t Block::read_clock() {

@@ -33,7 +33,7 @@ class Block {
     return variable < variables_.size() ? &variables_[variable] : nullptr;
   }
 
-  /// The cycles since the block began. It is later at each call.
+  /// Reads the block's clock, in cycles since it began. Each call gives a later time.
   std::uint64_t read_clock();
   [[nodiscard]] std::uint64_t cycles() const;
 
@@ -44,8 +44,9 @@ class Block {
   TaintSources taint_sources;
   std::string output;
   std::uint64_t idle_cycles = 0;
-  bool polled = false;     ///< In its last turn, a warp seemed to wait for a flag.
-  bool signalled = false;  ///< In its last turn, it sent a signal as Stragglers counts them.
+  bool polled = false;  ///< In its last time slice, a warp polled a flag.
+  /// In its last time slice, it sent a signal to other blocks, as Stragglers defines one.
+  bool signalled = false;
 
  protected:
   /// Becomes the block that has this turn to start, with no value in its shared memory.
@@ -53,7 +54,7 @@ class Block {
 
   std::vector<Warp*> warps_;
   std::uint64_t instructions_ = 0;  ///< How many it has executed in its earlier time slices.
-  std::uint64_t turn_began_ = 0;    ///< Core::instructions when its current time slice began.
+  std::uint64_t slice_began_ = 0;   ///< Core::instructions when its current time slice began.
 
  private:
   std::vector<std::byte> shared_bytes_;

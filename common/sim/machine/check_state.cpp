@@ -2,7 +2,7 @@
 
 namespace course::sim {
 
-// Scattered accesses to single bytes need 24 bytes of records for each.
+// The limit is needed because scattered accesses to single bytes take 24 bytes of records for each.
 void CheckState::limit_shadow_memory(const Grid& grid) {
   constexpr std::int64_t always_allowed = 48 << 20;
   if (records.bytes_in_use() <= always_allowed / grid.cores) return;

@@ -107,7 +107,8 @@ Region* Grid::region(Address address) {
                       !writable_.contains(allocation);
     if (allocation->kind == MemoryKind::constant) return &found;
     found.shadow = std::make_unique<ShadowMemory>(found.address, found.bytes);
-    // Where blocks signal, the two could come before an access that a third does not.
+    // Saturation relies on blocks being unordered. If they signal each other, the two recorded
+    // atomics could happen before an access that still races with a third.
     constexpr std::size_t table_bytes = 256 << 10;
     if (found.bytes <= table_bytes && !program.communicates)
       found.shadow->saturated.emplace().track(found.bytes);

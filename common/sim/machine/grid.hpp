@@ -39,20 +39,21 @@ class Grid {
   Allocation* allocate(std::size_t bytes, const Location& where);
   void free(Allocation& allocation, const Location& where);
 
-  /// The blocks that run are numbered by their turn to start. This gives a turn's place in the
-  /// grid.
+  /// Blocks are numbered by their turn to start, which differs from their index in the grid only in
+  /// a sampled launch. This gives the index for a turn.
   [[nodiscard]] std::uint64_t block_at(std::uint64_t turn) const {
     return sampled_blocks_.empty() ? turn : sampled_blocks_[turn];
   }
   [[nodiscard]] std::uint64_t blocks_to_run() const { return blocks_to_run_; }
-  /// Takes up to `wanted` turns that have not begun: the first, and the one after the last.
+  /// Takes up to `wanted` turns that no core has yet, as a half-open range.
   std::pair<std::uint64_t, std::uint64_t> take_blocks(std::uint64_t wanted);
   /// Whether the launch has more threads than could ever be simulated. Only its first blocks run.
   [[nodiscard]] bool is_enormous() const {
     return !launch.sampling && blocks_to_run_ < launch.grid.count();
   }
 
-  /// Keeps the first fault. Unless `at_once`, blocks that have begun run to their end.
+  /// Ends the launch. Only the first fault is kept. Unless `at_once` is set, the blocks that have
+  /// begun still run to their end.
   void fail(Fault how, bool at_once);
   [[nodiscard]] Fault fault() const { return fault_; }
   [[nodiscard]] bool must_end() const { return aborted_.load(std::memory_order_relaxed); }

@@ -36,8 +36,9 @@ class ObserverList {
     for (Observer* observer : of_instructions_)
       observer->on_instruction(warp, reached, active, executing);
   }
-  void access(const Warp& warp, const Instruction& accessing, const Request& request,
-              AccessGroup group) const {
+  // It is kept out of line, since a loop there would slow the accesses that nobody observes.
+  [[gnu::noinline]] void access(const Warp& warp, const Instruction& accessing,
+                                const Request& request, AccessGroup group) const {
     for (Observer* observer : of_accesses_) observer->on_access(warp, accessing, request, group);
   }
   void bad_access(const Warp& warp, unsigned lane, const BadAccess& bad) const {

@@ -1,6 +1,9 @@
 /// @file
-/// What an instruction's last access to memory was like. Its next is likely to be the same, but
-/// somewhere else in the region, and that takes much less checking than one that is new.
+/// The access-pattern cache, which remembers the last access of each memory instruction.
+///
+/// The next access usually has the same lanes at the same distances from each other, only further
+/// along the same region. One vector comparison confirms that, and replaces the search for the
+/// region, the bounds check of each lane and the analysis of the pattern.
 #pragma once
 
 #include <vector>
@@ -14,27 +17,32 @@ class Block;
 struct CachedPattern {
   AccessPattern pattern;
   Request request;
-  const Block* block = nullptr;  ///< Whose it is. Null while there is none.
+  /// The block that may use the entry, since each block has its own regions of shared memory. It is
+  /// null while the entry is invalid.
+  const Block* block = nullptr;
 
-  // The address of the first lane: what it was, the lowest that it may be, and how much higher.
-  Address last = 0, lowest = 0, room = 0;
-  std::uint32_t global_bytes = 0;  ///< That one access moves.
+  Address filled_at = 0;  ///< The first lane's address when the entry was filled.
+  /// The pattern is in bounds while the first lane's address is from `lowest` to `lowest + range`.
+  Address lowest = 0, range = 0;
+  std::uint32_t global_bytes = 0;
 
-  Region* buffer = nullptr;  ///< The last region of global memory,
+  /// The last global region used. It spares most misses a search.
+  Region* buffer = nullptr;
 
-  /// Takes up the pattern, whose first lane had the address `first`.
+  /// Makes the entry valid for `pattern`, whose first lane had the address `first`. Local memory is
+  /// never cached, because each lane has a stack of its own.
   void fill(const Block& owner, Address first) {
     const Region& region = *pattern.region;
     block = region.place.space != Space::local ? &owner : nullptr;
-    last = first;
+    filled_at = first;
     lowest = first - pattern.begin;
-    room = region.bytes - (pattern.end - pattern.begin);
+    range = region.bytes - (pattern.end - pattern.begin);
     global_bytes =
         region.place.space == Space::global ? pattern.bytes * std::popcount(pattern.lanes) : 0;
   }
 
-  /// Sets `group` to the one group that a AddressResolver would find, if the access follows the
-  /// habit.
+  /// Whether the access is a hit. If so, `group` is set to the only group that an AddressResolver
+  /// would find for it.
   template <class W>
   [[gnu::always_inline]] bool matches(const Block& asking, const W* addresses,
                                       std::int32_t displacement, LaneMask lanes,
@@ -42,10 +50,10 @@ struct CachedPattern {
     if (block != &asking || lanes != pattern.lanes) return false;
     const unsigned lane = first_lane(lanes);
     const Address first = addresses[lane] + Address(displacement);
-    if (first - lowest > room || (first & (pattern.bytes - 1)) != 0 ||
+    if (first - lowest > range || (first & (pattern.bytes - 1)) != 0 ||
         !have_same_offsets(addresses, W{addresses[lane] - pattern.offsets[lane]}))
       return false;
-    group = {&pattern, static_cast<std::uint32_t>(first - last)};
+    group = {&pattern, static_cast<std::uint32_t>(first - filled_at)};
     return true;
   }
 

@@ -15,7 +15,7 @@ std::byte* PrivateSums::target(Region& region) {
     if (entries_.size() == most_regions || region.bytes > largest || region.address % 4 != 0)
       return nullptr;
     entry = entries_.insert(entry, {&region, std::vector<std::uint32_t>(region.bytes / 4)});
-    pattern_cache_.invalidate();  // An access that follows one would not settle.
+    pattern_cache_.invalidate();  // A hit in the cache would skip the flush.
   }
   return entry->sums.empty() ? nullptr : reinterpret_cast<std::byte*>(entry->sums.data());
 }

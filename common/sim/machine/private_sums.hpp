@@ -1,8 +1,9 @@
 /// @file
-/// What one core has added atomically to small buffers, kept apart so that cores do not contend.
+/// Privatizes atomic additions: each core adds to its own copy of a small buffer, so that cores do
+/// not contend for it.
 ///
-/// Only kernels whose blocks send each other no signals run on several cores. So nobody can tell
-/// when the sums arrive, as long as the core that made them sees its own.
+/// Only kernels whose blocks send each other no signals run on several cores. So no thread can tell
+/// when the sums reach the buffer, as long as each core flushes its own before it reads there.
 #pragma once
 
 #include <cstddef>
@@ -22,7 +23,7 @@ class PrivateSums {
   /// Where this core can add 32-bit integers to the region without a lock, or null.
   std::byte* target(Region& region);
 
-  /// Before the core does anything else there.
+  /// Adds this core's sums to the region. Call it before any other kind of access there.
   void flush(const Region& region) {
     for (Entry& entry : entries_) {
       if (entry.region == &region) flush(entry);
@@ -33,7 +34,8 @@ class PrivateSums {
  private:
   struct Entry {
     Region* region = nullptr;
-    std::vector<std::uint32_t> sums;  ///< Empty once settled: the region is then used directly.
+    /// It is empty once flushed, and additions then go straight to the region.
+    std::vector<std::uint32_t> sums;
   };
 
   void flush(Entry& entry);

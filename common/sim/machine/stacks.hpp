@@ -24,15 +24,15 @@ class Stacks {
 
   /// Takes room that lasts until the lane's function returns, and gives its offset in the stack.
   std::uint32_t allocate(const Instruction& instruction, unsigned lane, std::uint64_t bytes);
-  /// What the lane has taken that way, oldest first.
+  /// The lane's ranges from allocate(), oldest first.
   [[nodiscard]] std::vector<FrameRange>& allocations(unsigned lane) { return allocations_[lane]; }
 
   /// The innermost of the lane's calls that is in the program's own source, or else `site`.
   [[nodiscard]] std::uint32_t own_site(unsigned lane, std::uint32_t site) const;
-  /// Where the calls are that the lane is inside.
+  /// The pc of each call that the lane is inside, outermost first.
   [[nodiscard]] std::vector<std::uint32_t> calls(unsigned lane) const;
 
-  /// Lane n has the bytes from n times the stride.
+  /// All the warp's stacks. That of lane n starts at n times the stride.
   [[nodiscard]] Region& region() { return region_; }
   [[nodiscard]] const Region& region() const { return region_; }
   [[nodiscard]] std::uint32_t stride() const { return stride_; }
@@ -53,6 +53,7 @@ class Stacks {
   [[noreturn]] void overflow(const Instruction& instruction, unsigned lane) const;
   void make_room(unsigned lane, std::uint32_t start, std::uint32_t bytes);
   void open_frame(unsigned lane, std::uint32_t frame, std::uint32_t bytes);
+  /// Copies a call's arguments or results from one frame to another, with their taint.
   void pass(unsigned lane, std::uint32_t to_frame, const std::vector<FrameRange>& to,
             std::uint32_t from_frame, const std::vector<FrameRange>& from);
 

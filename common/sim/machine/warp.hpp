@@ -14,12 +14,12 @@ namespace course::sim {
 class Block;
 class Core;
 
-/// Ends the launch at once.
+/// Thrown to end the launch at once.
 struct Abort {
   Fault fault = Fault::none;
 };
 
-/// Memory for slots.
+/// Aligned storage for a warp's registers, or for a program's constants.
 class RegisterFile {
  public:
   explicit RegisterFile(std::size_t bytes) : lines_(bytes / slot_alignment + 1) {}
@@ -33,14 +33,15 @@ class RegisterFile {
   std::vector<Line> lines_;
 };
 
-/// Lanes of a warp that are at the same instruction.
+/// The lanes of a warp that are at the same instruction. A warp that has diverged has several
+/// paths.
 struct Path {
   enum class State : std::uint8_t {
     ready,
     yielded,     ///< Has looped for a while, and lets the other lanes go first.
     converging,  ///< Waits for the other lanes in its mask.
-    at_barrier,  ///< Waits for the rest of the warp,
-    arrived,     ///< and then for the other warps.
+    at_barrier,  ///< Waits at a barrier for the rest of its warp.
+    arrived,     ///< Waits at a barrier for the other warps.
   };
   std::uint32_t pc = 0;
   LaneMask lanes = 0;
@@ -73,7 +74,7 @@ class Warp : public Registers {
   void report(const Instruction& instruction, unsigned lane, const decltype(Mistake::facts)& facts);
 
   [[nodiscard]] const std::vector<Path>& paths() const { return paths_; }
-  /// Changes whenever its registers, local memory or paths do.
+  /// A hash of the warp's registers, local memory and paths.
   [[nodiscard]] std::uint64_t fingerprint() const;
 
   Block& block;
@@ -84,7 +85,7 @@ class Warp : public Registers {
   RegisterTaint taint;
   Stacks stacks;
 
-  bool polled = false;  ///< It has looked at a flag, and may be waiting for it.
+  bool polled = false;  ///< It has read a flag, and may be spinning on it.
   std::vector<PendingCopy> copies;
   Lanes<std::uint32_t> copy_groups{};  ///< How many groups of copies each lane has committed.
 

@@ -20,7 +20,7 @@ unsigned sectors_of(AccessGroup group) {
   return std::unique(sectors.begin(), end) - sectors.begin();
 }
 
-/// The most different words that these lanes want from one bank.
+/// The passes that these lanes take: the largest number of distinct words wanted from one bank.
 unsigned passes_of(AccessGroup group, LaneMask lanes) {
   const unsigned width = std::max(group.bytes(), bank_bytes),
                  banks = bank_count * bank_bytes / width;
@@ -35,7 +35,7 @@ unsigned passes_of(AccessGroup group, LaneMask lanes) {
   return std::ranges::max(wanted);
 }
 
-/// Whether no lane wants another address than the lane whose number differs in `bit`.
+/// Whether each lane has the same address as its partner, the lane whose number differs in `bit`.
 bool agree_in_pairs(AccessGroup group, unsigned bit) {
   bool agree = true;
   for_each_lane(group.lanes(), [&](unsigned lane) {

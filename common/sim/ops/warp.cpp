@@ -11,7 +11,7 @@ namespace {
 
 enum class Shuffle : std::uint8_t { up, down, butterfly, index };
 
-/// Makes a result suspect if its source was, or if the lane that it comes from took no part.
+/// Taints a result if its source was tainted, or if the lane that it comes from took no part.
 void shuffle_taint(const Instruction& instruction, Warp& warp, LaneMask lanes,
                    const Lanes<std::uint32_t>& from) {
   RegisterTaint& taint = warp.taint;

@@ -1,8 +1,13 @@
 /// @file
-/// How addresses of shared memory, local memory and functions are made up.
+/// The formats of addresses in shared memory, in local memory and of functions.
 ///
-/// Each carries the variable that it was derived from, so that an overrun from one array into the
-/// next is still an overrun. Their low bits are the true offset, which keeps alignment and banks.
+/// Each address carries its provenance, the variable that it was derived from, so that an overrun
+/// from one array into the next is still an overrun. Its low bits hold the true offset, which keeps
+/// alignment and banks right. That offset is biased, so a negative index does not borrow from the
+/// fields above it.
+///
+/// The top four bits of a generic address name its window: 1 is local memory, 2 is shared memory
+/// and 3 is a function. Any other address is global.
 #pragma once
 
 #include <cstdint>
@@ -29,7 +34,12 @@ constexpr Space space_of(Address generic) {
   return generic >> 60 == shared_window >> 60 ? Space::shared : Space::global;
 }
 
-/// A shared address has 32 bits: 12 for the variable, and 20 for the offset in the block's memory.
+/// A shared address has 32 bits. Its offset counts from the start of the block's shared memory.
+///
+///      31            20 19                    0
+///     +----------------+-----------------------+
+///     |  variable + 1  |     offset + bias     |
+///     +----------------+-----------------------+
 namespace shared_address {
 inline constexpr std::uint32_t bias = 1 << 19, max_variables = 4094;
 constexpr std::uint32_t make(std::uint32_t variable, std::uint32_t offset) {
@@ -40,8 +50,14 @@ constexpr std::uint32_t variable(Address address) {
 }
 }  // namespace shared_address
 
-/// A local address has 14 bits for the object, 20 for where its frame starts in the thread's
-/// stack, and 26 for the offset in that stack. It is the sum of `make` and `frame_pointer`.
+/// A local address is the sum of `make` and `frame_pointer`. The object is an index into
+/// Program::local_objects. The frame's start and the offset count from the base of the thread's
+/// stack.
+///
+///      63  60 59        46 45             26 25                0
+///     +------+------------+-----------------+-------------------+
+///     | 0001 |   object   |  frame's start  |   offset + bias   |
+///     +------+------------+-----------------+-------------------+
 namespace local_address {
 inline constexpr std::uint32_t bias = 1 << 25, max_objects = 1 << 14, max_stack_bytes = 512 << 10;
 constexpr Address make(std::uint32_t object, std::uint32_t offset_in_frame) {

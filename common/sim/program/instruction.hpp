@@ -23,22 +23,23 @@ enum class Flow : std::uint8_t {
   ret,
   exit,
   barrier,
-  pause,  ///< Follows a signal to other blocks, which get their turn before this one goes on.
+  /// Ends the block's time slice after a signal, so that other blocks see it half done.
+  pause,
 };
 
-/// How a suspect value (uninitialized, or read in a race) passes through an instruction.
+/// How taint passes from an instruction's sources to its results: see shadow/taint.hpp.
 enum class TaintRule : std::uint8_t {
-  compute,      ///< A suspect source makes the results suspect.
-  copy,         ///< The same, but the bits are only moved, split or widened, as padding may be.
-  pack,         ///< Joins the bits of several sources: suspect only if all of them are.
+  compute,      ///< Any tainted source taints the results.
+  copy,         ///< Like `compute`, but bits are only moved, split or widened, as padding may be.
+  pack,         ///< Joins several sources. The result is tainted only if all are.
   select,       ///< Sources are (a, b, predicate): only the chosen one counts.
-  logical_and,  ///< A clean false predicate decides the result.
-  logical_or,   ///< A clean true predicate decides the result.
-  use,          ///< Any suspect source is a finding.
-  custom,       ///< The handler sees to it.
+  logical_and,  ///< An untainted false predicate decides the result.
+  logical_or,   ///< An untainted true predicate decides the result.
+  use,          ///< Any tainted source is reported.
+  custom,       ///< The instruction's handler propagates the taint itself.
 };
 
-/// The counter that an instruction adds to.
+/// The profiler's counter that an instruction adds to, besides the count of instructions.
 enum class CounterKind : std::uint8_t { none, multiply_add, matrix, shuffle };
 
 /// Instruction::options of a barrier. Its sources are the number, the count of threads (0 for
@@ -54,7 +55,7 @@ struct alignas(64) Instruction {
   Handler run = nullptr;
   const Slot* operands = nullptr;  ///< The results, then the sources.
   Slot guard;
-  Slot members;               ///< With Flow::converge.
+  Slot members;               ///< The member mask, if the flow is Flow::converge.
   std::uint32_t options = 0;  ///< For the handler: a rounding mode, flags, a size.
   std::uint32_t target = 0;   ///< Where a branch goes, or an index into a table of the Program.
   std::int32_t offset = 0;    ///< Added to an address.

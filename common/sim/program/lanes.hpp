@@ -24,7 +24,7 @@ void for_each_lane(LaneMask lanes, Visit visit) {
   for (; lanes != 0; lanes &= lanes - 1) visit(first_lane(lanes));
 }
 
-/// Calls `visit` with the first lane of each octet.
+/// Calls `visit` with the first lane of each vector of eight: 0, 8, 16 and 24.
 template <class Visit>
 [[gnu::always_inline]] inline void for_each_vector(Visit visit) {
 #pragma GCC unroll 4

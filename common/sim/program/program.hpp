@@ -16,14 +16,17 @@ namespace course::sim {
 /// A line of source, as findings and counters name it.
 struct Site {
   Location location;
-  bool system = false;           ///< No line of the program's own leads here, short of a call.
-  bool library = false;          ///< The code itself is from CUB, Thrust or libcu++.
-  std::uint32_t in_library = 0;  ///< The site of this line for library code that it calls.
+  /// The line is in a system header, and was not inlined into the program's own source.
+  bool system = false;
+  bool library = false;  ///< The code itself is from CUB, Thrust or libcu++.
+  /// For a line that makes a call: the site that is blamed for library code inside the call.
+  std::uint32_t in_library = 0;
 };
 
 /// Bytes of a function's frame in local memory.
 struct FrameRange {
-  static constexpr std::uint32_t varies = ~0U;  ///< The `bytes` of what alloca gives.
+  /// The `bytes` of an object from alloca, whose size varies.
+  static constexpr std::uint32_t varies = ~0U;
   std::uint32_t offset = 0, bytes = 0;
 };
 
@@ -31,7 +34,8 @@ struct Routine {
   Address address = 0;  ///< What a pointer to it holds.
   std::uint32_t entry = 0, frame_bytes = 0;
   std::vector<FrameRange> parameters, results;
-  std::vector<Slot> saved;  ///< Its registers, if a call that it makes can enter it again.
+  /// The registers to save round each call, if the function is recursive.
+  std::vector<Slot> saved;
   std::vector<Slot> unset;  ///< Registers that it may read before it writes them.
 };
 
@@ -91,17 +95,18 @@ struct Program {
   std::vector<std::byte> constants;
   std::vector<LaunchConstant> launch_constants;
   std::uint32_t register_bytes = fixed::bytes;
-  std::uint32_t pattern_cache_entries =
-      0;  ///< The `target` of a memory instruction is one of so many Habits.
+  /// The `target` of a memory instruction is the index of its entry in each core's PatternCache.
+  std::uint32_t pattern_cache_entries = 0;
 
   std::vector<SharedVariable> shared;
   std::uint32_t static_shared_bytes = 0;
   std::vector<FrameRange> local_objects;
 
-  /// Its threads may wait for those of other blocks, so its blocks take turns on one core.
+  /// Its blocks can observe each other, so they take turns on one core.
   bool communicates = false;
   bool pauses = false;  ///< It has a Flow::pause.
-  /// Whether it uses volatile accesses as signals. If not, they race as plain ones do.
+  /// Whether it uses volatile accesses as signals in that space. If not, they race as plain ones
+  /// do.
   bool signals_in_global = false, signals_in_shared = false;
   bool needs_stack = false, needs_argument_memory = false, needs_grid_workspace = false;
   /// Bit n is set if a store may use the pointer in bytes 8n to 8n+7 of the arguments.

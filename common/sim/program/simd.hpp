@@ -1,5 +1,5 @@
 /// @file
-/// Eight lanes in one vector, for the few loops that compilers do not vectorize well by themselves.
+/// 256-bit vectors, for the few loops that compilers do not vectorize well by themselves.
 #pragma once
 
 #include <cstdint>
@@ -25,6 +25,7 @@ inline constexpr unsigned vector_lanes = 8;
   return reinterpret_cast<U64x4>(load_u32x8(from));
 }
 
+/// Loads four 32-bit values, and widens each to 64 bits.
 [[gnu::always_inline]] inline U64x4 load_widened(const std::uint32_t* from) {
   return U64x4{from[0], from[1], from[2], from[3]};
 }
@@ -37,7 +38,7 @@ inline constexpr unsigned vector_lanes = 8;
   return values[0];
 }
 
-/// A bit for each lane that is all ones. The others must be zero.
+/// Packs a vector of comparison results, each all ones or zero, into one bit for each lane.
 [[gnu::always_inline]] inline std::uint32_t move_mask(U32x8 truths) {
 #ifdef __AVX__
   using Floats [[gnu::vector_size(32)]] = float;
@@ -60,7 +61,7 @@ inline constexpr unsigned vector_lanes = 8;
 #endif
 }
 
-/// All ones in each lane whose bit is set among the low eight.
+/// The inverse of move_mask(): lane n is all ones if bit n is set, and zero otherwise.
 [[gnu::always_inline]] inline U32x8 expand_mask(std::uint32_t bits) {
   return (U32x8{1, 2, 4, 8, 16, 32, 64, 128} & bits) != 0;
 }

@@ -42,7 +42,7 @@ class Draft {
   Finding finding_;
 };
 
-// Each has a file of its own.
+// Each of these overloads has a file of its own in this folder.
 Finding put_into_words(Draft draft, const BadAccess& access);
 Finding put_into_words(Draft draft, const Race& race);
 Finding put_into_words(Draft draft, const Unwritten& value);

@@ -12,38 +12,43 @@ namespace course::sim {
 
 enum class Operation : std::uint8_t { load, store, atomic };
 
+/// What an instruction asks of memory, before its addresses have been resolved.
 struct Request {
   Slot address;  ///< Instruction::offset is added to it.
   Space space = Space::generic;
   Operation operation = Operation::load;
   std::uint32_t bytes = 0;  ///< Per lane; a power of two.
   bool is_signal = false;   ///< An atomic or volatile load or store.
-  bool only_adds = false;   ///< It can go to the core's PrivateSums.
+  /// It is an atomic addition that may go to the core's PrivateSums.
+  bool only_adds = false;
 
   bool operator==(const Request&) const = default;
 };
 
-/// Where some lanes go in a region.
+/// The offsets in one region that some lanes of a warp access.
 struct AccessPattern {
-  alignas(64) Lanes<std::uint32_t> offsets;  ///< The other lanes have that of the first.
+  /// An idle lane has the offset of the first active one.
+  alignas(64) Lanes<std::uint32_t> offsets;
   Region* region = nullptr;
   LaneMask lanes = 0;
   std::uint32_t bytes = 0;  ///< Per lane.
 
-  // What analyze() finds.
-  LaneMask following = 0;            ///< Lanes that go on where the lane before them ends.
+  // analyze() fills in the fields from here to `ascends`.
+  LaneMask following = 0;            ///< Lanes whose bytes start where the lane before ends.
   LaneMask repeating = 0;            ///< Lanes with the offset of the lane before them.
-  std::uint32_t begin = 0, end = 0;  ///< Of all the bytes.
-  bool ascends = false;              ///< If so, no two lanes share a byte.
+  std::uint32_t begin = 0, end = 0;  ///< The range that covers the bytes of all lanes.
+  bool ascends = false;              ///< Each lane lies above the one before, so none overlap.
 
-  /// Tells it from the other patterns of its core. 0 if it has none.
+  /// Identifies the pattern among those of its core, so that a repeat is recognized without
+  /// comparing offsets. It is 0 if the pattern did not come from the cache.
   std::uint64_t serial = 0;
 
   /// Call it once `offsets`, `lanes` and `bytes` are set.
   void analyze();
 };
 
-/// The lanes of one instruction whose addresses are in the same region: a pattern, moved along.
+/// The lanes of one instruction whose addresses are in the same region. It is a pattern plus a
+/// shift, so a hit in the pattern cache copies no offsets.
 struct AccessGroup {
   const AccessPattern* pattern = nullptr;
   std::uint32_t shift = 0;  ///< Added to each offset of the pattern, modulo 2^32.
@@ -68,7 +73,7 @@ struct AccessGroup {
   }
 };
 
-/// memcpy, without a call for the commonest runs: one word, and one for each lane.
+/// A memcpy that is inlined for the two commonest sizes: one word, and one word for each lane.
 [[gnu::always_inline]] inline void copy_run(std::byte* to, const std::byte* from,
                                             std::uint32_t bytes) {
   constexpr std::uint32_t word = 4;

@@ -10,10 +10,10 @@ namespace course::sim {
 
 enum class AccessKind : std::uint8_t {
   read,
-  strong_read,  ///< An atomic load, or a volatile one that is meant as a signal.
+  strong_read,  ///< An atomic load, or a volatile load of a flag.
   write,
-  same_value_write,  ///< Several threads wrote the same value.
-  strong_write,      ///< A volatile one that is meant as a signal.
+  same_value_write,  ///< A write of the value that another thread also wrote.
+  strong_write,      ///< A volatile store to a flag.
   atomic,
   block_atomic,  ///< Atomic only among the threads of a block.
   compare_and_swap,
@@ -36,7 +36,7 @@ constexpr bool can_race(AccessKind a, AccessKind b) {
   return std::min(a, b) != read || std::max(a, b) != compare_and_swap;
 }
 
-/// A set of kinds has a bit for each.
+/// A set of kinds is a mask with one bit for each kind.
 constexpr unsigned bit_of(AccessKind kind) { return 1U << static_cast<unsigned>(kind); }
 
 inline constexpr auto conflicts_by_kind = [] {
@@ -49,7 +49,7 @@ inline constexpr auto conflicts_by_kind = [] {
   return sets;
 }();
 
-/// The set of kinds that it can race with.
+/// The set of kinds that can race with `kind`.
 constexpr unsigned conflicts_of(AccessKind kind) {
   return conflicts_by_kind[static_cast<unsigned>(kind)];
 }

@@ -44,14 +44,14 @@ bool AccessLog::is_disjoint(AccessGroup group, AccessKind kind, unsigned warp) {
   const Extent extent = extent_of(group);
   if (!changed_.overlaps(extent) && (is_read(kind) || !read_.overlaps(extent))) return true;
 
-  // Beyond this many, the shadow is the quicker way to tell.
+  // With a longer log than this, shadow memory gives the answer sooner than a search does.
   constexpr std::uint32_t worth_a_search = 64;
   if (count_ > worth_a_search) return false;
   const unsigned conflicts = conflicts_of(kind);
   return std::ranges::all_of(accesses(), [&](const Access& earlier) {
     if ((conflicts & bit_of(earlier.record.kind())) == 0) return true;
     const AccessGroup other = group_of(earlier);
-    // A thread may come back to an element that is its alone.
+    // Overlap is harmless if each thread only returns to its own element.
     return !extent_of(other).overlaps(extent) ||
            (earlier.warp == warp && group.pattern->ascends && go_to_same_bytes(group, other));
   });

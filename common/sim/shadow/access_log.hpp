@@ -1,8 +1,10 @@
 /// @file
-/// The accesses to a shared variable since a barrier, for as long as they plainly do not race.
+/// Defers the race check of a shared variable, by logging the accesses since the last barrier.
 ///
-/// In a correct kernel that mostly lasts until the next barrier, which makes them history. They
-/// then never have to be entered in the shadow.
+/// An access is logged only if a cheap test proves that it races with nothing in the log. In a
+/// correct kernel that usually holds until the next barrier, which orders all these accesses before
+/// any later one. The log is then dropped, and shadow memory is never touched. If the test fails,
+/// the log is replayed into shadow memory, which decides.
 #pragma once
 
 #include <algorithm>
@@ -17,30 +19,31 @@ namespace course::sim {
 
 class AccessLog {
  public:
-  /// Forgets everything if the barrier with this stamp is a new one.
+  /// Takes the stamp of the block's latest barrier, and empties the log if that is a new one.
   void advance_to(std::uint64_t barrier) {
     if (barrier != barrier_) restart(barrier);
   }
 
   /// Whether the access is sure to race with nothing since the barrier, nor with itself.
   [[nodiscard]] bool is_race_free(AccessGroup group, AccessKind kind, unsigned warp) {
-    return open_ && (holds_only_harmless(kind) || is_disjoint(group, kind, warp));
+    return open_ && (holds_only(kind) || is_disjoint(group, kind, warp));
   }
 
-  /// Keeps the access if it is clear and there is room.
+  /// Logs the access if it is race-free and there is room. False if it does not.
   bool try_add(AccessGroup group, Record record, unsigned warp);
 
-  /// The same for more of what it took last, in a few steps. It may refuse what add() would take.
+  /// A fast path of try_add() for an access that has the pattern of the last one logged, while the
+  /// log holds only reads or only atomics of the same kind. If it returns false, call try_add().
   bool try_add_same_pattern(std::uint64_t barrier, AccessGroup group, Record record,
                             unsigned warp) {
     if (barrier != barrier_ || group.pattern->serial != last_serial_ ||
-        !holds_only_harmless(record.kind()) || count_ == accesses_.size())
+        !holds_only(record.kind()) || count_ == accesses_.size())
       return false;
     append(group, record, warp);
     return true;
   }
 
-  /// Calls `visit(group, record, warp)` for each access, and takes no more until the next barrier.
+  /// Empties the log through `visit(group, record, warp)`, and closes it until the next barrier.
   template <class Visit>
   void drain(Visit visit) {
     for (const Access& access : accesses()) visit(group_of(access), access.record, access.warp);
@@ -70,9 +73,12 @@ class AccessLog {
   };
 
   void restart(std::uint64_t barrier);
-  [[nodiscard]] bool holds_only_harmless(AccessKind kind) const {
+  /// Whether `kind` is a read or an atomic, and every logged access is of that same kind.
+  [[nodiscard]] bool holds_only(AccessKind kind) const {
     return !is_write(kind) && (kinds_ & ~bit_of(kind)) == 0;
   }
+  /// Whether the access shares no byte with a conflicting access by another thread. It may say no
+  /// when it cannot tell cheaply.
   [[nodiscard]] bool is_disjoint(AccessGroup group, AccessKind kind, unsigned warp);
   void append(AccessGroup group, Record record, unsigned warp) {
     accesses_[count_++] = {record, group.shift, last_pattern_, static_cast<std::uint16_t>(warp)};
@@ -90,8 +96,9 @@ class AccessLog {
   std::vector<Access> accesses_;
   std::vector<AccessPattern> patterns_;
 
+  /// The ranges that cover the logged reads and the other accesses. They are updated lazily.
   Extent read_, changed_;
-  std::uint32_t covered_ = 0;  ///< How many accesses those two cover.
+  std::uint32_t covered_ = 0;  ///< How many logged accesses `read_` and `changed_` cover.
 };
 
 }  // namespace course::sim

@@ -41,7 +41,7 @@ bool ClockGraph::covers_access(unsigned which, const VectorClock* root, const Ep
   if (const auto seen = search.by_block.find(access.block); seen != search.by_block.end()) {
     if (std::ranges::any_of(seen->second, answers)) return true;
   }
-  // A chain of signals this long is given the benefit of the doubt.
+  // If the search has not ended after this many nodes, the access is assumed to be ordered.
   for (int steps = 4096; steps > 0; --steps) {
     if (search.frontier.empty()) return false;
     const VectorClock* clock = search.frontier.front();

@@ -62,7 +62,7 @@ struct BadSync {
     barrier_skipped,     ///< `other` went past it.
     barrier_never_fills,
     lanes_missing,  ///< `lanes` are in `mask` and never come; `other` is one of them.
-    lanes_skip,     ///< The same, where they go past it and end.
+    lanes_skip,     ///< `lanes` are in `mask`, but go past the call and end.
     not_in_mask,
     source_lane_absent,  ///< A shuffle read from `lanes`, which took no part.
     endless_wait,
@@ -78,7 +78,8 @@ struct Mistake {
   std::variant<BadAccess, Race, Unwritten, BadSync> facts;
 };
 
-/// 2 for a race within a warp, 1 within a block, or else 0. The cure for a wider race covers more.
+/// How close the two threads of a race are: 2 within a warp, 1 within a block, and otherwise 0. The
+/// widest race is the one to report, since its cure covers the closer ones too.
 int nearness(const Mistake& mistake);
 
 /// Keeps one example of each mistake, that of the lowest thread, and counts the threads.
@@ -86,12 +87,14 @@ class MistakeLog {
  public:
   struct Entry {
     Mistake example;
-    /// The lowest block that made it, and when.
+    /// The lowest block that made the mistake, and its place in the order of this log's mistakes.
     std::pair<std::uint64_t, std::uint64_t> first_seen{UINT64_MAX, 0};
     std::uint64_t threads = 0;
-    std::map<std::uint64_t, std::bitset<1024>> counted;  ///< In blocks that are still running.
+    /// The threads already counted, in each block that is still running.
+    std::map<std::uint64_t, std::bitset<1024>> counted;
   };
-  /// The type of the facts, their `why` and operation, and the sites.
+  /// Mistakes are the same if they agree in the type of their facts, in `why` and the operation,
+  /// and in their one or two sites.
   using Key = std::tuple<std::size_t, unsigned, std::uint32_t, std::uint32_t>;
 
   void add(const Mistake& mistake);

@@ -13,7 +13,7 @@ namespace course::sim {
 
 class AccessLog;
 
-/// Which buffer or variable, in a form that outlasts the block that met it.
+/// Names a buffer or a variable. Unlike a Region, it stays valid after its block has ended.
 struct Place {
   Space space = Space::global;
   Allocation* allocation = nullptr;
@@ -39,9 +39,11 @@ struct Region {
   ByteState* states = nullptr;       ///< Shared and local memory only.
   std::int64_t undefined_bytes = 0;  ///< Shared memory: how many states are not `written`.
 
-  std::unique_ptr<ShadowMemory> shadow;  ///< Null if nothing can race here.
-  AccessLog* access_log = nullptr;       ///< Shared memory only.
-  bool read_only = false;                ///< No store of this launch is aimed at it.
+  /// Null for constant and local memory, where nothing can race.
+  std::unique_ptr<ShadowMemory> shadow;
+  AccessLog* access_log = nullptr;  ///< Shared memory only.
+  /// No store of this launch goes through a pointer to it, so its reads need no race check.
+  bool read_only = false;
 };
 
 }  // namespace course::sim

@@ -1,5 +1,8 @@
 /// @file
-/// What the race check remembers of earlier accesses to a region.
+/// The race detector's shadow memory, which remembers the earlier accesses to each byte of a
+/// region.
+///
+/// docs/race-detector.md explains how it is used.
 #pragma once
 
 #include <array>
@@ -16,16 +19,23 @@
 
 namespace course::sim {
 
-/// One access, or a run of them by adjacent threads to adjacent elements. Zero stands for none.
+/// One shadow word: an access, or a run of accesses by adjacent threads to adjacent elements. Zero
+/// stands for none.
 ///
-/// It holds the thread less the number of the element, which is the same for the whole run. So a
-/// warp's coalesced access to 128 bytes is a single record.
+///      63              28 27               18 17    15 14  12 11     0
+///     +------------------+-------------------+--------+------+--------+
+///     |      stamp       | thread - element  |  size  | kind |  site  |
+///     +------------------+-------------------+--------+------+--------+
+///
+/// `size` is the base-2 logarithm of the bytes that each thread accesses, and `element` is the
+/// offset divided by those bytes. The thread minus the element, modulo 1024, is the same for a
+/// whole run. So a warp's coalesced access to 128 bytes is a single record.
 struct Record {
   static constexpr unsigned stamp_shift = 28, stamp_bits = 36, max_site = 4095;
   static constexpr std::uint64_t kind_bits = 7 << 12, thread_bits = 0x1fff << 15;
   std::uint64_t bits = 0;
 
-  /// `stamp` joins the block and the time within it: see HappensBefore.
+  /// A record without its thread, which by() adds. HappensBefore::stamp has the stamp's layout.
   static Record make(std::uint64_t stamp, unsigned size_log, AccessKind kind, std::uint32_t site) {
     return {stamp << stamp_shift | size_log << 15 | static_cast<unsigned>(kind) << 12 |
             (site < max_site ? site : max_site)};
@@ -44,7 +54,7 @@ struct Record {
   [[nodiscard]] unsigned thread(std::uint32_t offset) const {
     return ((bits >> 18) + (offset >> size_log())) & 1023;
   }
-  /// Whether both give each byte to the same thread of their blocks.
+  /// Whether the two records assign each byte to the same thread index. Their blocks may differ.
   [[nodiscard]] bool same_threads(Record other) const {
     return ((bits ^ other.bits) & thread_bits) == 0;
   }
@@ -56,16 +66,16 @@ class ShadowMemory;
 /// Hands out zeroed records to one core. Any core may use them until the launch ends.
 class RecordPool {
  public:
-  /// At most one for each byte of a chunk.
+  /// Gives `count` records, which must be no more than a page has bytes.
   Record* take(std::size_t count);
   void give_back(Record* records, std::size_t count);
   [[nodiscard]] std::int64_t bytes_in_use() const { return in_use_ * std::int64_t{sizeof(Record)}; }
 
-  /// Makes a chunk of global memory one that may be forgotten.
+  /// Notes a page of global memory whose cells have been split, so that shrink_to() may drop it.
   void note_refined(const ShadowMemory& shadow, ShadowPage& page) {
     refined_.emplace_back(&shadow, &page);
   }
-  /// Forgets the oldest of those until no more than `bytes` are in use. No chunk may be locked.
+  /// Drops the oldest such pages until no more than `bytes` are in use. No page may be locked.
   void shrink_to(std::int64_t bytes);
 
  private:
@@ -79,14 +89,15 @@ class RecordPool {
   std::deque<std::pair<const ShadowMemory*, ShadowPage*>> refined_;
 };
 
-/// The records of 4 KiB. One covers 128 bytes at first, and fewer once an access needs that.
+/// The shadow of 4 KiB of memory, divided into equal cells. A cell covers 128 bytes at first. All
+/// the page's cells are split when an access covers only a part of one.
 struct ShadowPage {
   static constexpr std::uint32_t bytes = 4096, coarsest = 7;
-  /// The last write, and two of the reads and atomics that nothing has superseded.
+  /// Each cell has one record in each plane: its last write, and two of its reads or atomics.
   enum Plane : std::uint8_t { writes, first_reads, second_reads };
 
   std::array<Record*, 3> planes;  ///< Each is null until it is needed.
-  std::uint8_t refinement;
+  std::uint8_t refinement;        ///< How many times the cells have been halved.
   bool locked;
 
   [[nodiscard]] unsigned shift() const { return coarsest - refinement; }
@@ -99,7 +110,8 @@ class ShadowMemory {
  public:
   ShadowMemory(std::uint64_t address, std::uint32_t bytes);
 
-  /// Chunks are aligned as addresses are, so offsets here are those in the region plus this.
+  /// Cells are aligned as addresses are, so an offset in the shadow is that in the region plus
+  /// this.
   [[nodiscard]] std::uint32_t skew() const { return skew_; }
   [[nodiscard]] ShadowPage& page(std::uint32_t offset) const {
     return pages_[offset / ShadowPage::bytes];
@@ -113,8 +125,10 @@ class ShadowMemory {
   void refine(ShadowPage& page, unsigned shift, RecordPool& pool) const;
   void forget(ShadowPage& page, RecordPool& pool) const;
 
-  /// Bytes that only atomics have touched, and those of two blocks. Whatever races with one more
-  /// atomic races with those two, so it need not be entered. Empty for a large region.
+  /// Marks the bytes that only atomics have accessed, and whose two records come from different
+  /// blocks. Any access that races with a further atomic there also races with one of those two, so
+  /// further atomics need no record. Large regions, and kernels whose blocks signal each other, go
+  /// without this bitmap.
   std::optional<WrittenBytes> saturated;
 
  private:

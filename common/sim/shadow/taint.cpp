@@ -12,7 +12,7 @@ void TaintSources::clear() {
 }
 
 TaintLabel TaintSources::add(const TaintSource& source) {
-  // Beyond this many, a line's earlier example serves.
+  // Once there are this many sources, a site's latest one stands in for any new one at that site.
   constexpr std::size_t plenty = 1 << 13;
   const auto [latest, added] =
       latest_.try_emplace(source.mistake.actor.site * 2 + source.may_be_padding);

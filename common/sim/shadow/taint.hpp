@@ -1,8 +1,9 @@
 /// @file
-/// Follows values that must not be relied on, and reports one only when it is used.
+/// Taint marks a value that must not be relied on. It is reported only if the value is used.
 ///
-/// Such a value was never set, was read in a race, or was shuffled from a lane that took no part.
-/// Correct programs handle them too: the compiler hoists loads out of `if`s, and copies padding.
+/// A value is tainted if it was never set, was read in a race by a load that the compiler may have
+/// hoisted, or was shuffled from a lane that took no part. Correct programs handle such values too:
+/// the compiler hoists loads out of `if`s, and copies padding.
 #pragma once
 
 #include <cstdint>
@@ -13,18 +14,20 @@
 
 namespace course::sim {
 
-/// Why a value is suspect.
+/// Where taint came from: the mistake to report if the value is used.
 struct TaintSource {
   Mistake mistake;
-  bool may_be_padding = false;  ///< Copying it to global memory is then no use of it.
+  bool may_be_padding = false;  ///< If so, copying the value to global memory is not a use.
 };
 
 struct TaintLabel {
-  std::uint32_t source : 31 = 0;   ///< Index into the block's TaintSources.
-  std::uint32_t computed : 1 = 0;  ///< Worked out from that value, and no mere copy of it.
+  std::uint32_t source : 31 = 0;  ///< Index into the block's TaintSources.
+  /// The value was computed from the source, not just copied.
+  std::uint32_t computed : 1 = 0;
 };
 
-/// The origins of one block, and the suspect values that it has put in shared and local memory.
+/// The sources of one block's taint, and the labels of its tainted bytes in shared and local
+/// memory.
 class TaintSources {
  public:
   void clear();
@@ -42,7 +45,7 @@ class TaintSources {
   std::unordered_map<std::uint32_t, std::uint32_t> latest_;  ///< By site.
 };
 
-/// The suspect lanes of one warp's registers.
+/// Which lanes of each of a warp's registers are tainted, and with what label.
 class RegisterTaint {
  public:
   explicit RegisterTaint(std::uint32_t register_bytes) : lanes_(register_bytes / slot_alignment) {}

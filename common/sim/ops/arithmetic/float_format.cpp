@@ -52,7 +52,7 @@ u64 Format::round(bool negative, u64 significand, int exponent, Rounding roundin
   const int leading = exponent + static_cast<int>(std::bit_width(significand)) - 1;
   const int binade = std::max(leading, 1 - bias());
 
-  // As a multiple of the last place, with 64 bits after the point. Less than that is just "some".
+  // The value in units of the last place, with 64 fraction bits. Anything smaller is a sticky bit.
   const int shift = 64 + exponent - (binade - static_cast<int>(fraction_bits));
   const u128 scaled = shift >= 0 ? u128{significand} << shift : 1;
   const auto kept = static_cast<u64>(scaled >> 64);

@@ -53,14 +53,14 @@ struct Format {
   /// Bits above the format's width are ignored.
   [[nodiscard]] double value(u64 bits) const;
   [[nodiscard]] u64 round(double number, Rounding rounding = Rounding::nearest_even) const;
-  /// The same for `significand` times two to the `exponent`.
+  /// Rounds `significand` times two to the power of `exponent`.
   [[nodiscard]] u64 round(bool negative, u64 significand, int exponent, Rounding rounding) const;
 };
 
 inline constexpr Format e4m3_format{4, 3, false}, e5m2_format{5, 2}, f16_format{5, 10},
     bf16_format{8, 7}, tf32_format{8, 10}, f32_format{8, 23}, f64_format{11, 52};
 
-/// Of one element, if the type is a pair.
+/// The format of a type, or of one element if the type is a pair.
 const Format& format_of(Type type);
 
 inline constexpr u64 f64_quiet_bit = u64{1} << 51;

@@ -26,7 +26,7 @@ float multiply_add(float a, float b, float c) {
   return round_to_odd(sum, (product - (sum - part)) + (c - part));
 }
 
-// A float has more than twice the digits, so rounding twice does these no harm.
+// A float has more than twice the digits of these types, so double rounding changes no result.
 float add(float a, float b) { return a + b; }
 float subtract(float a, float b) { return a - b; }
 float multiply(float a, float b) { return a * b; }

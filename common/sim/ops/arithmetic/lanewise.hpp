@@ -104,7 +104,7 @@ inline constexpr Handler each_lane =
 
 /// Emits an instruction whose operands are one result and then sources, of these types.
 Instruction& emit(Decoder& decoder, Handler run, Type result, std::initializer_list<Type> sources);
-/// The same where the result and all `count` sources are of one type.
+/// Emits an instruction whose result and `count` sources are all of one type.
 Instruction& emit(Decoder& decoder, Handler run, Type type, unsigned count);
 
 template <Options O>
@@ -145,14 +145,14 @@ Handler for_integer(const Decoder& decoder, Type type, Pick pick) {
   }
 }
 
-/// The same with T the word that holds `type`, where neither sign nor unused bits matter.
+/// Like for_integer(), with T the word that holds `type`. Use it where the sign does not matter.
 template <class Pick>
 Handler for_word(const Decoder& decoder, Type type, Pick pick) {
   if (type == Type::pred || type == Type::b128) decoder.unsupported();
   return ptx::size_of(type) == sizeof(u64) ? pick(u64{}) : pick(u32{});
 }
 
-/// The same with T float or double.
+/// Like for_integer(), with T float or double.
 template <class Pick>
 Handler for_float(const Decoder& decoder, Type type, Pick pick) {
   if (type != Type::f32 && type != Type::f64) decoder.unsupported();

@@ -74,7 +74,7 @@ void emit_split(Decoder& decoder, const std::vector<Slot>& parts, Slot whole, Ty
   emitted.taint_rule = TaintRule::copy;
 }
 
-/// 0 if the operand is not a vector.
+/// The number of parts of a vector operand, or 0 if the operand is not a vector.
 std::size_t parts_of(const ptx::Operand& operand) {
   return operand.kind == ptx::Operand::Kind::vector ? operand.elements.size() : 0;
 }

@@ -41,7 +41,7 @@ struct Fragment {
 
   /// The position of the first element of a tile.
   [[nodiscard]] Position origin(unsigned tile) const;
-  /// Of a lane's element, counted through all its registers.
+  /// The position of a lane's element, whose `index` counts through all the lane's registers.
   [[nodiscard]] Position position(unsigned lane, unsigned index) const {
     const Position start = origin(index / run);
     const Position within{lane / 4, lane % 4 * run + index % run};

@@ -8,7 +8,7 @@
 namespace course::sim::matrix {
 namespace {
 
-/// Gives the index of the source after the fragment's.
+/// Copies a fragment from the sources into a matrix, and returns the index of the next source.
 unsigned gather(const Instruction& instruction, const Registers& registers, unsigned source,
                 const Fragment& fragment, u64* matrix) {
   const unsigned per_register = fragment.per_register();
@@ -42,7 +42,8 @@ void scatter(const Instruction& instruction, Registers& registers, LaneMask lane
   }
 }
 
-/// An element of D is suspect if anything in its row of A or its column of B is, or if it was in C.
+/// An element of D is tainted if anything in its row of A or its column of B is, or if its element
+/// of C is.
 void propagate_product_taint(const Instruction& instruction, RegisterTaint& taint, LaneMask lanes) {
   const auto how = std::bit_cast<Product>(instruction.options);
   const Dimensions shape = dimensions(how.shape);

@@ -11,7 +11,7 @@ namespace course::sim {
 namespace matrix {
 namespace {
 
-/// A pair is suspect if both the lanes that it comes from are.
+/// A pair is tainted if both the lanes that it comes from are.
 void transpose_taint(const Instruction& instruction, RegisterTaint& taint, LaneMask lanes) {
   const Slot source = instruction.source(0);
   Lanes<std::optional<TaintLabel>> labels;
@@ -26,7 +26,7 @@ void transpose_taint(const Instruction& instruction, RegisterTaint& taint, LaneM
   });
 }
 
-/// Of an 8 by 8 matrix of 16-bit elements.
+/// Transposes an 8 by 8 matrix of 16-bit elements.
 void transpose(const Instruction& instruction, Registers& registers, LaneMask lanes) {
   if (RegisterTaint& taint = warp_of(registers).taint; taint.any())
     transpose_taint(instruction, taint, lanes);
@@ -102,7 +102,7 @@ class Transfer {
       decoder_.unsupported();
 
     by_rows_ = (decoder_.take_one_of({"row", "col"}) == 0U) != (role == Role::b);
-    // A copy, since the load may overwrite its register.
+    // The stride is copied, since the load may overwrite its register.
     stride_ = decoder_.temporary(Type::u32);
     const Slot stride =
         decoder_.operand_count() > 2

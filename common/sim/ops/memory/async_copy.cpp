@@ -54,7 +54,7 @@ void start_copy(const Instruction& instruction, Registers& registers, LaneMask l
     for (std::uint32_t& offset : copy.destination.offsets) offset += target.group.shift;
     warp.copies.push_back(copy);
   }
-  // Hardware has room for only so many, too.
+  // Hardware also has room for only so many pending copies.
   constexpr std::size_t most_pending = 4096;
   if (warp.copies.size() > most_pending) finish_copies(warp, all_lanes, -1);
 }

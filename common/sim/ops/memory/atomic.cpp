@@ -168,7 +168,7 @@ void update_checked(const Instruction& instruction, Warp& warp, AccessGroup grou
   warp.core.changes += changed != 0 ? 1 : 0;
   if (group.region().place.space == Space::global) warp.block.signalled = true;
   if (options.result_used && changed != group.lanes()) warp.polled = true;
-  // An attempt on a lock that is held passes nothing on.
+  // A failed attempt to take a lock releases nothing.
   const bool tries = options.result_used &&
                      (operation == AtomicOperation::cas || operation == AtomicOperation::exch);
   const LaneMask releasing = !warp.block.happens_before.has_fenced() ? 0
@@ -214,7 +214,8 @@ void decode_atomic(Decoder& decoder) {
   const auto operation = static_cast<AtomicOperation>(options.operation = *found);
   options.result_used =
       returns && decoder.compiler().dataflow().result_is_used(decoder.instruction());
-  // What these give depends on the order of the blocks, which must not depend on the cores.
+  // The outcome of these depends on the order of the blocks. Keeping the kernel on one core makes
+  // that order the same on every machine.
   if (options.space != Space::shared &&
       (options.result_used || options.releases || operation >= AtomicOperation::exch)) {
     decoder.compiler().program().communicates = true;
@@ -242,7 +243,8 @@ void fence(const Instruction& instruction, Registers& registers, LaneMask lanes)
 }
 
 void decode_fence(Decoder& decoder) {
-  // These order the copy engine's view of memory with a thread's, and here the two are one.
+  // Proxy fences order the copy engine's view of memory with a thread's. The simulator has only one
+  // view, so they do nothing.
   if (decoder.has("proxy") || decoder.has("mbarrier_init")) {
     for (const std::string& modifier : decoder.instruction().modifiers) decoder.take(modifier);
     return;

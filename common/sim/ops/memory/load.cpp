@@ -9,7 +9,8 @@
 namespace course::sim {
 namespace {
 
-/// Where a block has rows, eight lanes often read adjacent words, or all read the same one.
+/// Loads one word for each lane. In a two-dimensional block, eight lanes often read adjacent words
+/// or all read the same one, and either takes one vector instruction.
 [[gnu::always_inline]] inline void gather_words(std::uint32_t* to, AccessGroup group) {
   const AccessPattern& pattern = *group.pattern;
   const std::byte* data = group.region().data;
@@ -101,10 +102,10 @@ template <class T>
     for_each_lane(resolver.rejected, [&](unsigned lane) { warp.set(result, lane, 0); });
 }
 
-/// A load of one element, with no special meaning, from an address of the width of W.
+/// The fast path for an ordinary load of one T for each lane. W is the type of the address.
 template <class T, class W>
-[[gnu::flatten]] void load_plainly(const Instruction& instruction, Registers& registers,
-                                   LaneMask lanes) {
+[[gnu::flatten]] void load_plain(const Instruction& instruction, Registers& registers,
+                                 LaneMask lanes) {
   Warp& warp = warp_of(registers);
   AccessGroup group;
   if (!hits_pattern_cache<W>(instruction, warp, lanes, group))
@@ -127,7 +128,7 @@ template <class T, class W>
 template <class T>
 Handler load_handler(bool plain, Slot address) {
   if (!plain) return load<T>;
-  return address.wide ? load_plainly<T, std::uint64_t> : load_plainly<T, std::uint32_t>;
+  return address.wide ? load_plain<T, std::uint64_t> : load_plain<T, std::uint32_t>;
 }
 
 void emit_typed_load(Decoder& decoder, const std::vector<Slot>& results, const Displaced& from,

@@ -13,14 +13,16 @@ MemoryOptions take_load_store_modifiers(Decoder& decoder);
 MemoryOptions options_for(const Pointer& pointer, ptx::Type type);
 /// Makes the instruction unsupported unless `count` elements of the type are one access.
 void check_width(Decoder& decoder, ptx::Type type, std::size_t count);
-/// Whether the access means nothing special, and is at the same line whoever called its function.
+/// Whether the access may take the fast path. It must be an ordinary access to global or shared
+/// memory, whose source line does not depend on who called its function.
 bool is_plain(const Decoder& decoder, MemoryOptions options);
 
 Request request_of(const Instruction& instruction, Operation operation, std::uint32_t bytes);
 /// Whether the access is meant to pass a signal between threads.
 bool is_signal(const Program& program, MemoryOptions options, AccessGroup group);
 
-/// Finds the group of an access that follows its habit, while nothing else needs to see it.
+/// The entry to the fast path of loads and stores. True, with `group` set, if the access hits in
+/// the pattern cache, no register is tainted and no observer wants to see it.
 template <class W>
 [[gnu::always_inline]] inline bool hits_pattern_cache(const Instruction& instruction, Warp& warp,
                                                       LaneMask lanes, AccessGroup& group) {
@@ -32,8 +34,8 @@ template <class W>
     return false;
   if constexpr (sizeof(W) == 8) {
     core.global_bytes += cached.global_bytes;
-    // The warps that come next mostly go on from here, and the host's own prefetcher stops at a
-    // page.
+    // The next warps mostly access the addresses that follow, and the host's own prefetcher stops
+    // at the end of a page.
     constexpr std::uintptr_t ahead = 1024, line = 64;
     const auto here = reinterpret_cast<std::uintptr_t>(group.region().data + group.begin());
     __builtin_prefetch(reinterpret_cast<const void*>(here + ahead));

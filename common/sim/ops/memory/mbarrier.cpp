@@ -9,7 +9,13 @@
 namespace course::sim {
 namespace {
 
-/// The 64 bits of an mbarrier, and of the token that an arrival gets. PTX leaves them opaque.
+/// The 64 bits of an mbarrier, and of the token that an arrival gets. PTX leaves them opaque, so
+/// this layout is the simulator's own.
+///
+///      63          41   40    39           20 19            0
+///     +--------------+-------+---------------+---------------+
+///     |    bytes     | phase |   expected    |    pending    |
+///     +--------------+-------+---------------+---------------+
 struct Mbarrier {
   std::uint64_t pending : 20, expected : 20, phase : 1;
   std::uint64_t bytes : 23 = 0;  ///< Announced, but not yet copied.

@@ -22,7 +22,7 @@ struct MemoryOptions {
   bool checked_by_atomic : 1 = false;  ///< See Dataflow::precedes_atomic.
   bool result_used : 1 = false;
   std::uint8_t unused : 5 = 0;
-  std::uint8_t operation = 0;  ///< Which of its family it is.
+  std::uint8_t operation = 0;  ///< The operation within its family, such as which atomic.
   ptx::Type type = ptx::Type::b32;
 };
 
@@ -58,14 +58,14 @@ void emit_store(Decoder& decoder, const std::vector<Slot>& values, ptx::Type typ
 Instruction& emit_access(Decoder& decoder, Handler run, const std::vector<Slot>& results,
                          const Displaced& address, std::vector<Slot> values, MemoryOptions options);
 
-/// After a store that may be a signal to other blocks.
+/// Ends the block's time slice after a store that may be a signal to other blocks.
 void emit_pause(Decoder& decoder, MemoryOptions options);
 
 /// A checked load by one lane on behalf of a library call. False if the address is bad.
 bool read_for_library(Warp& warp, const Instruction& instruction, unsigned lane, Address address,
                       void* to, std::uint32_t bytes);
 
-/// Stores what the lanes' cp.async instructions have read, but for their `keep` newest groups.
+/// Completes the lanes' pending cp.async copies, except for their `keep` newest groups.
 void finish_copies(Warp& warp, LaneMask lanes, std::int32_t keep);
 
 /// Counts the arrival of the lanes at the mbarriers that the instruction's first source names.

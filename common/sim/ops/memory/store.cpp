@@ -32,10 +32,10 @@ namespace {
   }
 }
 
-/// A store of one word, with no special meaning, to an address of the width of W.
+/// The fast path for an ordinary store of one T for each lane. W is the type of the address.
 template <class T, class W>
-[[gnu::flatten]] void store_plainly(const Instruction& instruction, Registers& registers,
-                                    LaneMask lanes) {
+[[gnu::flatten]] void store_plain(const Instruction& instruction, Registers& registers,
+                                  LaneMask lanes) {
   Warp& warp = warp_of(registers);
   const auto* bytes = reinterpret_cast<const std::byte*>(warp.read<T>(instruction.source(1)));
   AccessGroup group;
@@ -70,8 +70,7 @@ void store(const Instruction& instruction, Registers& registers, LaneMask lanes)
 template <class T>
 Handler store_handler(bool plain, Slot address) {
   if constexpr (sizeof(T) >= 4) {
-    if (plain)
-      return address.wide ? store_plainly<T, std::uint64_t> : store_plainly<T, std::uint32_t>;
+    if (plain) return address.wide ? store_plain<T, std::uint64_t> : store_plain<T, std::uint32_t>;
   }
   return store<T>;
 }
