@@ -6,6 +6,10 @@ target_compile_options(sim-internals INTERFACE -ffp-contract=off -fno-math-errno
   $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>
   $<$<BOOL:${COURSE_CPU_LEVEL}>:-march=${COURSE_CPU_LEVEL}>)
 
+option(COURSE_VERIFY_FAST_PATHS "Check the simulator's fast paths against slow twins as it runs" OFF)
+target_compile_definitions(sim-internals INTERFACE
+  $<$<OR:$<CONFIG:Debug>,$<BOOL:${COURSE_VERIFY_FAST_PATHS}>>:COURSE_VERIFY_FAST_PATHS>)
+
 file(GLOB_RECURSE hot CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
 file(GLOB cold CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" compile/*.cpp report/*.cpp)
 list(REMOVE_ITEM hot ${cold})

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # scripts/course sanitize address|thread [PART...]: the tests of the simulator, its runtime and the
-# parsers, under ASan with UBSan or under TSan. Each has a build folder of its own.
+# parsers, under ASan with UBSan or under TSan. Each has a build folder of its own, in which the
+# simulator also checks its fast paths against their slow twins.
 
 case ${1:-} in
   address) checks=address,undefined runtime=libasan.so parts=(sim workloads conformance cudart ptx binary) ;;
@@ -11,6 +12,7 @@ esac
 use_toolchain
 COURSE_BUILD+=-$1
 export CXXFLAGS="-fsanitize=$checks -fno-sanitize-recover=all -g1"
+export COURSE_CMAKE_ARGS="${COURSE_CMAKE_ARGS:-} -DCOURSE_VERIFY_FAST_PATHS=ON"
 build_targets "${parts[@]/#/test-}"
 
 # The CUDA programs fault and leak on purpose. The simulator handles those faults itself, and

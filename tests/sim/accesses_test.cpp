@@ -213,6 +213,19 @@ TEST_CASE("random accesses get a finding if and only if one overruns or two of t
   CHECK(std::min({overruns, races, correct}) >= 40);
 }
 
+TEST_CASE("random accesses have the same outcome when an observer turns the fast paths off") {
+  const bool shared = GENERATE(true, false);
+  std::mt19937 random(13);
+  for (int number = 0; number < 100; ++number) {
+    const Script script = random_script(random, shared);
+    const Outcome expected = oracle(script), found = run_script(script, expected.table, true);
+    CAPTURE(shared, number);
+    CHECK(found.overruns == expected.overruns);
+    if (!expected.overruns) CHECK(found.races == expected.races);
+    if (!expected.overruns && !expected.races) CHECK(found.sums == expected.sums);
+  }
+}
+
 TEST_CASE("random requests count each sector that they touch once") {
   std::mt19937 random(11);
   std::size_t sectors = 0;

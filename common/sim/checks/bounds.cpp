@@ -1,5 +1,6 @@
 #include "sim/checks/bounds.hpp"
 
+#include "sim/checks/slow_twins.hpp"
 #include "sim/checks/taint_propagation.hpp"
 #include "sim/machine/block.hpp"
 
@@ -79,6 +80,7 @@ bool AddressResolver::find_group() {
     }
   }
   if (left_ == 0) return false;
+  if constexpr (verifies_fast_paths) verify_resolved(warp_, instruction_, request_, group);
   left_ &= ~group.lanes();
   Core& core = warp_.core;
   core.global_bytes += cached_.global_bytes;

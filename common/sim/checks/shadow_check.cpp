@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "sim/machine/block.hpp"
+#include "sim/program/verify.hpp"
 #include "sim/shadow/spin_lock.hpp"
 
 namespace course::sim {
@@ -114,8 +115,21 @@ class ShadowCheck {
                          owner | (replaces_read ? Record::kind_bits : 0)))
         return false;
     }
+    if constexpr (verifies_fast_paths) verify_exclusive(page, first, count);
     std::fill_n(shadow_.plane(page, target, pool_) + first, count, Record(mine_));
     return true;
+  }
+
+  /// The slow twin of try_record_exclusive(): visit() would compare nothing, and record the same.
+  void verify_exclusive(const ShadowPage& page, std::uint32_t first, std::uint32_t count) const {
+    for (std::uint32_t cell = first; cell < first + count; ++cell) {
+      for (const auto plane :
+           {ShadowPage::writes, ShadowPage::first_reads, ShadowPage::second_reads})
+        verify(!may_conflict(page.get(plane, cell)), "no other thread has accessed these cells");
+      verify(is_write(access_.kind()) ||
+                 supersedes(page.get(ShadowPage::first_reads, cell), cell << page.shift()),
+             "the read that it replaces is no longer needed");
+    }
   }
 
   void visit(ShadowPage& page, std::uint32_t begin, std::uint32_t end) {
@@ -181,9 +195,7 @@ class ShadowCheck {
   [[gnu::noinline]] void compare(Record other, std::uint32_t begin, unsigned shift) {
     const AccessKind kind = mine_.kind();
     const bool in_one_block = same_block(other, mine_);
-    if (in_one_block && is_strong(kind) && is_strong(other.kind()) &&
-        !(is_write(kind) && is_write(other.kind())))
-      return;
+    if (in_one_block && !can_race_in_block(kind, other.kind())) return;
     if (same_value_ && is_read(other.kind())) return;
     // Any of the threads that wrote the same value may read it back.
     if (other.kind() == AccessKind::same_value_write && is_read(kind) &&
@@ -260,6 +272,8 @@ bool try_store_to_empty_cell(Warp& warp, AccessGroup group, Record access,
   Record& cell = shadow.plane(page, ShadowPage::writes,
                               warp.core.checks.records)[begin % ShadowPage::bytes / bytes];
   if (cell.bits != 0) return false;
+  if constexpr (verifies_fast_paths)
+    verify(page.planes[ShadowPage::second_reads] == nullptr, "nothing has read this page");
   cell = access.by(warp.thread(0), begin);
   copy_run(region.data + offset, values, bytes);
   return true;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "sim/engine/block_runner.hpp"
+#include "sim/program/verify.hpp"
 
 namespace course::sim {
 namespace {
@@ -38,6 +39,14 @@ void Barriers::arrive(WarpRunner& warp) {
   if (warp.paths().size() != 1 || warp.paths().front().pc != plain_pc_)
     return arrive_in_general(warp);
   Barrier& barrier = barriers_[plain_number_];
+  if constexpr (verifies_fast_paths) {
+    const Instruction& instruction = warp.program.code[plain_pc_];
+    const unsigned number =
+        warp.get(instruction.source(0), first_lane(warp.alive)) % barriers_.size();
+    verify(number == plain_number_ && barrier.first == &instruction && barrier.expected == 0 &&
+               instruction.results == 0,
+           "the warp joins others at the same plain __syncthreads");
+  }
   barrier.waiting |= 1U << warp.index;
   if (++barrier.arrived >= block_.live_warps()) open_if_full(plain_number_);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/machine/warp.hpp"
+#include "sim/program/verify.hpp"
 
 namespace course::sim {
 namespace {
@@ -63,6 +64,16 @@ Traffic bank_traffic(AccessGroup group, Operation operation) {
   return traffic;
 }
 
+Traffic count_traffic(AccessGroup group, Operation operation) {
+  const Space space = group.region().place.space;
+  Traffic traffic = space == Space::shared ? bank_traffic(group, operation) : Traffic{};
+  if (space == Space::global) traffic.sectors = sectors_of(group);
+  traffic.requests = 1;
+  traffic.threads = std::popcount(group.lanes());
+  traffic.bytes = traffic.threads * group.bytes();
+  return traffic;
+}
+
 void keep_if_worst(std::optional<RequestSample>& worst, AccessGroup group, Operation operation,
                    std::uint32_t cost) {
   if (worst && worst->cost >= cost) return;
@@ -99,13 +110,14 @@ const Traffic& Profiler::traffic_of(const Instruction& instruction, Operation op
   const Space space = group.region().place.space;
   const std::uint32_t phase = group.shift % (space == Space::shared ? bank_bytes : sector_bytes);
   Cost& cost = costs_[instruction.target];
-  if (cost.serial == group.pattern->serial && cost.phase == phase) return cost.traffic;
-  Traffic traffic = space == Space::shared ? bank_traffic(group, operation) : Traffic{};
-  if (space == Space::global) traffic.sectors = sectors_of(group);
-  traffic.requests = 1;
-  traffic.threads = std::popcount(group.lanes());
-  traffic.bytes = traffic.threads * group.bytes();
-  cost = {group.pattern->serial, phase, traffic};
+  if (cost.serial != group.pattern->serial || cost.phase != phase)
+    cost = {group.pattern->serial, phase, count_traffic(group, operation)};
+  if constexpr (verifies_fast_paths) {
+    const Traffic counted = count_traffic(group, operation);
+    verify(counted.sectors == cost.traffic.sectors &&
+               counted.wavefronts == cost.traffic.wavefronts && counted.bytes == cost.traffic.bytes,
+           "a repeated pattern costs what it did before");
+  }
   return cost.traffic;
 }
 

@@ -1,6 +1,31 @@
 #include "sim/shadow/access_group.hpp"
 
+#include <algorithm>
+
+#include "sim/program/verify.hpp"
+
 namespace course::sim {
+namespace {
+
+/// The slow twin of AccessPattern::analyze.
+void verify_analysis(const AccessPattern& pattern) {
+  LaneMask following = 0, repeating = 0;
+  std::uint32_t begin = ~0U, end = 0;
+  for_each_lane(pattern.lanes, [&](unsigned lane) {
+    const std::uint32_t offset = pattern.offsets[lane];
+    verify(!pattern.ascends || offset >= end, "each lane lies above those before it");
+    begin = std::min(begin, offset);
+    end = std::max(end, offset + pattern.bytes);
+    if (lane == 0 || (pattern.lanes & lane_bit(lane - 1)) == 0) return;
+    if (offset == pattern.offsets[lane - 1] + pattern.bytes) following |= lane_bit(lane);
+    if (offset == pattern.offsets[lane - 1]) repeating |= lane_bit(lane);
+  });
+  verify(following == pattern.following && repeating == pattern.repeating,
+         "it has found the runs of adjacent and of equal addresses");
+  verify(begin == pattern.begin && end == pattern.end, "it has found the range of the access");
+}
+
+}  // namespace
 
 void AccessPattern::analyze() {
   const U32x8 first = U32x8{} + offsets[first_lane(lanes)];
@@ -26,6 +51,7 @@ void AccessPattern::analyze() {
   begin = horizontal_min(lowest);
   end = ~horizontal_min(~highest) + bytes;
   serial = 0;
+  if constexpr (verifies_fast_paths) verify_analysis(*this);
 }
 
 }  // namespace course::sim

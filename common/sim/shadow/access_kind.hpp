@@ -36,6 +36,11 @@ constexpr bool can_race(AccessKind a, AccessKind b) {
   return std::min(a, b) != read || std::max(a, b) != compare_and_swap;
 }
 
+/// Like can_race(), for two threads of one block, among which every atomic is atomic.
+constexpr bool can_race_in_block(AccessKind a, AccessKind b) {
+  return can_race(a, b) && !(is_strong(a) && is_strong(b) && !(is_write(a) && is_write(b)));
+}
+
 /// A set of kinds is a mask with one bit for each kind.
 constexpr unsigned bit_of(AccessKind kind) { return 1U << static_cast<unsigned>(kind); }
 

@@ -57,4 +57,23 @@ bool AccessLog::is_disjoint(AccessGroup group, AccessKind kind, unsigned warp) {
   });
 }
 
+void AccessLog::verify_race_free(AccessGroup group, AccessKind kind, unsigned warp) const {
+  const auto compare = [&](AccessGroup other, AccessKind other_kind, unsigned other_warp) {
+    if (!can_race_in_block(kind, other_kind) || other.end() <= group.begin() ||
+        group.end() <= other.begin())
+      return;
+    for_each_lane(group.lanes(), [&](unsigned lane) {
+      for_each_lane(other.lanes(), [&](unsigned other_lane) {
+        const std::uint32_t a = group.offset(lane), b = other.offset(other_lane);
+        const bool overlap = a < b + other.bytes() && b < a + group.bytes();
+        verify(!overlap || (warp == other_warp && lane == other_lane),
+               "no two accesses in the log of a shared variable race");
+      });
+    });
+  };
+  compare(group, kind, warp);
+  for (const Access& earlier : accesses())
+    compare(group_of(earlier), earlier.record.kind(), earlier.warp);
+}
+
 }  // namespace course::sim

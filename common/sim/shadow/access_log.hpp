@@ -12,6 +12,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/program/verify.hpp"
 #include "sim/shadow/access_group.hpp"
 #include "sim/shadow/shadow_memory.hpp"
 
@@ -80,7 +81,10 @@ class AccessLog {
   /// Whether the access shares no byte with a conflicting access by another thread. It may say no
   /// when it cannot tell cheaply.
   [[nodiscard]] bool is_disjoint(AccessGroup group, AccessKind kind, unsigned warp);
+  /// The slow twin of is_race_free(), which compares every pair of threads.
+  void verify_race_free(AccessGroup group, AccessKind kind, unsigned warp) const;
   void append(AccessGroup group, Record record, unsigned warp) {
+    if constexpr (verifies_fast_paths) verify_race_free(group, record.kind(), warp);
     accesses_[count_++] = {record, group.shift, last_pattern_, static_cast<std::uint16_t>(warp)};
   }
   [[nodiscard]] std::span<const Access> accesses() const { return {accesses_.data(), count_}; }

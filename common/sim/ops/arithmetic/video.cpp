@@ -46,7 +46,7 @@ constexpr std::array<std::string_view, 8> operation_names{"add", "sub",  "absdif
 
 struct alignas(4) Video {
   Operation operation;
-  u8 count;                 ///< Of values in a register: 1, 2 or 4.
+  u8 count;                 ///< How many values a register holds: 1, 2 or 4.
   Operation secondary : 4;  ///< Combines the result with the third source.
   bool has_secondary : 1, sat : 1, wraps : 1;
   bool d_signed : 1, a_signed : 1, b_signed : 1;

@@ -56,6 +56,7 @@ template <class T>
   } else {
     gather_elements<T>(registers, group, {&result, 1});
   }
+  if constexpr (verifies_fast_paths) verify_loaded(warp_of(registers), result, group);
 }
 
 template <class T>

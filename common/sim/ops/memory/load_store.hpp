@@ -2,6 +2,7 @@
 /// What loads and stores have in common.
 #pragma once
 
+#include "sim/checks/slow_twins.hpp"
 #include "sim/machine/block.hpp"
 #include "sim/ops/memory/memory_access.hpp"
 
@@ -32,6 +33,11 @@ template <class W>
       !cached.matches(warp.block, warp.read<W>(instruction.source(0)), instruction.offset, lanes,
                       group))
     return false;
+  if constexpr (verifies_fast_paths) {
+    verify(cached.request.address == instruction.source(0) && group.lanes() == lanes,
+           "the cached access has the same register and lanes");
+    verify_resolved(warp, instruction, cached.request, group);
+  }
   if constexpr (sizeof(W) == 8) {
     core.global_bytes += cached.global_bytes;
     // The next warps mostly access the addresses that follow, and the host's own prefetcher stops
