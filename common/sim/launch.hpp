@@ -48,7 +48,7 @@ struct Launch {
   /// How many accesses go into Profile::touches. It needs `want_profile`. If it is above 0, the
   /// launch runs on one core.
   std::size_t max_touches = 0;
-  /// If this is set, only a sample of the blocks runs. It needs `want_profile`.
+  /// If this is set, only a sample of the blocks runs, and Profile::sample describes it.
   std::optional<Sampling> sampling;
   std::optional<Stragglers> stragglers;
   /// The caller's own observers, such as a debugger or a tracer: see sim/machine/observer.hpp.

@@ -10,8 +10,8 @@
 
 namespace course::sim {
 
-/// How many blocks run at a time if they signal each other. It exceeds the size of a warp, so that
-/// a warp in which each lane polls one earlier block can find all of them unfinished.
+/// How many blocks run at a time if they signal each other. It is more than the 32 blocks that the
+/// lanes of one warp can poll at once.
 inline constexpr std::size_t blocks_run_together = 40;
 
 /// Blocks that stand still until the others of their wave have ended or must wait. A wave is the

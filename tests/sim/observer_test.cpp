@@ -1,4 +1,4 @@
-// Observers that the simulator knows nothing of, attached through Launch::observers.
+// Observers that the simulator knows nothing of, attached through Launch::observers, and its own.
 
 #include "sim/machine/observer.hpp"
 
@@ -48,14 +48,16 @@ constexpr std::uint32_t many_blocks = 4000;
 struct Broadcast {
   explicit Broadcast(std::uint32_t words) : out(*memory.allocate(4 * words, MemoryKind::device)) {}
 
+  LaunchResult start(Launch launch, std::uint32_t blocks) {
+    launch.kernel = module.kernel("k");
+    launch.grid = {blocks};
+    launch.block = {40};
+    launch.arguments = std::as_bytes(std::span(&out.address, 1));
+    launch.cores = 2;
+    return run(launch, memory);
+  }
   LaunchResult watch(Observer& observer, std::uint32_t blocks) {
-    return run({.kernel = module.kernel("k"),
-                .grid = {blocks},
-                .block = {40},
-                .arguments = std::as_bytes(std::span(&out.address, 1)),
-                .cores = 2,
-                .observers = {&observer}},
-               memory);
+    return start({.observers = {&observer}}, blocks);
   }
 
   Memory memory;
@@ -171,6 +173,40 @@ TEST_CASE("an observer that throws ends the launch, and the caller gets its exce
   Broadcast kernel(8);
   CHECK_THROWS_AS(kernel.watch(quitter, 1), std::domain_error);
   CHECK(kernel.out.written.count(0, 32) == 0);
+}
+
+TEST_CASE("the profile and the footprint cover the blocks of all cores") {
+  Broadcast kernel(8 * many_blocks);
+  const LaunchResult result =
+      kernel.start({.want_footprint = true, .want_profile = true}, many_blocks);
+  CHECK(result.profile->total.barriers == many_blocks * warps_in_block);
+  CHECK(result.profile->total.global_stores.sectors == many_blocks);
+  REQUIRE(result.footprint.size() == 1);
+  CHECK(result.footprint[0].allocation == &kernel.out);
+  CHECK(result.footprint[0].bytes == kernel.out.bytes);
+  CHECK(result.footprint[0].write);
+}
+
+TEST_CASE("touches list the first accesses to global memory, with those out of bounds") {
+  const std::vector<Touch> touches =
+      Broadcast(7).start({.want_profile = true, .max_touches = 10}, 2).profile->touches;
+  REQUIRE(touches.size() == 10);
+  for (std::uint32_t index = 0; index < touches.size(); ++index) {
+    CHECK(touches[index].block == index / 8);
+    CHECK(touches[index].thread == index % 8);
+    CHECK(touches[index].offset == 4 * index);
+    CHECK(touches[index].out_of_bounds == (index >= 7));
+  }
+}
+
+TEST_CASE("a sample records the bytes that its blocks write, and no others") {
+  Broadcast kernel(800);
+  const Sample sample = kernel.start({.sampling = Sampling{.blocks = 2}}, 100).profile->sample;
+  REQUIRE(sample.blocks.size() == 2);
+  CHECK(sample.blocks[0].index == 99);
+  CHECK(sample.blocks[0].ending == BlockEnding::finished);
+  CHECK(sample.blocks[0].work == 8 * 4 + (40 + 8) * 4 / 8.0);
+  CHECK(sample.buffers.at(kernel.out.address).written == ByteRanges{{0, 32}, {3168, 3200}});
 }
 
 }  // namespace course::sim

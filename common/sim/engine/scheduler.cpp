@@ -133,7 +133,7 @@ bool Scheduler::admit(std::size_t blocks) {
                                                         : 64;
   while (resident_.size() < std::min(before + blocks, std::max<std::size_t>(room, 1)) &&
          grid_.fault() == Fault::none) {
-    // Neighbouring blocks share pages of shadow memory, so they stay on one core.
+    // Neighbouring blocks share pages of shadow memory, so a core takes them in batches.
     if (taken_.first == taken_.second) taken_ = grid_.take_blocks(64);
     if (taken_.first == taken_.second) break;
     if (spare_.empty()) spare_.push_back(std::make_unique<BlockRunner>(core));

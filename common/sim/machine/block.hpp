@@ -53,7 +53,7 @@ class Block {
   void reset(std::uint64_t turn);
 
   std::vector<Warp*> warps_;
-  std::uint64_t instructions_ = 0;  ///< How many it has executed in its earlier time slices.
+  std::uint64_t instructions_ = 0;  ///< The instructions of its earlier time slices.
   std::uint64_t slice_began_ = 0;   ///< Core::instructions when its current time slice began.
 
  private:

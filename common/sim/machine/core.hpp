@@ -14,7 +14,8 @@
 namespace course::sim {
 
 /// Only the core's own thread touches it while the launch runs, so it needs no lock.
-struct alignas(64) Core {
+class alignas(64) Core {
+ public:
   explicit Core(Grid& launch_grid)
       : grid(launch_grid),
         pattern_cache(grid.program.pattern_cache_entries),

@@ -45,7 +45,7 @@ class Grid {
     return sampled_blocks_.empty() ? turn : sampled_blocks_[turn];
   }
   [[nodiscard]] std::uint64_t blocks_to_run() const { return blocks_to_run_; }
-  /// Takes up to `wanted` turns that no core has yet, as a half-open range.
+  /// Takes up to `wanted` turns that no core has taken yet, as a half-open range.
   std::pair<std::uint64_t, std::uint64_t> take_blocks(std::uint64_t wanted);
   /// Whether the launch has more threads than could ever be simulated. Only its first blocks run.
   [[nodiscard]] bool is_enormous() const {

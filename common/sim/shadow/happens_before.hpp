@@ -124,10 +124,10 @@ class HappensBefore {
  private:
   struct WarpOrder {
     Tick synced = 0;  ///< The tick at which all its live lanes last synchronized.
-    std::unique_ptr<Lanes<Lanes<Tick>>>
-        /// After a sync of only some lanes: [a][b] is the tick before which the accesses of lane b
-        /// happen before what lane a does now.
-        lane_clocks;
+    /// After a sync of only some lanes, [a][b] is the tick before which the accesses of lane b
+    /// happen
+    /// before what lane a does now.
+    std::unique_ptr<Lanes<Lanes<Tick>>> lane_clocks;
     Lanes<Tick> fenced{};
     Lanes<const VectorClock*> acquired{};
     bool has_lane_clocks = false, has_fenced = false, has_acquired = false;
