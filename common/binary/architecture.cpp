@@ -1,6 +1,6 @@
 #include "binary/architecture.hpp"
 
-#include "binary/text.hpp"
+#include "support/scan.hpp"
 
 #include <fmt/format.h>
 
@@ -27,8 +27,8 @@ std::string Architecture::capability() const {
 }
 
 std::optional<Architecture> parse_architecture(std::string_view text) {
-  if (text.starts_with("sm_") || text.starts_with("compute_")) text = after(text, "_");
-  const auto number = take_number(text);
+  if (text.starts_with("sm_") || text.starts_with("compute_")) text = support::after(text, "_");
+  const auto number = support::take_number(text);
   if (!number || *number < 10 || *number > 999) return std::nullopt;
   for (const auto variant : {Variant::plain, Variant::family, Variant::specific}) {
     if (text == suffix_of(variant)) return Architecture{*number, variant};

@@ -1,6 +1,6 @@
 #include "binary/compatibility.hpp"
 
-#include "binary/text.hpp"
+#include "support/scan.hpp"
 
 #include <fmt/format.h>
 
@@ -95,10 +95,10 @@ Driver Driver::from_environment() {
 }
 
 std::optional<int> parse_cuda_version(std::string_view text) {
-  const int major_version = take_number(text).value_or(0);
+  const int major_version = support::take_number(text).value_or(0);
   if (major_version < 9 || major_version > 99 || !text.starts_with('.')) return std::nullopt;
   text.remove_prefix(1);
-  const int minor_version = take_number(text).value_or(-1);
+  const int minor_version = support::take_number(text).value_or(-1);
   if (minor_version < 0 || minor_version > 99 || !text.empty()) return std::nullopt;
   return major_version * 1000 + minor_version * 10;
 }

@@ -1,6 +1,6 @@
 #include "binary/container.hpp"
 
-#include "binary/text.hpp"
+#include "support/scan.hpp"
 
 #include <fmt/format.h>
 
@@ -53,7 +53,7 @@ struct EntryHeader {
 static_assert(sizeof(EntryHeader) == 64);
 
 std::string entry_string(std::string_view entry, StringPlace place) {
-  return std::string(trim(string_at(slice(entry, place.offset, place.length), 0)));
+  return std::string(support::trim_view(string_at(slice(entry, place.offset, place.length), 0)));
 }
 
 std::optional<ImageKind> kind_of(const EntryHeader& header) {

@@ -3,7 +3,8 @@
 #include "binary/bytes.hpp"
 #include "binary/dwarf.hpp"
 #include "binary/names.hpp"
-#include "binary/text.hpp"
+#include "support/scan.hpp"
+#include "support/text.hpp"
 
 #include <fmt/format.h>
 
@@ -24,14 +25,14 @@ std::vector<std::optional<std::size_t>> find_loc_slots(const std::vector<std::st
   std::ptrdiff_t depth = 0;
   bool between_statements = true;
   for (const auto raw : lines) {
-    const auto line = trim(raw);
+    const auto line = support::trim_view(raw);
     depth += std::ranges::count(line, '{') - std::ranges::count(line, '}');
     if (depth <= 0) {
       slot.reset();
     } else if (line.empty() && between_statements) {
       slot = slots.size();
     }
-    if (!line.empty()) between_statements = contains(";{}:", line.substr(line.size() - 1));
+    if (!line.empty()) between_statements = support::contains(";{}:", line.substr(line.size() - 1));
     slots.push_back(slot);
   }
   return slots;
@@ -48,7 +49,7 @@ class LineRestorer {
   }
 
   std::string restore(std::string_view section_name, std::string_view section) {
-    const auto lines = split(section, '\0');
+    const auto lines = support::split_views(section, '\0');
     const auto directives = place_directives(section_name, lines);
     std::string text;
     for (std::size_t i = 0; i < lines.size(); ++i) {
@@ -125,7 +126,7 @@ std::vector<std::string> embedded_ptx(const Elf& cubin) {
 std::string_view embedded_ptx_target(const Elf& cubin) {
   for (const auto& section : cubin.sections()) {
     if (section.name.starts_with(ptx_section_prefix)) {
-      return first_word(string_at(after(cubin.contents(section), ".target"), 0));
+      return support::first_word(string_at(support::after(cubin.contents(section), ".target"), 0));
     }
   }
   return {};

@@ -3,7 +3,7 @@
 #include "binary/compatibility.hpp"
 #include "binary/cubin.hpp"
 #include "binary/embedded_ptx.hpp"
-#include "binary/text.hpp"
+#include "support/text.hpp"
 
 namespace course::binary {
 namespace {
@@ -49,7 +49,7 @@ std::optional<Image> link_input_for(const Fatbin& object, const Image& image) {
 }
 
 /// libcudadevrt serves launches from device code, and is linked in whether they are used or not.
-bool is_device_runtime(const PtxText& ptx) { return contains(ptx.text, "_cuda_device_runtime_"); }
+bool is_device_runtime(const PtxText& ptx) { return support::contains(ptx.text, "_cuda_device_runtime_"); }
 
 }  // namespace
 

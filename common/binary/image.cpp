@@ -1,6 +1,6 @@
 #include "binary/cubin.hpp"
 #include "binary/fatbin.hpp"
-#include "binary/text.hpp"
+#include "support/scan.hpp"
 
 #include <fmt/format.h>
 #include <lz4.h>
@@ -62,7 +62,7 @@ std::string_view to_string(Compression compression) {
 std::string Image::name() const {
   if (kind == ImageKind::cubin) return architecture.sm_name();
   if (kind == ImageKind::ptx) return architecture.compute_name();
-  return fmt::format("lto_{}", after(architecture.sm_name(), "_"));
+  return fmt::format("lto_{}", support::after(architecture.sm_name(), "_"));
 }
 
 std::string Image::contents() const {
@@ -77,10 +77,10 @@ std::vector<std::string> Image::kernels() const {
     for (const auto& kernel : parse_cubin(contents()).kernels) symbols.insert(kernel.symbol);
   } else if (kind == ImageKind::ptx) {
     const std::string ptx = contents();
-    for (const auto line : split(ptx, '\n')) {
-      const auto word = first_word(line);
+    for (const auto line : support::split_views(ptx, '\n')) {
+      const auto word = support::first_word(line);
       if (word != ".entry" && word != ".visible" && word != ".weak") continue;
-      const auto symbol = before_any(first_word(after(line, ".entry")), "(");
+      const auto symbol = support::before_any(support::first_word(support::after(line, ".entry")), "(");
       if (!symbol.empty()) symbols.emplace(symbol);
     }
   }

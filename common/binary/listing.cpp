@@ -2,7 +2,7 @@
 
 #include "binary/names.hpp"
 #include "binary/nvidia_tools.hpp"
-#include "binary/text.hpp"
+#include "support/scan.hpp"
 
 #include <fmt/format.h>
 
@@ -22,15 +22,15 @@ std::vector<std::string> split_operands(std::string_view text) {
     if (c == '(' || c == '[' || c == '{') ++depth;
     if (c == ')' || c == ']' || c == '}') --depth;
     if (c == ',' && depth == 0) {
-      operands.emplace_back(trim(operand));
+      operands.emplace_back(support::trim_view(operand));
       operand.clear();
-    } else if (white_space.find(c) == std::string_view::npos) {
+    } else if (support::white_space.find(c) == std::string_view::npos) {
       operand += c;
     } else if (!operand.ends_with(' ')) {
       operand += ' ';
     }
   }
-  operands.emplace_back(trim(operand));
+  operands.emplace_back(support::trim_view(operand));
   return operands;
 }
 
@@ -38,23 +38,23 @@ std::vector<std::string> split_operands(std::string_view text) {
 
 Instruction parse_instruction(std::string_view text) {
   const auto take_word = [&text] {
-    text = trim(text);
-    const auto word = before_any(text, white_space);
+    text = support::trim_view(text);
+    const auto word = support::before_any(text, support::white_space);
     text.remove_prefix(word.size());
     return word;
   };
   Instruction instruction;
-  if (trim(text).starts_with('@')) instruction.predicate = take_word();
-  const auto parts = split(take_word(), '.');
+  if (support::trim_view(text).starts_with('@')) instruction.predicate = take_word();
+  const auto parts = support::split_views(take_word(), '.');
   instruction.opcode = parts.front();
   instruction.modifiers.assign(parts.begin() + 1, parts.end());
-  instruction.operands = split_operands(trim(text));
+  instruction.operands = split_operands(support::trim_view(text));
   return instruction;
 }
 
 bool Instruction::is(std::string_view pattern) const {
-  if (before_any(pattern, ".") != opcode) return false;
-  const auto parts = split(pattern, '.');
+  if (support::before_any(pattern, ".") != opcode) return false;
+  const auto parts = support::split_views(pattern, '.');
   return std::all_of(parts.begin() + 1, parts.end(), [this](std::string_view wanted) {
     return std::ranges::find(modifiers, wanted) != modifiers.end();
   });

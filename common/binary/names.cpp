@@ -1,6 +1,6 @@
 #include "binary/names.hpp"
 
-#include "binary/text.hpp"
+#include "support/scan.hpp"
 
 #include <cxxabi.h>
 
@@ -46,7 +46,7 @@ std::string unescape_path(std::string_view path) {
     // ptxas takes the last backslash of a file's name for the end of its folder.
     const bool may_escape = path[0] == '\\' || (path[0] == '/' && bytes_owed > 0);
     auto digits = path.substr(1, 3);
-    const auto byte = static_cast<unsigned char>(take_number(digits, 8).value_or(0));
+    const auto byte = static_cast<unsigned char>(support::take_number(digits, 8).value_or(0));
     if (may_escape && path.size() > 3 && digits.empty() && byte >= 0x80) {
       const int leading_ones = std::countl_one(byte);
       bytes_owed = leading_ones > 1 ? leading_ones - 1 : bytes_owed - 1;

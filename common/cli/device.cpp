@@ -8,7 +8,7 @@
 #include <stdexcept>
 
 #include "cli/places.hpp"
-#include "cudart/probe.hpp"
+#include "grading/machine.hpp"
 
 namespace course::cli {
 namespace {
@@ -69,10 +69,8 @@ Devices choose_devices(std::string text) {
 }
 
 support::Environment simulated_on(const binary::Gpu& gpu) {
-  auto environment = support::preloading(simulator_library());
-  environment[cudart::env::gpu] = gpu.is_future() ? "future" : gpu.architecture.sm_name();
-  environment["CUDA_VISIBLE_DEVICES"] = std::nullopt;  // It chooses among the real ones.
-  return environment;
+  return grading::simulator_environment(
+      simulator_library(), {.gpu = gpu.is_future() ? "future" : gpu.architecture.sm_name()});
 }
 
 std::string gpu_label(std::string_view name, binary::Architecture architecture) {

@@ -10,6 +10,7 @@
 #include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
+#include "toolchain/locate.hpp"
 
 namespace course::cli {
 namespace fs = std::filesystem;
@@ -23,12 +24,6 @@ void require_checkout() {
     throw std::runtime_error(
         "this command needs a checkout of the course: run its scripts/course instead");
   }
-}
-
-fs::path configured_or_on_path(const fs::path& configured, const std::string& name) {
-  if (fs::exists(configured)) return configured;
-  if (auto found = support::find_program(name)) return *found;
-  throw std::runtime_error(fmt::format("cannot find `{}`: install it, or put it on PATH", name));
 }
 
 }  // namespace
@@ -52,7 +47,7 @@ void build_targets(const std::vector<std::string>& targets) {
   static std::set<std::string> built;
   const std::scoped_lock guard(mutex);
 
-  support::Process cmake{.argv = {cmake_program(), "--build", build_folder(), "--target"},
+  support::Process cmake{.argv = {toolchain::cmake_program(), "--build", build_folder(), "--target"},
                          .streams = support::Streams::merge};
   const std::size_t fixed_words = cmake.argv.size();
   for (const auto& target : targets) {
@@ -84,24 +79,6 @@ fs::path simulator_library() {
 
 fs::path course_include_folder() {
   return in_checkout() ? course_root() / "common" : own_prefix() / "include";
-}
-
-fs::path toolkit_program(const std::string& name) {
-  if (auto found = support::find_program(name)) return *found;
-  return configured_or_on_path(fs::path(COURSE_CONFIGURED_TOOLKIT) / name, name);
-}
-
-fs::path toolkit_include_folder() { return COURSE_CONFIGURED_CUDA_INCLUDE; }
-
-fs::path toolkit_library_folder() { return COURSE_CONFIGURED_CUDA_LIBRARIES; }
-
-fs::path cmake_program() { return configured_or_on_path(COURSE_CONFIGURED_CMAKE, "cmake"); }
-
-fs::path host_compiler() {
-  if (auto chosen = support::environment_variable("NVCC_CCBIN")) {
-    return fs::is_directory(*chosen) ? fs::path(*chosen) / "g++" : fs::path(*chosen);
-  }
-  return configured_or_on_path(COURSE_CONFIGURED_CXX, "g++");
 }
 
 std::string shown_path(const fs::path& path) {

@@ -26,21 +26,6 @@ std::filesystem::path simulator_library();
 /// The folder that holds `course/cuda_check.hpp`, for the compiler's -I.
 std::filesystem::path course_include_folder();
 
-/// nvcc, cuobjdump and so on: from PATH, or else from the toolkit that we were built with.
-std::filesystem::path toolkit_program(const std::string& name);
-
-/// The folder that holds cuda_runtime.h, for the host compiler.
-std::filesystem::path toolkit_include_folder();
-
-/// The folder that holds the real libcudart.
-std::filesystem::path toolkit_library_folder();
-
-/// The CMake that we were built with.
-std::filesystem::path cmake_program();
-
-/// The C++ compiler that nvcc should use.
-std::filesystem::path host_compiler();
-
 /// A path as the user should see it: relative to the working directory if it is inside that.
 std::string shown_path(const std::filesystem::path& path);
 

@@ -1,15 +1,14 @@
 #include "grading/tools.hpp"
 
-#include <fmt/format.h>
 
 #include "cudart/probe.hpp"
 #include "grading/answer.hpp"
 #include "grading/session.hpp"
-#include "support/cache.hpp"
 #include "support/files.hpp"
 #include "support/machine.hpp"
-#include "support/nvcc.hpp"
 #include "views/report.hpp"
+#include "toolchain/cache.hpp"
+#include "toolchain/tools.hpp"
 
 namespace course::grading {
 namespace fs = std::filesystem;
@@ -18,18 +17,14 @@ namespace {
 // `course` starts each check in an empty folder, and removes it afterwards.
 const fs::path own_folder = fs::current_path();
 
-support::Process outside_this_simulator(const std::vector<std::string>& argv,
-                                        support::Environment environment, const fs::path& folder) {
-  for (const char* name : {"LD_PRELOAD", cudart::env::gpu, cudart::env::driver, cudart::env::memory,
-                           cudart::env::report, cudart::env::quiet}) {
-    environment.try_emplace(name, std::nullopt);
-  }
-  environment.try_emplace("TMPDIR", ".");  // nvcc cannot use one with a space in its path.
-  environment.try_emplace("LC_ALL", "C");
-  return {.argv = argv,
-          .folder = folder.empty() ? scratch_folder() : folder,
-          .environment = std::move(environment),
-          .output_limit = 16U << 20};
+// A tool and a program start alike, since either may be a script that both builds and runs.
+support::Process child_process(const std::vector<std::string>& argv,
+                               support::Environment environment, const fs::path& folder) {
+  support::Process process = toolchain::tool(argv, folder.empty() ? scratch_folder() : folder);
+  drop_inherited_simulator(environment);
+  for (const auto& [name, value] : environment) process.environment[name] = value;
+  process.output_limit = 16U << 20;
+  return process;
 }
 
 // `course` looks into it, since a check cannot tell a fault of the machine from the answer's.
@@ -57,31 +52,24 @@ support::Outcome run_tool(const std::vector<std::string>& argv,
   if (!support::contains(tool, "/") && !support::find_program(tool)) {
     session::end_with(protocol::Kind::skip, "It needs `" + tool + "`, which is not installed.");
   }
-  auto process = outside_this_simulator(argv, environment, folder);
-  process.streams = support::Streams::merge;
-  auto outcome = support::run(process);
+  auto outcome = support::run(child_process(argv, environment, folder));
   report_suspicion(support::suspicion_from_tool(outcome));
   return outcome;
 }
 
 Built build_cached(const std::vector<std::string>& argv,
                    const std::map<std::string, std::string>& files) {
-  const std::string key =
-      session::setting(protocol::toolchain) + support::describe_inputs(argv, files);
+  const toolchain::Cache cache{session::setting(protocol::cache_folder),
+                               session::setting(protocol::toolchain)};
   Built built;
-  const auto fill = [&](const fs::path& folder) {
-    built.outcome = support::with_quick_nvcc(files, [&](const support::Environment& changes) {
-      fs::remove_all(folder);
-      fs::create_directory(folder);
-      support::write_files(folder, files);
-      return run_tool(argv, changes, folder);
-    });
+  const auto build = [&](const fs::path& folder) {
+    built.outcome = run_tool(argv, {}, folder);
     support::write_file(folder / ".output", built.outcome.out, false);
     // A script may go on after a command of its own has failed, and still exit with 0.
     return built.outcome.ok() && support::has_room(folder) &&
            support::suspicion_from_tool(built.outcome) == support::Suspicion::none;
   };
-  built.folder = support::cache_entry(session::setting(protocol::cache_folder), key, fill);
+  built.folder = cache.entry({argv, files}, build);
   if (built.outcome.ok()) built.outcome.out = support::read_file(built.folder / ".output");
   return built;
 }
@@ -89,15 +77,12 @@ Built build_cached(const std::vector<std::string>& argv,
 support::Outcome run_on(const Machine& machine, const std::vector<std::string>& argv) {
   const fs::path report_file = own_folder / "program-report.json";
   fs::remove(report_file);
-  auto environment = machine.environment;
-  environment.merge(support::preloading(session::setting(protocol::simulator)));
+  auto environment = simulator_environment(session::setting(protocol::simulator), machine);
   environment[cudart::env::report] = report_file;
-  environment.try_emplace("CUDA_VISIBLE_DEVICES", std::nullopt);
-  if (!machine.gpu.empty()) environment[cudart::env::gpu] = machine.gpu;
-  if (!machine.driver.empty()) environment[cudart::env::driver] = machine.driver;
-  if (!machine.memory.empty()) environment[cudart::env::memory] = machine.memory;
+  support::Process program = child_process(argv, environment, {});
+  program.streams = support::Streams::capture;
 
-  auto outcome = support::run(outside_this_simulator(argv, environment, {}));
+  auto outcome = support::run(program);
   // Its words are no hint: a check may well want it to report that the GPU is out of memory.
   report_suspicion(support::suspicion_from_signal(outcome));
   const views::Report report = views::read_report(report_file);

@@ -9,6 +9,7 @@
 
 #include "support/process.hpp"
 #include "support/text.hpp"
+#include "grading/machine.hpp"
 
 namespace course::grading {
 
@@ -30,14 +31,6 @@ struct Built {
 /// other checks, answers and gradings that ask for the same get it at once. Prefer this for nvcc.
 Built build_cached(const std::vector<std::string>& argv,
                    const std::map<std::string, std::string>& files);
-
-/// A simulated machine. Empty members keep the simulator's defaults.
-struct Machine {
-  std::string gpu;     ///< "sm_90", or "none"
-  std::string driver;  ///< "12.4"
-  std::string memory;  ///< "512M"
-  support::Environment environment;
-};
 
 /// Runs a program that was built with `-cudart shared -lineinfo`. Findings are in `err`.
 /// If it uses something that is not simulated, grading ends with exit code 3.

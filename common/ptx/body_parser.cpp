@@ -1,14 +1,13 @@
 #include "ptx/body_parser.hpp"
 
 #include <limits>
-#include <map>
-#include <tuple>
 #include <utility>
 
 #include "ptx/declaration.hpp"
 #include "ptx/expression.hpp"
 #include "ptx/operand_parser.hpp"
 #include "ptx/scopes.hpp"
+#include "ptx/line_info.hpp"
 
 namespace course::ptx {
 namespace {
@@ -41,7 +40,6 @@ class BodyParser {
 
  private:
   using Kind = Scopes::Meaning::Kind;
-  using Place = std::tuple<int, int, int>;
   static constexpr std::size_t deepest_scope = 256;
 
   /// The last operand of an instruction, or one element of it, that names a label.
@@ -81,7 +79,7 @@ class BodyParser {
   void parse_directive() {
     const int line = lexer_.peek().line;
     if (lexer_.accept(".loc")) {
-      parse_position();
+      position_ = locs_.parse(lexer_);
     } else if (lexer_.accept(".pragma")) {
       lexer_.skip_statement();
     } else if (lexer_.accept(".file")) {
@@ -130,39 +128,6 @@ class BodyParser {
     } else {
       declare(name, {.kind = Kind::label, .index = function_.body.size()});
     }
-  }
-
-  Place parse_place() {
-    constexpr auto largest = std::numeric_limits<int>::max();
-    const auto file = static_cast<int>(parse_count(lexer_, largest_file_number));
-    const auto line = static_cast<int>(parse_count(lexer_, largest));
-    return {file, line, static_cast<int>(parse_count(lexer_, largest))};
-  }
-
-  int add_position(const Place& place, int inlined_at) {
-    const auto [file, line, column] = place;
-    const auto index = static_cast<int>(function_.positions.size());
-    function_.positions.push_back({file, line, column, inlined_at});
-    latest_position_[place] = index;
-    return index;
-  }
-
-  /// `inlined_at` names the caller by its place. The latest `.loc` of that place names its caller.
-  void parse_position() {
-    const Place place = parse_place();
-    int caller = -1;
-    while (lexer_.accept(",")) {
-      if (lexer_.accept("inlined_at")) {
-        const Place call = parse_place();
-        const auto found = latest_position_.find(call);
-        caller = found != latest_position_.end() ? found->second : add_position(call, -1);
-      } else {
-        lexer_.expect("function_name");
-        lexer_.next();
-        parse_offset(lexer_);
-      }
-    }
-    position_ = add_position(place, caller);
   }
 
   void parse_instruction(const Token& opcode, std::optional<Operand> guard) {
@@ -243,7 +208,7 @@ class BodyParser {
   std::vector<Reference> unresolved_;
   std::vector<std::size_t> first_reference_;  ///< For each open brace, an index into unresolved_.
   std::vector<Operand> target_lists_;
-  std::map<Place, int> latest_position_;
+  LocParser locs_{function_.positions};
   int position_ = -1;
   // Reused, so that each instruction's own vectors are allocated once, at their final size.
   std::vector<std::string_view> modifiers_;

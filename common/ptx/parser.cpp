@@ -10,28 +10,10 @@
 #include "ptx/declaration.hpp"
 #include "ptx/expression.hpp"
 #include "ptx/lexer.hpp"
+#include "ptx/line_info.hpp"
 
 namespace course::ptx {
 namespace {
-
-/// The path in a `.file`, where a byte outside ASCII may be written as an octal escape.
-std::string unquote(std::string_view quoted) {
-  const std::string_view text = quoted.substr(1, quoted.size() - 2);
-  std::string path;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] != '\\' || at + 1 == text.size()) {
-      path += text[at];
-    } else if (at + 3 < text.size() && is_digit(text[at + 1])) {
-      unsigned byte = 0;
-      std::from_chars(&text[at + 1], &text[at + 1] + 3, byte, 8);
-      path += static_cast<char>(byte);
-      at += 3;
-    } else {
-      path += text[++at];
-    }
-  }
-  return path;
-}
 
 class ModuleParser {
  public:
@@ -58,8 +40,8 @@ class ModuleParser {
       parse_target();
     } else if (lexer_.accept(".address_size")) {
       if (parse_count(lexer_, 64) != 64) lexer_.fail("only 64-bit addresses are supported");
-    } else if (lexer_.at(".file")) {
-      parse_file();
+    } else if (lexer_.accept(".file")) {
+      parse_file_directive(lexer_, module_.files);
     } else if (lexer_.accept(".section")) {
       lexer_.next();
       lexer_.skip_group("{", "}");
@@ -90,14 +72,6 @@ class ModuleParser {
         std::from_chars(digits, word.data() + word.size(), module_.architecture);
       }
     } while (lexer_.accept(","));
-  }
-
-  void parse_file() {
-    lexer_.next();
-    const std::size_t number = parse_count(lexer_, largest_file_number);
-    if (number >= module_.files.size()) module_.files.resize(number + 1);
-    module_.files[number] = unquote(lexer_.expect(Token::Kind::string, "a file name"));
-    while (lexer_.accept(",")) parse_integer(lexer_);  // Its time stamp and size.
   }
 
   void parse_variables(Linkage linkage) {

@@ -41,14 +41,6 @@ std::string digest(std::string_view text) {
   return fmt::format("{:016x}", hash);
 }
 
-std::string describe_inputs(const std::vector<std::string>& argv,
-                            const std::map<std::string, std::string>& files) {
-  std::string key;
-  for (const auto& word : argv) key += fmt::format("\n{} {}", word.size(), word);
-  for (const auto& [name, text] : files) key += fmt::format("\n{} {}\n{}", name, text.size(), text);
-  return key;
-}
-
 fs::path cache_entry(const fs::path& cache, const std::string& key,
                      const std::function<bool(const fs::path&)>& fill) {
   fs::path entry = cache / digest(key);

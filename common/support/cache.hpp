@@ -4,19 +4,13 @@
 
 #include <filesystem>
 #include <functional>
-#include <map>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace course::support {
 
 /// Sixteen hex digits that tell one text from another. Not cryptographic.
 std::string digest(std::string_view text);
-
-/// A key for what a command makes from these files (name and text).
-std::string describe_inputs(const std::vector<std::string>& argv,
-                            const std::map<std::string, std::string>& files);
 
 /// The folder for `key` in `cache`. Unless it is there already, `fill` makes its contents and says
 /// whether they are worth keeping. Safe between processes, and after a kill at any moment.

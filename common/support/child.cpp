@@ -181,7 +181,9 @@ void Child::signal(int number) const {
 
 std::optional<int> Child::poll_status() {
   int status = 0;
-  if (waitpid(pid_, &status, WNOHANG) != pid_) return std::nullopt;
+  // The simulator starts ptxas from a user's program. If that ignores SIGCHLD or reaps every child
+  // itself, waitpid() fails once the child has ended, and its status is lost.
+  if (waitpid(pid_, &status, WNOHANG) == 0) return std::nullopt;
   pid_ = 0;
   return status;
 }

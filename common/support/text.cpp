@@ -7,11 +7,11 @@
 #include <stdexcept>
 
 #include "support/encoding.hpp"
+#include "support/scan.hpp"
 
 namespace course::support {
 namespace {
 
-constexpr std::string_view blanks = " \t\r\n\f\v";
 constexpr wchar_t last_code_point = 0x10FFFF;
 
 constexpr std::size_t quoted_bytes = 1U << 14;
@@ -38,11 +38,7 @@ bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-std::string trim(std::string_view text) {
-  const auto first = text.find_first_not_of(blanks);
-  if (first == std::string_view::npos) return {};
-  return std::string(text.substr(first, text.find_last_not_of(blanks) - first + 1));
-}
+std::string trim(std::string_view text) { return std::string(trim_view(text)); }
 
 std::string lowercase(std::string_view text) {
   std::string lower(text);
@@ -68,13 +64,8 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {
-  std::vector<std::string> parts;
-  for (std::size_t start = 0; start <= text.size();) {
-    const auto end = std::min(text.find(separator, start), text.size());
-    parts.emplace_back(text.substr(start, end - start));
-    start = end + 1;
-  }
-  return parts;
+  const auto pieces = split_views(text, separator);
+  return {pieces.begin(), pieces.end()};
 }
 
 std::vector<std::string> lines_of(std::string_view text) {
@@ -156,7 +147,7 @@ std::vector<std::string> split_words(std::string_view text) {
       word();
     } else if (c == '#' && !in_word) {
       at = std::min(text.find('\n', at), text.size());
-    } else if (contains(blanks, {&c, 1})) {
+    } else if (contains(white_space, {&c, 1})) {
       in_word = false;
     } else {
       word() += c;

@@ -1,4 +1,4 @@
-course_tests(binary binary fuzz-readers support nlohmann_json::nlohmann_json)
+course_tests(binary binary fuzz-readers toolchain nlohmann_json::nlohmann_json)
 target_sources(test-binary PRIVATE toolkit.cpp)
 set_target_properties(test-binary PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(test-binary PRIVATE -O0)

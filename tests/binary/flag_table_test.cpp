@@ -4,7 +4,7 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "binary/fatbin.hpp"
-#include "binary/text.hpp"
+#include "support/scan.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "toolkit.hpp"
@@ -24,7 +24,7 @@ std::string cuobjdump_targets(const std::filesystem::path& file, const std::stri
   bool is_wanted = false;
   for (const auto& line : lines) {
     if (line.starts_with("Fatbin ")) is_wanted = line.starts_with("Fatbin " + kind);
-    if (is_wanted && line.starts_with("arch = sm_")) targets.emplace_back(binary::after(line, "_"));
+    if (is_wanted && line.starts_with("arch = sm_")) targets.emplace_back(support::after(line, "_"));
   }
   return support::join(targets, " ");
 }
@@ -34,7 +34,7 @@ std::string our_targets(const std::filesystem::path& file, ImageKind kind, bool 
   for (const auto& fatbin : binary::read_binary(file).fatbins) {
     for (const auto& image : fatbin.images) {
       if (image.kind != kind || (fatbin.link_input && !all)) continue;
-      targets.emplace_back(binary::after(image.name(), "_"));
+      targets.emplace_back(support::after(image.name(), "_"));
     }
   }
   return support::join(targets, " ");
@@ -91,7 +91,7 @@ const std::vector<FlagRow> flag_table{
 }  // namespace
 
 TEST_CASE("each nvcc flag embeds what the table says, and cuobjdump agrees") {
-  const bool has_cuda_13 = binary::contains(output_of({"nvcc", "--version"}), "release 13.0");
+  const bool has_cuda_13 = support::contains(output_of({"nvcc", "--version"}), "release 13.0");
   for (const auto& [flags, cubins, ptx, is_for_cuda_13] : flag_table) {
     CAPTURE(flags);
     const auto file = built_with(flags);

@@ -10,7 +10,7 @@
 #include "binary/glossary.hpp"
 #include "binary/host_lines.hpp"
 #include "binary/listing.hpp"
-#include "binary/text.hpp"
+#include "support/scan.hpp"
 #include "support/text.hpp"
 #include "toolkit.hpp"
 
@@ -32,7 +32,7 @@ std::vector<int> lines_of_inlined_multiply(const std::vector<binary::Listing>& l
                                            const std::string& opcode) {
   std::vector<int> lines;
   for (const auto& listing : listings) {
-    if (!binary::contains(listing.symbol, "reverse")) continue;
+    if (!support::contains(listing.symbol, "reverse")) continue;
     const auto multiply = listing.find(opcode).at(0);
     for (const auto& place : multiply.source) lines.push_back(place.line);
   }
@@ -49,7 +49,7 @@ TEST_CASE("registers and stack are those that cuobjdump reports") {
   REQUIRE(cubin.kernels.size() == 3);
   for (const auto& kernel : cubin.kernels) {
     CAPTURE(target, kernel.symbol, usage);
-    CHECK(binary::trim(binary::after(usage, kernel.symbol + ':'))
+    CHECK(support::trim_view(support::after(usage, kernel.symbol + ':'))
               .starts_with(fmt::format("REG:{} STACK:{} ", kernel.registers, kernel.local_bytes)));
   }
 }
@@ -70,7 +70,7 @@ TEST_CASE("a SASS listing has the instructions that cuobjdump shows, and each ha
     Names theirs;
     for (const auto& line : support::lines_of(output_of(
              {"cuobjdump", "-sass", "-arch", target, "-fun", listing.symbol, varied_file()}))) {
-      auto words = support::split_words(binary::before_any(binary::after(line, "*/"), ";"));
+      auto words = support::split_words(support::before_any(support::after(line, "*/"), ";"));
       if (!words.empty()) theirs.push_back(words.at(words[0].starts_with('@') ? 1 : 0));
     }
     while (theirs.back() == "NOP") theirs.pop_back();
@@ -116,9 +116,9 @@ TEST_CASE("a host address gives the line that addr2line gives") {
   for (std::uint64_t offset = 0; offset < 24; ++offset) {
     const std::uint64_t address = std::stoull(start, nullptr, 16) + offset;
     const auto theirs = output_of({"addr2line", "-e", "host", fmt::format("{:x}", address)});
-    auto number = binary::after(theirs, "host.cpp:");
+    auto number = support::after(theirs, "host.cpp:");
     CHECK(lines.find(address).value_or(binary::SourceLine{}).line ==
-          binary::take_number(number).value_or(0));
+          support::take_number(number).value_or(0));
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "toolchain/tools.hpp"
 
 namespace course::tests {
 
@@ -33,13 +34,10 @@ std::filesystem::path built_with(const std::string& flags, const std::string& pr
   const std::string key = program + ' ' + flags;
   if (const auto found = built.find(key); found != built.end()) return found->second;
   const auto file = work_folder() / ("built-" + std::to_string(built.size()));
-  Names argv{"nvcc", program_source(program), "-o", file};
-  for (const auto& flag : support::split_words(flags)) argv.push_back(flag);
-  // Reading cuda_runtime.h is most of nvcc's time, and the device half of small.cu can do without.
-  if (program == "small.cu" && (flags.starts_with("-fatbin") || flags.starts_with("-cubin"))) {
-    argv.insert(argv.end(), {"-D__CUDA_RUNTIME_H__", "-include", "cuda_runtime_api.h"});
-  }
-  output_of(argv);
+  Names arguments{program_source(program), "-o", file};
+  for (const auto& flag : support::split_words(flags)) arguments.push_back(flag);
+  const auto outcome = support::run(toolchain::nvcc(arguments, work_folder()));
+  if (!outcome.ok()) throw std::runtime_error("nvcc " + flags + ":\n" + outcome.out);
   return built[key] = file;
 }
 

@@ -4,6 +4,7 @@
 
 #include "cli/teaching/formats.hpp"
 #include "harness.hpp"
+#include "toolchain/locate.hpp"
 
 namespace course::test {
 namespace {
@@ -252,7 +253,7 @@ TEST_CASE("No workflow uses an action that needs Node 20") {
 TEST_CASE("The Gradescope bundle has its two scripts at the top, and they can be run") {
   const support::ScratchFolder scratch;
   REQUIRE(run_course({"export", scratch.path() / "a.zip", "--gradescope"}).ok());
-  REQUIRE(support::run({.argv = {cli::cmake_program(), "-E", "tar", "xf", "a.zip"},
+  REQUIRE(support::run({.argv = {toolchain::cmake_program(), "-E", "tar", "xf", "a.zip"},
                         .folder = scratch.path()})
               .ok());
   for (const char* script : {"setup.sh", "run_autograder", "course/scripts/course"}) {

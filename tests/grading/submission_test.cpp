@@ -5,6 +5,7 @@
 
 #include "cli/teaching/roster.hpp"
 #include "harness.hpp"
+#include "toolchain/locate.hpp"
 
 namespace course::test {
 namespace {
@@ -23,7 +24,7 @@ struct Student {
 
   // Moves what `entries` names into an archive.
   void pack(const std::string& archive, const Words& entries) const {
-    Words argv{cli::cmake_program(), "-E", "tar", archive.ends_with("gz") ? "czf" : "cf", archive};
+    Words argv{toolchain::cmake_program(), "-E", "tar", archive.ends_with("gz") ? "czf" : "cf", archive};
     if (support::lowercase(archive).ends_with(".zip")) argv.emplace_back("--format=zip");
     argv.insert(argv.end(), entries.begin(), entries.end());
     REQUIRE(support::run({.argv = argv, .folder = folder.path()}).ok());
@@ -245,7 +246,7 @@ TEST_CASE_METHOD(Student, "An answer is found in a zip whose names are in a code
   pack("work.zip", {"NAME"});
   const fs::path zip = folder.path() / "work.zip";
   if (!support::run(
-           {.argv = {cli::cmake_program(), "-E", "tar", "tf", zip, "--cmake-tar-encoding=CP437"}})
+           {.argv = {toolchain::cmake_program(), "-E", "tar", "tf", zip, "--cmake-tar-encoding=CP437"}})
            .ok()) {
     SKIP("Only CMake 4.4 and later can be told how an archive's names are encoded.");
   }

@@ -3,6 +3,7 @@
 #include "cudart/probe.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "grading/machine.hpp"
 
 #include <algorithm>
 
@@ -12,15 +13,14 @@ Simulation simulate(const std::vector<std::string>& command, support::Environmen
                     double time_limit) {
   const support::ScratchFolder scratch;
   const auto report = scratch.path() / "report.json";
-  environment.merge(support::preloading(COURSE_SIMULATOR));
+  environment = grading::simulator_environment(COURSE_SIMULATOR, {.environment = environment});
   if (const auto sanitizer = support::environment_variable("COURSE_SANITIZER_RUNTIME")) {
     auto& preload = environment["LD_PRELOAD"];
     preload = *sanitizer + ":" + preload.value_or("");
   }
   environment.emplace(cudart::env::report, report.string());
-  for (const char* unset : {cudart::env::gpu, "CUDA_VISIBLE_DEVICES", "CUDA_LAUNCH_BLOCKING"}) {
-    environment.emplace(unset, std::nullopt);
-  }
+  environment.emplace("CUDA_LAUNCH_BLOCKING", std::nullopt);
+  grading::drop_inherited_simulator(environment);
   const auto outcome =
       support::run({.argv = command, .environment = environment, .time_limit = time_limit});
   return {outcome, views::read_report(report)};

@@ -14,6 +14,8 @@
 #include "support/files.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
+#include "toolchain/locate.hpp"
+#include "toolchain/tools.hpp"
 
 namespace course::cli::bench {
 namespace fs = std::filesystem;
@@ -27,7 +29,7 @@ struct Cublas {
 
 /// In the toolkit, or where `scripts/course cublas` linked it.
 std::optional<Cublas> find_cublas() {
-  for (const fs::path& root : {toolkit_include_folder().parent_path(), build_folder() / "cublas"}) {
+  for (const fs::path& root : {toolchain::toolkit_include_folder().parent_path(), build_folder() / "cublas"}) {
     for (const char* libraries : {"lib", "lib64"}) {
       if (fs::exists(root / "include/cublas_v2.h") &&
           fs::exists(root / libraries / "libcublas.so")) {
@@ -40,7 +42,7 @@ std::optional<Cublas> find_cublas() {
 
 /// Changes with any file that a benchmark may include.
 std::string benchmark_stamp(const Lesson& lesson) {
-  std::string stamp = toolchain_stamp();
+  std::string stamp;
   const fs::path common = course_root() / "common";
   for (const auto& folder : {common / "bench", common / "course", lesson.starter_folder()}) {
     for (const auto& [name, text] : read_exercise_files(folder)) stamp += support::digest(text);
@@ -52,18 +54,17 @@ std::string benchmark_stamp(const Lesson& lesson) {
 
 /// Runs nvcc to make `product`, unless the cache has it. Throws `error(what nvcc printed)`.
 template <typename MakeError>
-fs::path make_with_nvcc(const std::string& product, const std::vector<std::string>& arguments,
+fs::path make_with_nvcc(const std::string& product, std::vector<std::string> arguments,
                         const std::string& stamp, const MakeError& error) {
-  std::vector<std::string> argv{toolkit_program("nvcc"),       "-ccbin", host_compiler(),
-                                "-Wno-deprecated-gpu-targets", "-o",     product};
-  argv.insert(argv.end(), arguments.begin(), arguments.end());
-  const auto fill = [&](const fs::path& folder) {
-    const auto outcome = support::run(
-        {.argv = argv, .folder = folder, .streams = support::Streams::merge, .time_limit = 600});
+  arguments.insert(arguments.begin(), {"-Wno-deprecated-gpu-targets", "-o", product});
+  const auto build = [&](const fs::path& folder) {
+    support::Process nvcc = toolchain::nvcc(arguments, folder);
+    nvcc.time_limit = 600;
+    const auto outcome = toolchain::run_compiler(nvcc);
     if (!outcome.ok()) throw error(outcome.out);
     return true;
   };
-  return support::cache_entry(answer_cache(), stamp + support::join(argv, "\n"), fill) / product;
+  return answer_cache().entry({.argv = arguments, .other_inputs = stamp}, build) / product;
 }
 
 }  // namespace

@@ -17,6 +17,7 @@
 #include "support/process.hpp"
 #include "support/text.hpp"
 #include "support/typed.hpp"
+#include "toolchain/tools.hpp"
 
 namespace course::cli {
 namespace {
@@ -80,13 +81,11 @@ class Explain : public Command {
     const auto wrapper = output.parent_path() / "explained.cu";
     support::write_file(wrapper, fmt::format("#include \"{}\"\n", sources.to_compile(plain_path())),
                         false);
-    support::Process process{
-        .argv = {toolkit_program("nvcc"), "-ccbin", host_compiler(), "-fatbin", "-lineinfo",
-                 "-Xptxas=-v", gencode_flag(target.sm_name()), gencode_flag(target.compute_name()),
-                 "-I", course_include_folder(), "-o", output, wrapper},
-        .environment = {{"TMPDIR", output.parent_path()}, {"NVCC_APPEND_FLAGS", std::nullopt}},
-        .streams = support::Streams::merge,
-        .time_limit = 300};
+    support::Process process = toolchain::nvcc_in_working_directory(
+        {"-fatbin", "-lineinfo", "-Xptxas=-v", gencode_flag(target.sm_name()),
+         gencode_flag(target.compute_name()), "-I", course_include_folder(), "-o", output, wrapper},
+        output.parent_path());
+    process.time_limit = 300;
     const bool names_a_standard = support::contains(support::as_ascii(flags_), "-std");
     if (!names_a_standard) process.argv.emplace_back("-std=c++20");
     for (const auto& flag : support::flag_words(flags_)) process.argv.push_back(flag);

@@ -6,17 +6,17 @@
 #include <map>
 
 #include "binary/glossary.hpp"
-#include "binary/text.hpp"
+#include "support/scan.hpp"
 #include "cli/binary/columns.hpp"
 
 namespace course::cli {
 namespace {
 
 Spills spills_in_log(std::string_view log, const std::string& symbol) {
-  const auto line = binary::before_any(binary::after(log, "properties for " + symbol + '\n'), "\n");
+  const auto line = support::before_any(support::after(log, "properties for " + symbol + '\n'), "\n");
   const auto number_after = [&](std::string_view words) {
-    auto rest = binary::after(line, words);
-    return static_cast<std::size_t>(binary::take_number(rest).value_or(0));
+    auto rest = support::after(line, words);
+    return static_cast<std::size_t>(support::take_number(rest).value_or(0));
   };
   return {number_after("stack frame,"), number_after("spill stores,")};
 }

@@ -15,6 +15,7 @@
 #include "support/text.hpp"
 #include "views/finding.hpp"
 #include "views/report.hpp"
+#include "grading/machine.hpp"
 
 namespace course::cli {
 namespace fs = std::filesystem;
@@ -53,6 +54,7 @@ CheckPlan parse_plan(const std::string& listed) {
 }
 
 support::Process check_process(const Lesson& lesson, const CheckRun& run, const std::string& id) {
+  const toolchain::Cache cache = answer_cache();
   support::Process process{.argv = {run.program},
                            .environment = run.environment,
                            .streams = support::Streams::merge,
@@ -68,18 +70,15 @@ support::Process check_process(const Lesson& lesson, const CheckRun& run, const 
                               {protocol::seed, std::to_string(run.seed)},
                               {protocol::answer_folder, run.program.parent_path()},
                               {protocol::checks_folder, lesson.checks_folder()},
-                              {protocol::cache_folder, answer_cache()},
-                              {protocol::toolchain, toolchain_stamp()},
+                              {protocol::cache_folder, cache.folder},
+                              {protocol::toolchain, cache.versions},
                               {protocol::simulator, simulator_library()},
                               {cudart::env::seed, std::to_string(run.seed)},
-                              {cudart::env::quiet, "1"},
-                              {"NVCC_CCBIN", host_compiler()}});
+                              {cudart::env::quiet, "1"}});
   // What the learner has exported, or `make shell` has, must not change a verdict.
+  grading::drop_inherited_simulator(process.environment);
   for (const char* name :
-       {protocol::on_gpu, "LD_PRELOAD", "NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS", "MAKEFLAGS",
-        "MAKELEVEL", "MFLAGS", "CUDA_FORCE_PTX_JIT", "CUDA_DISABLE_PTX_JIT", "CUDA_LAUNCH_BLOCKING",
-        cudart::env::driver, cudart::env::memory, cudart::env::time_limit, cudart::env::profile,
-        cudart::env::show_images}) {
+       {protocol::on_gpu, "CUDA_FORCE_PTX_JIT", "CUDA_DISABLE_PTX_JIT", "CUDA_LAUNCH_BLOCKING"}) {
     process.environment.try_emplace(name, std::nullopt);
   }
   return process;
@@ -168,7 +167,7 @@ CheckTrial start_check(support::Process process) {
 CheckTrial trusted_trial(const support::Process& process) {
   const std::string subject = "the check `" + *process.environment.at(protocol::check) + "`";
   CheckTrial trial;
-  support::rule_out_machine_fault(subject, {check_scratch(), answer_cache()}, [&] {
+  support::rule_out_machine_fault(subject, {check_scratch(), answer_cache().folder}, [&] {
     trial = start_check(process);
     return support::Trial{.failed = trial.failed, .suspicion = trial.suspicion};
   });

@@ -10,11 +10,11 @@
 #include "cli/places.hpp"
 #include "support/cache.hpp"
 #include "support/files.hpp"
-#include "support/machine.hpp"
-#include "support/nvcc.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 #include "support/typed.hpp"
+#include "toolchain/locate.hpp"
+#include "toolchain/tools.hpp"
 
 namespace course::cli {
 namespace fs = std::filesystem;
@@ -70,88 +70,68 @@ std::string course_headers_stamp() {
   return stamp;
 }
 
-std::string key_of(const Words& argv, const Files& files) {
-  return toolchain_stamp() + support::describe_inputs(argv, files);
-}
-
 constexpr auto tool_output = "tool-output.txt";
 
+// An answer decides what the compiler is given, so the compiler runs within limits.
 support::Process build_tool(const Words& argv, const fs::path& folder,
                             const BuildOptions& options) {
-  return {.argv = argv,
-          .folder = folder,
-          .environment = {{"TMPDIR", "."},
-                          {"LC_ALL", "C"},
-                          {"LD_PRELOAD", std::nullopt},
-                          {"NVCC_CCBIN", host_compiler()},
-                          {"NVCC_APPEND_FLAGS", std::nullopt}},
-          .streams = support::Streams::merge,
-          .time_limit = 180,
-          .output_limit = 4U << 20,
-          .memory_limit = std::size_t{4} << 30,
-          .file_size_limit = 1U << 30,
-          .cancel = options.cancel};
+  support::Process tool = toolchain::tool(argv, folder);
+  tool.time_limit = options.time_limit;
+  tool.output_limit = 4U << 20;
+  tool.memory_limit = std::size_t{4} << 30;
+  tool.file_size_limit = 1U << 30;
+  tool.cancel = options.cancel;
+  return tool;
 }
 
 // Returns the tool's complaints. If it succeeded, they are only left in its folder.
-std::optional<std::string> run_build_tool(const support::Process& tool, const Files& sources = {}) {
-  support::Outcome outcome;
-  support::rule_out_machine_fault("the compiler", {tool.folder}, [&] {
-    outcome = support::with_quick_nvcc(sources, [&](support::Environment changes) {
-      support::Process process = tool;
-      process.environment.merge(changes);
-      return support::run(process);
-    });
-    if (outcome.ok()) return support::Trial{};
-    // No code of the answer's runs here, so it cannot have asked the compiler to stop.
-    const bool stopped = support::suspicion_from_signal(outcome) != support::Suspicion::none;
-    return support::Trial{
-        true, stopped ? support::Suspicion::killed : support::suspicion_from_tool(outcome)};
-  });
+std::optional<std::string> run_build_tool(const support::Process& tool, const Answer& answer) {
+  const support::Outcome outcome = toolchain::run_compiler(tool);
   if (outcome.ok()) {
     support::write_file(tool.folder / tool_output, outcome.out, false);
     return std::nullopt;
   }
-  if (outcome.ending == support::Ending::exited ||
-      outcome.ending == support::Ending::too_much_output) {
-    return support::replace_entry_paths(outcome.out, answer_cache(), "");
+  std::string complaints = support::replace_entry_paths(outcome.out, answer_cache().folder, "");
+  if (outcome.ending == support::Ending::exited) return complaints;
+  std::string message = "The compiler " + support::describe_ending(tool, outcome) + ".";
+  if (outcome.ending == support::Ending::too_much_output) {
+    message = first_compile_error(complaints, answer) + "\n\n" + message;
   }
-  throw BuildError("The compiler " + support::describe_ending(tool, outcome) + ".");
+  throw BuildError(message);
 }
 
 // ptxas names a line of PTX that nvcc has deleted, so nvcc runs again and keeps it.
 std::string with_source_of_asm(const std::string& complaints, support::Process nvcc,
-                               const Files& sources) {
+                               const Answer& answer) {
   if (!refuses_ptx(complaints)) return complaints;
   const support::ScratchFolder kept(nvcc.folder);
   append_words(nvcc.argv, {"--keep", "--keep-dir", kept.path().filename()});
-  return at_asm_statement(run_build_tool(nvcc, sources).value_or(complaints), nvcc.folder);
+  return at_asm_statement(run_build_tool(nvcc, answer).value_or(complaints), nvcc.folder);
 }
 
 fs::path compile_source(const std::string& source, const Words& flags, const Lesson& lesson,
                         const Answer& answer, const BuildOptions& options) {
   const bool is_cuda = source.ends_with(".cu");
-  Words argv{is_cuda ? toolkit_program("nvcc") : host_compiler(), "-std=c++20", "-I",
-             course_include_folder()};
+  Words argv{is_cuda ? toolchain::toolkit_program("nvcc") : toolchain::host_compiler(),
+             "-std=c++20", "-I", course_include_folder()};
   if (is_cuda) {
     append_words(argv, {"-lineinfo", "-Xcompiler=-g1,-fPIC", "-Wno-deprecated-gpu-targets"});
     if (lesson.rdc) argv.emplace_back("-rdc=true");
     append_words(argv, flags);
   } else {
-    append_words(argv, {"-g1", "-fPIC", "-isystem", toolkit_include_folder()});
+    append_words(argv, {"-g1", "-fPIC", "-isystem", toolchain::toolkit_include_folder()});
   }
   const std::string object = source + ".o";
   append_words(argv, {"-MD", "-MF", "includes.d", "-c", source, "-o", object});
 
-  const Files inputs = inputs_of(source, answer.files);
-  const std::string key = course_headers_stamp() + key_of(argv, inputs);
+  const toolchain::Recipe recipe{argv, inputs_of(source, answer.files), course_headers_stamp()};
+  // This changes nothing in the object, so it is no part of the recipe.
   if (is_cuda && options.jobs > 1) argv.push_back(fmt::format("--threads={}", options.jobs));
-  const auto fill = [&](const fs::path& folder) {
-    support::write_files(folder, inputs);
+  const auto build = [&](const fs::path& folder) {
     const support::Process compiler = build_tool(argv, folder, options);
-    if (const auto complaints = run_build_tool(compiler, inputs)) {
+    if (const auto complaints = run_build_tool(compiler, answer)) {
       throw BuildError(
-          first_compile_error(with_source_of_asm(*complaints, compiler, inputs), answer));
+          first_compile_error(with_source_of_asm(*complaints, compiler, answer), answer));
     }
     if (!fs::exists(folder / object)) throw BuildError("With these flags nvcc writes no object.");
     if (const auto file = foreign_include(folder / "includes.d", answer)) {
@@ -160,34 +140,30 @@ fs::path compile_source(const std::string& source, const Words& flags, const Les
     }
     return true;
   };
-  return support::cache_entry(answer_cache(), key, fill) / object;
+  return answer_cache().entry(recipe, build) / object;
 }
 
 fs::path link_device_code(const std::vector<fs::path>& objects, const Words& flags,
-                          const BuildOptions& options) {
-  Words argv{toolkit_program("nvcc"),       "-dlink", "-Xcompiler=-fPIC",
-             "-Wno-deprecated-gpu-targets", "-o",     "device-link.o"};
+                          const Answer& answer, const BuildOptions& options) {
+  Words argv{toolchain::toolkit_program("nvcc"), "-dlink", "-o", "device-link.o"};
+  append_words(argv, {"-Xcompiler=-fPIC", "-Wno-deprecated-gpu-targets"});
   append_words(argv, flags);
   for (const auto& object : objects) {
-    argv.push_back(".." / object.lexically_relative(answer_cache()));
+    argv.push_back(".." / object.lexically_relative(answer_cache().folder));
   }
-  const auto fill = [&](const fs::path& folder) {
-    if (const auto complaints = run_build_tool(build_tool(argv, folder, options))) {
+  const auto build = [&](const fs::path& folder) {
+    if (const auto complaints = run_build_tool(build_tool(argv, folder, options), answer)) {
       throw BuildError(explain_link_error(*complaints));
     }
     return true;
   };
-  return support::cache_entry(answer_cache(), key_of(argv, {}), fill) / "device-link.o";
+  return answer_cache().entry({argv}, build) / "device-link.o";
 }
 
 }  // namespace
 
-fs::path answer_cache() { return build_folder() / "answers"; }
-
-std::string toolchain_stamp() {
-  static const std::string stamp =
-      support::file_stamp(toolkit_program("nvcc")) + support::file_stamp(host_compiler());
-  return stamp;
+toolchain::Cache answer_cache() {
+  return {build_folder() / "answers", toolchain::compiler_versions()};
 }
 
 std::vector<fs::path> compile_objects(const Lesson& lesson, const Answer& answer,
@@ -206,26 +182,27 @@ std::vector<fs::path> compile_objects(const Lesson& lesson, const Answer& answer
   for (const auto& error : errors) {
     if (!error.empty()) throw BuildError(error);
   }
-  if (lesson.rdc) objects.push_back(link_device_code(objects, flags, options));
+  if (lesson.rdc) objects.push_back(link_device_code(objects, flags, answer, options));
   return objects;
 }
 
 fs::path build_checks(const Lesson& lesson, const Answer& answer, const BuildOptions& options) {
   const auto objects = compile_objects(lesson, answer, options);
-  Words argv{host_compiler(), "-o", "checks"};
+  Words argv{toolchain::host_compiler(), "-o", "checks"};
   argv.insert(argv.end(), objects.begin(), objects.end());
-  for (const auto& recipe : {lesson.id + "-objects.txt", std::string("libraries.txt")}) {
-    append_words(argv, support::lines_of(support::read_file(build_folder() / "checks" / recipe)));
+  for (const auto& list : {lesson.id + "-objects.txt", std::string("libraries.txt")}) {
+    append_words(argv, support::lines_of(support::read_file(build_folder() / "checks" / list)));
   }
 
-  std::string key = key_of(argv, answer.files);
+  toolchain::Recipe recipe{argv, answer.files};
   for (const auto& word : argv) {
-    if (word.starts_with('/') && !fs::is_directory(word)) key += support::file_stamp(word);
+    if (word.starts_with('/') && !fs::is_directory(word)) {
+      recipe.other_inputs += support::file_stamp(word);
+    }
   }
-  const auto fill = [&](const fs::path& folder) {
-    support::write_files(folder, answer.files);
+  const auto build = [&](const fs::path& folder) {
     for (const auto& object : objects) fs::copy_file(object, folder / object.filename());
-    if (const auto complaints = run_build_tool(build_tool(argv, folder, options))) {
+    if (const auto complaints = run_build_tool(build_tool(argv, folder, options), answer)) {
       throw BuildError(explain_link_error(*complaints));
     }
     std::string printed;
@@ -233,7 +210,7 @@ fs::path build_checks(const Lesson& lesson, const Answer& answer, const BuildOpt
     support::write_file(folder / tool_output, printed, false);
     return true;
   };
-  return support::cache_entry(answer_cache(), key, fill) / "checks";
+  return answer_cache().entry(recipe, build) / "checks";
 }
 
 std::string output_beside(const fs::path& product) {

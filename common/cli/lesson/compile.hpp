@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cli/lesson/answer.hpp"
+#include "toolchain/cache.hpp"
 
 namespace course::cli {
 
@@ -21,13 +22,11 @@ struct BuildOptions {
   std::vector<std::string> extra_nvcc_flags;
   int jobs = 1;
   const std::atomic<bool>* cancel = nullptr;
+  double time_limit = 180;  ///< Seconds for each run of a compiler
 };
 
-/// Where the products are kept.
-std::filesystem::path answer_cache();
-
-/// Changes when nvcc or the host compiler does.
-std::string toolchain_stamp();
+/// Where the products are kept: build/answers.
+toolchain::Cache answer_cache();
 
 /// One object for each of the lesson's sources, then with `rdc` that of the device link.
 std::vector<std::filesystem::path> compile_objects(const Lesson& lesson, const Answer& answer,

@@ -3,14 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <optional>
 
-#include "binary/text.hpp"
+#include "support/scan.hpp"
 #include "cli/source/strays.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "views/finding.hpp"
+#include "ptx/outline.hpp"
 
 namespace course::cli {
 namespace {
@@ -41,34 +41,23 @@ struct PtxError {
 };
 
 std::optional<PtxError> read_ptx_error(std::string_view line) {
-  const auto message = binary::after(binary::after(line, "; "), ": ");
+  const auto message = support::after(support::after(line, "; "), ": ");
   const auto file_end = line.find(".ptx, line ");
   if (!line.starts_with("ptxas ") || file_end == std::string::npos || message.empty() ||
       support::contains(line, "; warning")) {
     return std::nullopt;
   }
-  return PtxError{std::string(binary::after(line.substr(0, file_end), "ptxas ")) + ".ptx",
-                  std::atoi(std::string(binary::after(line, ".ptx, line ")).c_str()),
+  return PtxError{std::string(support::after(line.substr(0, file_end), "ptxas ")) + ".ptx",
+                  std::atoi(std::string(support::after(line, ".ptx, line ")).c_str()),
                   std::string(message)};
 }
 
-// Where a line of PTX came from, by the last `.loc FILE LINE` above it and `.file FILE "PATH"`.
-sim::Location source_of_ptx_line(const std::string& ptx, int number) {
-  std::map<std::string, std::string> paths;
-  std::string file;
-  int source_line = 0;
-  for (const auto& line : support::lines_of(ptx)) {
-    const auto fields = support::fields_of(line);
-    const bool is_above = number-- > 0;
-    if (fields.size() < 3) continue;
-    if (fields[0] == ".file")
-      paths[fields[1]] = binary::before_any(binary::after(line, "\""), "\"");
-    if (fields[0] == ".loc" && is_above) {
-      file = fields[1];
-      source_line = std::atoi(fields[2].c_str());
-    }
-  }
-  return {paths[file], source_line};
+// Empty for a line of PTX that has no line information.
+sim::Location source_of_ptx_line(const std::string& text, int number) {
+  const ptx::Outline outline = ptx::read_outline(text);
+  const ptx::SourcePosition* position = outline.position_of_line(number);
+  if (position == nullptr) return {};
+  return {outline.files[static_cast<std::size_t>(position->file)], position->line};
 }
 
 // The symbol in "undefined reference to `f(int)'" or "Undefined reference to 'f' in".
@@ -105,7 +94,7 @@ std::string at_asm_statement(const std::string& output, const std::filesystem::p
     if (!error || !std::filesystem::is_regular_file(folder / error->file)) continue;
     auto place = source_of_ptx_line(support::read_file(folder / error->file), error->line);
     // Only with several architectures does the file's name tell which one this is.
-    const auto target = binary::before_any(binary::after(error->file, ".compute_"), ".");
+    const auto target = support::before_any(support::after(error->file, ".compute_"), ".");
     const std::string message =
         fmt::format("error: ptxas refuses an asm statement{}{}: {}",
                     target.empty() ? "" : " for compute_", target, error->message);

@@ -212,7 +212,7 @@ class Grader {
 
   [[nodiscard]] std::string for_learner(const std::string& text) const {
     return support::printable(
-        support::replace_entry_paths(text, answer_cache(), answer_.shown_folder));
+        support::replace_entry_paths(text, answer_cache().folder, answer_.shown_folder));
   }
 
   void progress(const std::string& activity) const {

@@ -10,6 +10,8 @@
 #include "cli/source/user_sources.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
+#include "toolchain/locate.hpp"
+#include "toolchain/tools.hpp"
 
 namespace course::cli {
 namespace {
@@ -92,17 +94,13 @@ support::Outcome build_program(const std::vector<std::string>& sources,
                                const std::vector<std::string>& flags,
                                const std::filesystem::path& program) {
   for (const auto& source : sources) require_plain_path(source);
-  support::Process nvcc{.argv = {toolkit_program("nvcc"), "-o", program},
-                        .environment = {{"NVCC_CCBIN", host_compiler()},
-                                        {"TMPDIR", program.parent_path()},
-                                        {"LD_PRELOAD", std::nullopt}},
-                        .streams = support::Streams::merge};
+  auto nvcc = toolchain::nvcc_in_working_directory({"-o", program}, program.parent_path());
   const UserSources files(sources, flags, program.parent_path());
   for (const auto& source : sources) nvcc.argv.push_back(files.to_compile(source));
   files.prepare(nvcc);
   nvcc.argv.insert(nvcc.argv.end(), flags.begin(), flags.end());
   // So that a GPU run finds the real runtime, wherever the toolkit lies.
-  nvcc.argv.push_back("-Xlinker=-rpath," + toolkit_library_folder().string());
+  nvcc.argv.push_back("-Xlinker=-rpath," + toolchain::toolkit_library_folder().string());
 
   auto outcome = support::run(nvcc);
   fmt::print(stderr, "{}", outcome.out);

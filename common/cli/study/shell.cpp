@@ -4,6 +4,7 @@
 
 #include "cli/device.hpp"
 #include "cli/places.hpp"
+#include "toolchain/locate.hpp"
 
 namespace course::cli {
 namespace {
@@ -34,7 +35,7 @@ support::Environment shell_environment(const binary::Gpu* simulated) {
   environment["CUDA_HOME"] =
       support::environment_variable("CUDAToolkit_ROOT")
           .value_or(
-              std::filesystem::canonical(toolkit_program("nvcc")).parent_path().parent_path());
+              std::filesystem::canonical(toolchain::toolkit_program("nvcc")).parent_path().parent_path());
   environment["CPATH"] = put_first(course_include_folder(), "CPATH");
   environment["PATH"] =
       (simulated != nullptr ? (shell_folder() / "simulated").string() + ':' : "") +

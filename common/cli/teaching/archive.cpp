@@ -6,10 +6,10 @@
 #include <array>
 #include <charconv>
 
-#include "cli/places.hpp"
 #include "support/machine.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
+#include "toolchain/locate.hpp"
 
 namespace course::cli {
 namespace fs = std::filesystem;
@@ -26,7 +26,7 @@ constexpr std::array<std::string_view, 11> archive_extensions{
 // The lines that `cmake -E tar` prints. `archive` is its path, and any options for reading it.
 std::vector<std::string> run_tar(const char* mode, const std::vector<std::string>& archive,
                                  const fs::path& folder) {
-  support::Process tar{.argv = {cmake_program(), "-E", "tar", mode},
+  support::Process tar{.argv = {toolchain::cmake_program(), "-E", "tar", mode},
                        .folder = folder,
                        .environment = {{"LC_ALL", "C.UTF-8"}},
                        .time_limit = 20,

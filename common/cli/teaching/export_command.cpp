@@ -9,6 +9,7 @@
 #include "cli/places.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "toolchain/locate.hpp"
 
 namespace course::cli {
 namespace fs = std::filesystem;
@@ -107,7 +108,7 @@ class Export : public Command {
     for (const char* name : {"setup.sh", "run_autograder"}) add_template(name, folder / name);
     // Unpacked in another time zone, new files could lie in the future, and no build would end.
     const auto outcome =
-        support::run({.argv = {cmake_program(), "-E", "tar", "cf", "autograder.zip", "--format=zip",
+        support::run({.argv = {toolchain::cmake_program(), "-E", "tar", "cf", "autograder.zip", "--format=zip",
                                "--mtime=2020-01-01 UTC", "setup.sh", "run_autograder", "course"},
                       .folder = folder,
                       .streams = support::Streams::merge});
