@@ -3,7 +3,7 @@
 
 #include "binary/compatibility.hpp"
 #include "binary/gpus.hpp"
-#include "binary/text.hpp"
+#include "support/scan.hpp"
 #include "grading/grading.hpp"
 #include "support/text.hpp"
 
@@ -101,7 +101,7 @@ class FleetBuild {
       entry_.reject(fmt::format("On the {} it should print \"__CUDA_ARCH__ is {}0\", not \"{}\".",
                                 need.model().name, made_from, said));
     }
-    const auto loaded = binary::before_any(binary::after(outcome.err, ") loads "), ":");
+    const auto loaded = support::before_any(support::after(outcome.err, ") loads "), ":");
     REQUIRE(loaded == chosen.image->name());
     return {std::string(loaded), made_from * 10};
   }
