@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "grading/declaration.hpp"
+
 namespace course::grading {
 
 /// The fixture of every check. A finding of the simulator fails the check without being asked.

@@ -1,5 +1,4 @@
 // The main() of every program of checks: lists them, or runs one and reports through the channel.
-#include <algorithm>
 #include <catch2/catch_session.hpp>
 #include <catch2/catch_test_case_info.hpp>
 #include <catch2/interfaces/catch_interfaces_registry_hub.hpp>
@@ -8,6 +7,7 @@
 #include <catch2/reporters/catch_reporter_registrars.hpp>
 #include <cstdio>
 
+#include "grading/declaration.hpp"
 #include "grading/session.hpp"
 #include "support/text.hpp"
 
@@ -53,21 +53,18 @@ class VerdictListener : public Catch::EventListenerBase {
 
 CATCH_REGISTER_LISTENER(VerdictListener)
 
-// Catch2 sorts tags, but they point into the text that the author wrote, where the id is first.
-std::vector<std::string> tags_as_written(const Catch::TestCaseInfo& info) {
-  auto tags = info.tags;
-  std::ranges::sort(tags, {}, [](const Catch::Tag& tag) { return tag.original.data(); });
-  std::vector<std::string> texts;
-  for (const auto& tag : tags) texts.emplace_back(tag.original);
-  return texts;
-}
-
-void list_checks() {
-  for (const auto& test : Catch::getRegistryHub().getTestCaseRegistry().getAllTests()) {
-    const Catch::TestCaseInfo& info = test.getTestCaseInfo();
-    session::send(protocol::Kind::listed,
-                  info.name + "\n" + support::join(tags_as_written(info), "\n"));
+// Returns the program's exit status.
+int list_checks() {
+  const auto& tests = Catch::getRegistryHub().getTestCaseRegistry().getAllTests();
+  if (tests.size() != declared_checks().size()) {
+    std::puts("Every check must be a TEST_CASE_METHOD, below an #include of grading/check.hpp.");
+    return 1;
   }
+  for (const auto& [name, tags] : declared_checks()) {
+    session::send(protocol::Kind::listed,
+                  std::string(name) + "\n" + support::join(support::fields_of(tags, "[]"), "\n"));
+  }
+  return 0;
 }
 
 [[noreturn]] void run_check(const std::string& id) {
@@ -83,6 +80,12 @@ void list_checks() {
 }
 
 }  // namespace
+
+std::vector<Declaration>& declared_checks() {
+  static std::vector<Declaration> checks;
+  return checks;
+}
+
 }  // namespace course::grading
 
 // Programs are linked with --wrap=main, so an answer may keep a main() of its own for experiments.
@@ -90,6 +93,5 @@ extern "C" int __wrap_main() {
   using namespace course::grading;
   const std::string id = session::setting(protocol::check);
   if (!id.empty()) run_check(id);
-  list_checks();
-  return 0;
+  return list_checks();
 }
