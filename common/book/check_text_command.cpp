@@ -46,6 +46,10 @@ class CheckText : public cli::Command {
       if (!evidence.empty()) fmt::print("It printed:\n{}\n", support::first_lines(evidence, 60));
       has_drifted_ = true;
     }
+    for (const int line : report.skipped_verdicts) {
+      fmt::print("  {}  {}:{}: this is a verdict of CUDA {}, whose code and messages differ\n",
+                 style_.yellow("skip"), cli::shown_path(page), line, cuda_of_the_text);
+    }
     if (report.drifts.empty()) {
       fmt::print("  {}    {}: {} checked, {} unchecked\n", style_.green("ok"),
                  cli::shown_path(page), support::counted(report.checked, "block"),

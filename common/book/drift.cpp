@@ -27,17 +27,21 @@ bool has_heading(const fs::path& page, const std::string& anchor) {
   });
 }
 
-std::string verdict_on(const cli::Lesson& lesson, const std::string& name) {
-  for (auto& variant : cli::read_variants(lesson)) {
-    if (variant.name != name) continue;
-    variant.answer.shown_folder = fmt::format("lessons/{}/", lesson.name);
-    const auto result = cli::grade(lesson, variant.answer, {});
-    return fmt::format(
-        "{}{}{}", cli::format_checks(result, {.command = "scripts/course lesson " + lesson.id}),
-        cli::format_tally(result, cli::Style::plain()),
-        result.passed() ? "" : " Stuck? make hint-" + lesson.id);
+cli::Answer answer_named(const cli::Lesson& lesson, const std::string& name) {
+  for (const auto& variant : cli::read_variants(lesson)) {
+    if (variant.name == name) return variant.answer;
   }
   throw std::runtime_error(fmt::format("lesson {} has no answer named `{}`", lesson.id, name));
+}
+
+// What `make lesson-NN` would print if this were the learner's answer.
+std::string verdict_on(const cli::Lesson& lesson, cli::Answer answer) {
+  answer.shown_folder = fmt::format("lessons/{}/", lesson.name);
+  const auto result = cli::grade(lesson, answer, {});
+  return fmt::format("{}{}{}",
+                     cli::format_checks(result, {.command = "scripts/course lesson " + lesson.id}),
+                     cli::format_tally(result, cli::Style::plain()),
+                     result.passed() ? "" : " Stuck? make hint-" + lesson.id);
 }
 
 class PageCheck {
@@ -84,15 +88,19 @@ class PageCheck {
 
   // Outside a lesson, the mark starts with the lesson's number.
   void check_verdict(const Passage& block) {
-    ++report_.checked;
     const auto space = block.argument.find(' ');
-    const std::string verdict = lesson_
-                                    ? verdict_on(*lesson_, block.argument)
-                                    : verdict_on(cli::find_lesson(block.argument.substr(0, space)),
-                                                 block.argument.substr(space + 1));
+    const cli::Lesson lesson =
+        lesson_ ? *lesson_ : cli::find_lesson(block.argument.substr(0, space));
+    const cli::Answer answer =
+        answer_named(lesson, lesson_ ? block.argument : block.argument.substr(space + 1));
+    if (!options_.compare_output) {
+      report_.skipped_verdicts.push_back(block.line);
+      return;
+    }
+    ++report_.checked;
     Lines shown = block.lines;
     if (!shown.empty() && shown.front().starts_with("$ ")) shown.erase(shown.begin());
-    if (options_.compare_output) compare(block.line, shown, verdict, "the verdict", true);
+    compare(block.line, shown, verdict_on(lesson, answer), "the verdict", true);
   }
 
   void judge(const Transcript& transcript) {

@@ -70,6 +70,17 @@ TEST_CASE("a page's commands share one shell, and are held to their output and s
   CHECK_THAT(drift_of(marked("run", "true")), ContainsSubstring("must start with"));
 }
 
+TEST_CASE("a verdict that cannot be compared is listed as skipped, but must name an answer") {
+  const support::ScratchFolder folder;
+  support::write_file(folder.path() / "page.md", marked("verdict: 02 starter", "not its verdict") +
+                                                     marked("verdict: 02 nobody's", "x"));
+  const DriftReport report = find_drift(folder.path() / "page.md", {}, {.compare_output = false});
+  CHECK(report.checked == 0);
+  CHECK(report.skipped_verdicts == std::vector{2});
+  REQUIRE(report.drifts.size() == 1);
+  CHECK_THAT(report.drifts[0].problem, ContainsSubstring("has no answer named `nobody's`"));
+}
+
 TEST_CASE("links must lead to a file and a heading") {
   CHECK(
       drift_of("## The `a.cu` file\n[a](a.cu) [b](#the-acu-file) `f[0](x)` [c](https://a.example)")

@@ -1,5 +1,8 @@
 #include "cli/lesson/variants.hpp"
 
+#include <algorithm>
+#include <iterator>
+#include <random>
 #include <utility>
 
 #include "cli/lesson/toml_file.hpp"
@@ -76,6 +79,17 @@ void apply_edit(Files& files, const std::vector<std::string>& editable, const st
   }
   const auto [text, at] = places.front();
   text->replace(at, end_of_match(*text, at, old_text) - at, new_text);
+}
+
+std::size_t keep_sample(std::vector<Variant>& variants, std::size_t count, std::uint64_t seed) {
+  const auto others = std::ranges::find_if(variants, [](const Variant& variant) {
+    return variant.name != "solution" && variant.name != "starter";
+  });
+  std::vector<Variant> kept(variants.begin(), others);
+  std::sample(others, variants.end(), std::back_inserter(kept), count, std::mt19937_64(seed));
+  const std::size_t left_out = variants.size() - kept.size();
+  variants = std::move(kept);
+  return left_out;
 }
 
 std::map<std::string, std::string> read_equivalent_mutants(const Lesson& lesson) {

@@ -2,6 +2,7 @@
 /// The right and wrong answers in a lesson's answers.toml, and the mutants in its mutants.toml.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -23,6 +24,10 @@ struct Variant {
 
 /// "solution", "starter", and then the answers of the file, in its order.
 std::vector<Variant> read_variants(const Lesson& lesson);
+
+/// Keeps the solution, the starter and `count` of the other answers, which `seed` chooses. Their
+/// order stays. Returns how many were left out.
+std::size_t keep_sample(std::vector<Variant>& variants, std::size_t count, std::uint64_t seed);
 
 /// The name of each mutant that is known to be as good as the solution, and the reason.
 std::map<std::string, std::string> read_equivalent_mutants(const Lesson& lesson);

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <mutex>
 #include <optional>
 
@@ -72,7 +73,8 @@ class Verify : public Command {
   void declare(Options& options) override {
     options.add("lessons", ids_, "Their numbers; all of them if none is given");
     options.add("--device", device_, device_help);
-    options.add("--seed", options_.seed, "Chooses the random data");
+    options.add("--seed", options_.seed, "Chooses the random data, and the answers of --sample");
+    options.add("--sample", sample_, "Try the starter, the solution and only this many others");
     options.add("--seeds", seeds_, "Try only the right answers, each on this many seeds");
     options.add("--only", only_, "Try only the answers with this text in their names");
     options.add("--show", show_, "Print every verdict");
@@ -85,6 +87,7 @@ class Verify : public Command {
   ExitCode run() override {
     if (save_ && ids_.empty()) throw std::runtime_error("--save-starter needs a lesson's number");
     if (seeds_ < 0) throw std::runtime_error("--seeds needs a number of seeds, such as 30");
+    if (sample_ < 0) throw std::runtime_error("--sample needs a number of answers, such as 3");
     const std::vector<Lesson> lessons = find_lessons(ids_);
     options_.devices = choose_devices(device_);
     options_.jobs = 1;
@@ -114,12 +117,21 @@ class Verify : public Command {
     std::erase_if(variants, [&](const Variant& v) { return !support::contains(v.name, only_); });
     if (variants.empty()) throw std::runtime_error("no answer has `" + only_ + "` in its name");
 
+    if (seeds_ > 0) std::erase_if(variants, [](const Variant& v) { return !v.right; });
+    const std::size_t left_out = keep_sample(variants, sample_, options_.seed);
+
     if (seeds_ > 0) {
-      for (const Variant& variant : variants) {
-        if (variant.right) sweep_seeds(lesson, variant);
-      }
-      return;
+      for (const Variant& variant : variants) sweep_seeds(lesson, variant);
+    } else {
+      try_each_once(lesson, variants);
     }
+    if (left_out > 0) {
+      fmt::print("  {}  {} left out of the sample for seed {}\n", style_.yellow("skip"),
+                 support::counted(left_out, "known answer"), options_.seed);
+    }
+  }
+
+  void try_each_once(const Lesson& lesson, const std::vector<Variant>& variants) {
     std::mutex mutex;
     support::in_parallel(variants.size(), jobs_, [&](std::size_t index) {
       const LessonResult result = try_answer(lesson, variants[index]);
@@ -182,6 +194,7 @@ class Verify : public Command {
   GradeOptions options_;
   int jobs_ = support::core_count();
   int seeds_ = 0;
+  int sample_ = std::numeric_limits<int>::max();
   bool show_ = false;
   bool text_ = false;
   bool text_only_ = false;
