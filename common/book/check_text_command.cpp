@@ -7,6 +7,7 @@
 #include "cli/places.hpp"
 #include "cli/terminal.hpp"
 #include "support/text.hpp"
+#include "cli/lesson/lesson.hpp"
 
 namespace course::book {
 namespace {

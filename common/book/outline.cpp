@@ -10,6 +10,7 @@
 #include "cli/places.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "cli/lesson/lesson.hpp"
 
 namespace course::book {
 namespace fs = std::filesystem;
@@ -33,7 +34,7 @@ void add_lessons(std::vector<Page>& pages, Page& tables) {
   Page contents{"lessons", "# Lessons\n\nEach lesson uses only what the ones before it teach.\n",
                 cli::course_root() / "lessons" / "README.md"};
   for (const auto& lesson : cli::all_lessons()) {
-    Page text = page_from("lesson-" + lesson.id, lesson.learner_folder() / "README.md");
+    Page text = page_from("lesson-" + lesson.id, lesson.learner_folder / "README.md");
     for (const auto& file : lesson_pages(lesson)) {
       if (file == text.source) continue;
       Page side = page_from(text.id + '-' + anchor_of(file.stem()), file);

@@ -23,7 +23,7 @@ std::vector<fs::path> readme_and_pages(const fs::path& readme, const fs::path& f
 }  // namespace
 
 std::vector<fs::path> lesson_pages(const cli::Lesson& lesson) {
-  return readme_and_pages(lesson.learner_folder() / "README.md", lesson.learner_folder());
+  return readme_and_pages(lesson.learner_folder / "README.md", lesson.learner_folder);
 }
 
 std::vector<fs::path> manual_pages() {

@@ -19,7 +19,7 @@ constexpr double seconds_for_a_page = 900;
 void copy_lesson(const cli::Lesson& lesson, const fs::path& checkout) {
   const fs::path folder = checkout / "lessons" / lesson.name;
   fs::create_directories(folder);
-  for (const auto& source : {lesson.learner_folder(), lesson.starter_folder()}) {
+  for (const auto& source : {lesson.learner_folder, lesson.starter_folder}) {
     fs::copy(source, folder, fs::copy_options::recursive | fs::copy_options::overwrite_existing);
   }
 }
@@ -96,7 +96,7 @@ void run_transcripts(std::vector<Transcript>& transcripts,
   bool solved = false;
   for (auto& transcript : transcripts) {
     if (lesson && std::exchange(solved, transcript.with_solution) != transcript.with_solution) {
-      script += copy_command(solved ? lesson->solution_folder() : lesson->starter_folder(), folder);
+      script += copy_command(solved ? lesson->solution_folder : lesson->starter_folder, folder);
     }
     for (auto& exchange : transcript.exchanges) {
       const std::string log = scratch.path() / std::to_string(logs.size());

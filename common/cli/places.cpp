@@ -81,6 +81,8 @@ fs::path course_include_folder() {
   return in_checkout() ? course_root() / "common" : own_prefix() / "include";
 }
 
+std::string path_in_course(const fs::path& path) { return path.lexically_relative(course_root()); }
+
 std::string shown_path(const fs::path& path) {
   const fs::path relative = fs::weakly_canonical(path).lexically_relative(fs::current_path());
   return relative.empty() || *relative.begin() == ".." ? path.string() : relative.string();

@@ -26,6 +26,9 @@ std::filesystem::path simulator_library();
 /// The folder that holds `course/cuda_check.hpp`, for the compiler's -I.
 std::filesystem::path course_include_folder();
 
+/// A path from the top of the checkout: "lessons/02-bounds".
+std::string path_in_course(const std::filesystem::path& path);
+
 /// A path as the user should see it: relative to the working directory if it is inside that.
 std::string shown_path(const std::filesystem::path& path);
 

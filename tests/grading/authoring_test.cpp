@@ -1,5 +1,5 @@
-#include "cli/lesson/hints.hpp"
-#include "cli/lesson/upkeep.hpp"
+#include "cli/exercise/hints.hpp"
+#include "cli/exercise/upkeep.hpp"
 #include "harness.hpp"
 
 namespace course::test {

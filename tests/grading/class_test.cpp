@@ -41,7 +41,7 @@ TEST_CASE("A class of thirty mixed submissions gets the right marks") {
   };
 
   const std::string right = solution_with();
-  const std::string starter = support::read_file(lesson.starter_folder() / "scale.cu");
+  const std::string starter = support::read_file(lesson.starter_folder / "scale.cu");
   const Words layouts{"", "02/", "Lesson 2/", "lessons/02-bounds/", "main/lessons/02-bounds/"};
   for (std::size_t i = 0; i < layouts.size(); ++i) {
     const std::string path = layouts[i] + "scale.cu";
@@ -64,7 +64,7 @@ TEST_CASE("A class of thirty mixed submissions gets the right marks") {
   hand_in("copies", "scale.cu", fmt::format("#include \"{}/right 0/scale.cu\"\n", folder.string()),
           0);
   hand_in("links it", "notes.txt", "", 0);
-  fs::create_symlink(lesson.solution_folder() / "scale.cu", folder / "links it/scale.cu");
+  fs::create_symlink(lesson.solution_folder / "scale.cu", folder / "links it/scale.cu");
   for (const char* how : {"crash", "hang", "flood", "fake", "eat"}) {
     write_misbehaving_answer(folder / how, how);
     expected[how] = 6;
@@ -128,7 +128,7 @@ TEST_CASE("A student who needs attention is marked in every format, and no other
   const support::ScratchFolder scratch;
   const fs::path folder = scratch.path() / "class";
   const cli::Lesson lesson = cli::find_lesson("02");
-  const std::string list = support::read_file(lesson.solution_folder() / "architectures.txt");
+  const std::string list = support::read_file(lesson.solution_folder / "architectures.txt");
   support::write_files(folder, {{".dot/Scale.cu.txt", solution_with()},
                                 {".dot/architectures.txt", list},
                                 {"Ada/scale.cu", solution_with()},
@@ -221,7 +221,7 @@ TEST_CASE("A student's copy has every starter, and no solution or test answer") 
   for (const auto& lesson : cli::all_lessons()) {
     for (const auto& file : lesson.editable) {
       CHECK(support::read_file(copy / "lessons" / lesson.name / file) ==
-            support::read_file(lesson.starter_folder() / file));
+            support::read_file(lesson.starter_folder / file));
     }
   }
   CHECK_THAT(support::read_file(copy / ".github/workflows/classroom.yml"),

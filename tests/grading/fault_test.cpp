@@ -133,10 +133,10 @@ TEST_CASE("Choosing among real GPUs does not hide the simulated one") {
 
 TEST_CASE("The line that a failure prints reruns just that case") {
   const auto whole =
-      run_course({"lesson", "02", "--from", cli::find_lesson("02").starter_folder()});
+      run_course({"lesson", "02", "--from", cli::find_lesson("02").starter_folder});
   CHECK_THAT(unfolded(whole.out), ContainsSubstring("--check tail --seed 1 --case 'n = 1000'"));
   const auto rerun = [](const std::string& name) {
-    return run_course({"lesson", "02", "--from", cli::find_lesson("02").starter_folder(), "--check",
+    return run_course({"lesson", "02", "--from", cli::find_lesson("02").starter_folder, "--check",
                        "tail", "--case", name});
   };
   CHECK_THAT(rerun("n = 257").out, ContainsSubstring("1 of 257 elements was never written"));
@@ -147,7 +147,7 @@ TEST_CASE("The line that a failure prints reruns just that case") {
 
 TEST_CASE("Marks that cannot be saved are trouble with the set-up") {
   const auto outcome = run_course(
-      {"grade", "02", "--from", cli::find_lesson("02").solution_folder(), "--csv", "/dev/full"});
+      {"grade", "02", "--from", cli::find_lesson("02").solution_folder, "--csv", "/dev/full"});
   CHECK(outcome.code == 2);
   CHECK_THAT(outcome.err, ContainsSubstring("/dev/full: No space left on device"));
 }

@@ -43,7 +43,7 @@ inline fs::path fixture(const std::string& name) {
 /// Lesson 02's solution, with one piece of it replaced.
 inline std::string solution_with(const std::string& old_text = "",
                                  const std::string& new_text = "") {
-  std::string text = support::read_file(cli::find_lesson("02").solution_folder() / "scale.cu");
+  std::string text = support::read_file(cli::find_lesson("02").solution_folder / "scale.cu");
   const auto at = text.find(old_text);
   REQUIRE(at != std::string::npos);
   return text.replace(at, old_text.size(), new_text);

@@ -8,7 +8,7 @@ namespace {
 
 // Lesson 04's solution, whose check `script` runs the answer's build.sh.
 struct ScriptAnswer {
-  ScriptAnswer() { fs::copy(cli::find_lesson("04").solution_folder(), folder.path()); }
+  ScriptAnswer() { fs::copy(cli::find_lesson("04").solution_folder, folder.path()); }
 
   // The comment keeps the results of earlier tests from being reused.
   void write_script(const std::string& text) const {

@@ -16,7 +16,7 @@ const cli::CourseNames& course_names() {
 }
 
 std::string starter_text(const std::string& id, const std::string& name) {
-  return support::read_file(cli::find_lesson(id).starter_folder() / name);
+  return support::read_file(cli::find_lesson(id).starter_folder / name);
 }
 
 struct Student {
@@ -140,7 +140,7 @@ TEST_CASE_METHOD(Student, "Files of one answer are gathered from several folders
 TEST_CASE_METHOD(Student,
                  "A file with no work in it is a warning only if it may have cost points") {
   const auto warnings = [&](cli::Status architectures, cli::Status outputs) {
-    const cli::LessonResult result{.checks = {{.id = "architectures", .status = architectures},
+    const cli::ExerciseResult result{.checks = {{.id = "architectures", .status = architectures},
                                               {.id = "outputs", .status = outputs}}};
     return support::join(answer_to("00").warnings(cli::find_lesson("00"), result), " ");
   };

@@ -11,7 +11,7 @@ namespace {
 class Retyped {
  public:
   explicit Retyped(std::string id) : id_(std::move(id)) {
-    fs::copy(cli::find_lesson(id_).solution_folder(), folder_.path());
+    fs::copy(cli::find_lesson(id_).solution_folder, folder_.path());
   }
 
   void edit(const std::string& file, const std::string& clean, const std::string& typed) const {

@@ -1,4 +1,4 @@
-#include "cli/lesson/verdict.hpp"
+#include "cli/exercise/verdict.hpp"
 
 #include "harness.hpp"
 
@@ -6,7 +6,7 @@ namespace course::test {
 namespace {
 
 std::string verdict_with_failures(const Words& messages, bool every_failure = false) {
-  cli::LessonResult result{.id = "02", .seed = 7};
+  cli::ExerciseResult result{.id = "02", .seed = 7};
   for (const auto& message : messages) {
     result.checks.push_back({.name = "a check", .status = cli::Status::failed, .message = message});
   }

@@ -26,6 +26,7 @@ class Learner {
       const std::string name = entry.path().filename();
       if (name.starts_with("01-") || name.starts_with("02-")) copy_lesson(name);
     }
+    fs::copy_file(source_ / "tests/lessons/order.toml", root / "tests/lessons/order.toml");
     for (const char* name : {"common", "scripts"})
       fs::create_directory_symlink(source_ / name, root / name);
     support::write_file(root / "lessons/02-bounds/hints.md", hints);

@@ -12,6 +12,18 @@ TEST_CASE_METHOD(Learner, "a new learner is shown the first lesson and what to t
   for (const auto& line : support::lines_of(outcome.out)) CHECK(line.size() <= 80);
 }
 
+TEST_CASE_METHOD(Learner, "the manifest orders the lessons, and those that it leaves out come last") {
+  const fs::path manifest = root / "tests/lessons/order.toml";
+  support::write_file(manifest, R"(lessons = ["99-removed", "02-bounds"])");
+  CHECK_THAT(course({"progress"}).out,
+             ContainsSubstring("> 02") && ContainsSubstring("0 of 2 lessons done"));
+  solve("02");
+  CHECK_THAT(course({"lesson", "02"}).out, ContainsSubstring("Next: lessons/01-first-kernel"));
+
+  support::write_file(manifest, "lessons = []");
+  CHECK(course({"progress"}).out.find("01  ") < course({"progress"}).out.find("02  "));
+}
+
 TEST_CASE_METHOD(Learner, "the list of architectures is named only where the lesson asks for it") {
   CHECK_THAT(course({"progress"}).out, ContainsSubstring("edit   lessons/01-first-kernel/add.cu") &&
                                            !ContainsSubstring("architectures.txt"));

@@ -6,11 +6,12 @@
 #include "cli/bench/chart.hpp"
 #include "cli/bench/program.hpp"
 #include "cli/command.hpp"
-#include "cli/lesson/compile.hpp"
-#include "cli/lesson/variants.hpp"
+#include "cli/exercise/compile.hpp"
+#include "cli/exercise/variants.hpp"
 #include "cli/terminal.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
+#include "cli/lesson/lesson.hpp"
 
 namespace course::cli::bench {
 namespace {
@@ -36,10 +37,10 @@ std::vector<Lesson> lessons_to_measure(const std::vector<std::string>& ids) {
 }
 
 std::vector<Variant> usual_answers(const Lesson& lesson) {
-  std::vector<Variant> answers{{"starter", read_answer(lesson, lesson.starter_folder())},
-                               {"yours", read_answer(lesson, lesson.learner_folder())}};
-  if (std::filesystem::is_directory(lesson.solution_folder())) {
-    answers.push_back({"solution", read_answer(lesson, lesson.solution_folder())});
+  std::vector<Variant> answers{{"starter", read_answer(lesson, lesson.starter_folder)},
+                               {"yours", read_answer(lesson, lesson.learner_folder)}};
+  if (std::filesystem::is_directory(lesson.solution_folder)) {
+    answers.push_back({"solution", read_answer(lesson, lesson.solution_folder)});
   }
   return answers;
 }

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "cli/command.hpp"
-#include "cli/lesson/compile.hpp"
-#include "cli/lesson/diagnostics.hpp"
+#include "cli/exercise/compile.hpp"
+#include "cli/exercise/diagnostics.hpp"
 #include "cli/places.hpp"
 #include "cudart/probe.hpp"
 #include "support/cache.hpp"
@@ -41,10 +41,10 @@ std::optional<Cublas> find_cublas() {
 }
 
 /// Changes with any file that a benchmark may include.
-std::string benchmark_stamp(const Lesson& lesson) {
+std::string benchmark_stamp(const Exercise& exercise) {
   std::string stamp;
   const fs::path common = course_root() / "common";
-  for (const auto& folder : {common / "bench", common / "course", lesson.starter_folder()}) {
+  for (const auto& folder : {common / "bench", common / "course", exercise.starter_folder}) {
     for (const auto& [name, text] : read_exercise_files(folder)) stamp += support::digest(text);
   }
   return stamp + support::file_stamp(common / "cudart/probe.hpp") +
@@ -69,12 +69,12 @@ fs::path make_with_nvcc(const std::string& product, std::vector<std::string> arg
 
 }  // namespace
 
-fs::path benchmark_source(const Lesson& lesson) { return lesson.checks_folder() / "bench.cu"; }
+fs::path benchmark_source(const Exercise& exercise) { return exercise.checks_folder / "bench.cu"; }
 
-Harness::Harness(Lesson lesson, const Devices& devices)
-    : lesson_(std::move(lesson)), devices_(devices) {
-  const fs::path source = benchmark_source(lesson_);
-  std::vector<std::string> flags{"-I", lesson_.starter_folder()};
+Harness::Harness(Exercise exercise, const Devices& devices)
+    : exercise_(std::move(exercise)), devices_(devices) {
+  const fs::path source = benchmark_source(exercise_);
+  std::vector<std::string> flags{"-I", exercise_.starter_folder};
   if (devices_.real) {
     architecture_flags_ = {gencode_flag(devices_.real->architecture.sm_name())};
     flags.insert(flags.end(), {architecture_flags_.front(), "-DCOURSE_BENCH_GPU"});
@@ -85,7 +85,7 @@ Harness::Harness(Lesson lesson, const Devices& devices)
                          "-rpath=" + cublas->library_folder.string()};
     }
   } else {
-    if (devices_.simulated == nullptr) devices_.simulated = binary::find_gpu(lesson_.device);
+    if (devices_.simulated == nullptr) devices_.simulated = binary::find_gpu(exercise_.device);
     flags.emplace_back("-lineinfo");
     link_arguments_ = {"-cudart", "shared"};
   }
@@ -99,7 +99,7 @@ Harness::Harness(Lesson lesson, const Devices& devices)
 
 fs::path Harness::compile(const fs::path& source, std::vector<std::string> flags) const {
   flags.insert(flags.end(), {"-std=c++20", "-I", course_root() / "common", "-c", source});
-  const std::string stamp = benchmark_stamp(lesson_) + support::read_file(source);
+  const std::string stamp = benchmark_stamp(exercise_) + support::read_file(source);
   return make_with_nvcc("bench.o", flags, stamp, [&](const std::string& output) {
     return std::runtime_error(fmt::format("{} does not compile:\n{}", shown_path(source), output));
   });
@@ -112,7 +112,7 @@ std::string Harness::device_name() const {
 
 fs::path Harness::link(const Answer& answer) const {
   std::vector<std::string> arguments{"--no-device-link"};
-  for (const auto& object : compile_objects(lesson_, answer, {architecture_flags_})) {
+  for (const auto& object : compile_objects(exercise_, answer, {architecture_flags_})) {
     arguments.push_back(object);
   }
   arguments.insert(arguments.end(), link_arguments_.begin(), link_arguments_.end());

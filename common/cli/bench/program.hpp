@@ -1,5 +1,5 @@
 /// @file
-/// Links an answer with its lesson's bench.cu, and runs the result.
+/// Links an answer with its exercise's bench.cu, and runs the result.
 #pragma once
 
 #include <filesystem>
@@ -8,18 +8,18 @@
 
 #include "cli/bench/measurement.hpp"
 #include "cli/device.hpp"
-#include "cli/lesson/answer.hpp"
+#include "cli/exercise/answer.hpp"
 
 namespace course::cli::bench {
 
-/// Where a lesson's benchmark is, if it has one.
-std::filesystem::path benchmark_source(const Lesson& lesson);
+/// Where an exercise's benchmark is, if it has one.
+std::filesystem::path benchmark_source(const Exercise& exercise);
 
-/// A lesson's benchmark, compiled for one device and ready for any answer.
+/// An exercise's benchmark, compiled for one device and ready for any answer.
 class Harness {
  public:
   /// Throws if the benchmark itself does not build.
-  Harness(Lesson lesson, const Devices& devices);
+  Harness(Exercise exercise, const Devices& devices);
 
   /// "RTX 3090 (sm_86)"
   [[nodiscard]] std::string device_name() const;
@@ -34,7 +34,7 @@ class Harness {
   [[nodiscard]] std::filesystem::path compile(const std::filesystem::path& source,
                                               std::vector<std::string> flags) const;
 
-  Lesson lesson_;
+  Exercise exercise_;
   Devices devices_;
   std::vector<std::string> architecture_flags_;
   std::vector<std::string> link_arguments_;

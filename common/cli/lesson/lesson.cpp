@@ -1,7 +1,6 @@
 #include "cli/lesson/lesson.hpp"
 
-#include "binary/gpus.hpp"
-#include "cli/lesson/toml_file.hpp"
+#include "cli/exercise/toml_file.hpp"
 #include "cli/places.hpp"
 #include "support/text.hpp"
 
@@ -9,66 +8,49 @@ namespace course::cli {
 namespace fs = std::filesystem;
 namespace {
 
+fs::path lesson_tests() { return course_root() / "tests" / "lessons"; }
+
+std::vector<std::string> names_in_manifest() {
+  const auto manifest = toml_file::read(lesson_tests() / "order.toml");
+  toml_file::allow_keys(manifest, {"lessons"});
+  return toml_file::texts(manifest.get("lessons"));
+}
+
+// The folders decide which lessons there are, and the manifest only orders them. So a lesson can be
+// added or removed without an edit of the manifest.
 std::vector<std::string> lesson_names() {
   std::vector<std::string> names;
-  for (const auto& entry : fs::directory_iterator(course_root() / "tests" / "lessons")) {
+  for (const auto& entry : fs::directory_iterator(lesson_tests())) {
     if (fs::exists(entry.path() / "lesson.toml")) names.push_back(entry.path().filename());
   }
-  std::ranges::sort(names);
+  const std::vector<std::string> listed = names_in_manifest();
+  std::ranges::sort(names, {}, [&](const std::string& name) {
+    return std::pair(std::ranges::find(listed, name) - listed.begin(), name);
+  });
   return names;
 }
 
 std::string id_of(const std::string& name) { return name.substr(0, name.find('-')); }
 
-std::vector<std::string> sources_in(const fs::path& folder) {
-  std::vector<std::string> sources;
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
-    const auto extension = entry.path().extension();
-    if (extension == ".cu" || extension == ".cpp") sources.push_back(entry.path().filename());
-  }
-  std::ranges::sort(sources);
-  return sources;
-}
-
-Lesson load_lesson(const std::string& name) {
-  using toml_file::text;
-  using toml_file::texts;
-  Lesson lesson{.id = id_of(name), .name = name};
-  const auto manifest = toml_file::read(lesson.checks_folder() / "lesson.toml");
-  toml_file::allow_keys(manifest, {"title", "editable", "sources", "architectures", "flags_file",
-                                   "nvcc_flags", "rdc", "device", "steps", "time_limit"});
-  lesson.title = text(manifest.get("title"));
-  lesson.editable = texts(manifest.get("editable"));
-  lesson.sources = manifest.contains("sources") ? texts(manifest.get("sources"))
-                                                : sources_in(lesson.starter_folder());
-  const bool has_list = fs::exists(lesson.starter_folder() / "architectures.txt");
-  lesson.architectures = text(manifest.get("architectures"), has_list ? "architectures.txt" : "");
-  lesson.flags_file = text(manifest.get("flags_file"));
-  lesson.nvcc_flags = texts(manifest.get("nvcc_flags"));
-  lesson.rdc = manifest["rdc"].value_or(false);
-  lesson.device = text(manifest.get("device"), binary::default_gpu().architecture.sm_name());
-  lesson.steps = texts(manifest.get("steps"));
-  lesson.time_limit = manifest["time_limit"].value_or(lesson.time_limit);
-
-  if (lesson.title.empty() || lesson.editable.empty()) {
-    toml_file::reject(manifest.source(), "a lesson needs a `title` and `editable` files");
-  }
-  if (binary::find_gpu(lesson.device) == nullptr) {
-    toml_file::reject(manifest.source(), "`device` must be one of " + binary::gpu_choices());
-  }
-  return lesson;
+Lesson load_lesson(const std::string& name, std::size_t place) {
+  const std::string id = id_of(name);
+  const fs::path checks = lesson_tests() / name;
+  const ExerciseLayout layout{.kind = "lesson",
+                              .id = id,
+                              .learner_folder = course_root() / "lessons" / name,
+                              .starter_folder = checks / "starter",
+                              .solution_folder = course_root() / "solutions" / name,
+                              .checks_folder = checks,
+                              .checks_target = "checks-" + id,
+                              .checks_objects = id + "-objects.txt"};
+  return {load_exercise(layout, checks / "lesson.toml"), name, place};
 }
 
 }  // namespace
 
-fs::path Lesson::learner_folder() const { return course_root() / "lessons" / name; }
-fs::path Lesson::solution_folder() const { return course_root() / "solutions" / name; }
-fs::path Lesson::checks_folder() const { return course_root() / "tests" / "lessons" / name; }
-
 std::vector<Lesson> all_lessons() {
   std::vector<Lesson> lessons;
-  for (const auto& name : lesson_names()) lessons.push_back(load_lesson(name));
+  for (const auto& name : lesson_names()) lessons.push_back(load_lesson(name, lessons.size()));
   return lessons;
 }
 
@@ -76,7 +58,7 @@ Lesson find_lesson(std::string_view id) {
   const std::string wanted = (id.size() == 1 ? "0" : "") + std::string(id);
   std::vector<std::string> ids;
   for (const auto& name : lesson_names()) {
-    if (wanted == name || wanted == id_of(name)) return load_lesson(name);
+    if (wanted == name || wanted == id_of(name)) return load_lesson(name, ids.size());
     ids.push_back(id_of(name));
   }
   throw std::runtime_error(fmt::format("there is no lesson `{}`. The lessons are {}",

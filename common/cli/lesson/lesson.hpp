@@ -1,36 +1,22 @@
 /// @file
-/// The list of lessons, and what each one's lesson.toml says.
+/// The lessons, which are the exercises that have a place in the course's order.
 #pragma once
 
-#include <filesystem>
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "cli/exercise/exercise.hpp"
+
 namespace course::cli {
 
-/// See docs/writing-a-lesson.md for the members that come from the manifest.
-struct Lesson {
-  std::string id;    ///< "02"
-  std::string name;  ///< "02-bounds"
-  std::string title;
-  std::vector<std::string> editable;
-  std::vector<std::string> sources;
-  std::string architectures;
-  std::string flags_file;
-  std::vector<std::string> nvcc_flags;
-  bool rdc = false;
-  std::string device;
-  std::vector<std::string> steps;
-  double time_limit = 10;
-
-  [[nodiscard]] std::filesystem::path learner_folder() const;
-  [[nodiscard]] std::filesystem::path solution_folder() const;
-  [[nodiscard]] std::filesystem::path checks_folder() const;
-  [[nodiscard]] std::filesystem::path starter_folder() const { return checks_folder() / "starter"; }
+struct Lesson : Exercise {
+  std::string name;       ///< That of its three folders: "02-bounds"
+  std::size_t place = 0;  ///< Its index in all_lessons()
 };
 
-/// Every lesson, in order.
+/// The lessons that tests/lessons/order.toml lists, in its order, and then the others by number.
 std::vector<Lesson> all_lessons();
 
 /// Finds "02", "2" or "02-bounds". Throws, with the lessons that there are, if there is none.

@@ -1,4 +1,4 @@
-// `course verify`: tests a lesson's checks against its right and wrong answers.
+// `course verify`: tests an exercise's checks against its right and wrong answers.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,10 +7,12 @@
 #include <optional>
 
 #include "cli/command.hpp"
-#include "cli/lesson/grade.hpp"
-#include "cli/lesson/upkeep.hpp"
-#include "cli/lesson/verdict.hpp"
+#include "cli/exercise/grade.hpp"
+#include "cli/exercise/upkeep.hpp"
+#include "cli/exercise/verdict.hpp"
 #include "support/text.hpp"
+#include "cli/lesson/lesson.hpp"
+#include "cli/places.hpp"
 
 namespace course::cli {
 namespace {
@@ -28,7 +30,7 @@ std::vector<std::string> checks_named_by(const Variant& variant) {
 }
 
 // How the result differs from what answers.toml expects. Empty if it does not.
-std::string surprise(const Variant& variant, const LessonResult& result) {
+std::string surprise(const Variant& variant, const ExerciseResult& result) {
   if (variant.right) return result.passed() ? "" : "it must pass";
   std::string message = result.build_error;
   if (message.empty() == (variant.check == build_check)) {
@@ -53,20 +55,20 @@ std::string surprise(const Variant& variant, const LessonResult& result) {
 }
 
 // A wrong answer cannot be tried where the check that rejects it cannot run.
-const CheckResult* skipped_check(const Variant& variant, const LessonResult& result) {
+const CheckResult* skipped_check(const Variant& variant, const ExerciseResult& result) {
   for (const auto& check : result.checks) {
     if (check.id == variant.check && check.status == Status::skipped) return &check;
   }
   return nullptr;
 }
 
-std::optional<Answer> quicker_form(const Lesson& lesson, const Variant& variant) {
+std::optional<Answer> quicker_form(const Exercise& exercise, const Variant& variant) {
   // Of the checks in `fails` no message is known, so they might fail for the shorter list.
   if (variant.right || !variant.fails.empty()) return std::nullopt;
   // With several sources, the solution's objects serve for those that the answer leaves alone.
-  if (lesson.sources.size() != 1) return std::nullopt;
+  if (exercise.sources.size() != 1) return std::nullopt;
   if (std::ranges::count(checks_named_by(variant), "architectures") > 0) return std::nullopt;
-  return for_one_gpu(lesson, variant.answer);
+  return for_one_gpu(exercise, variant.answer);
 }
 
 class Verify : public Command {
@@ -92,15 +94,15 @@ class Verify : public Command {
     options_.devices = choose_devices(device_);
     options_.jobs = 1;
     options_.reuse_results = false;
-    for (const auto& lesson : lessons) {
-      fmt::print("Lesson {}: {}\n", lesson.id, lesson.title);
+    for (const Exercise& exercise : lessons) {
+      fmt::print("{}\n", exercise.heading());
       if (save_) {
-        save_starter(lesson);
-        fmt::print("  Saved the starter in tests/lessons/{}/starter.\n", lesson.name);
+        save_starter(exercise);
+        fmt::print("  Saved the starter in {}.\n", path_in_course(exercise.starter_folder));
         continue;
       }
-      if (text_ || text_only_) report(check_learner_folder(lesson));
-      if (!text_only_) try_answers(lesson);
+      if (text_ || text_only_) report(check_learner_folder(exercise));
+      if (!text_only_) try_answers(exercise);
     }
     if (failures_ > 0) fmt::print("{}.\n", support::counted(failures_, "problem"));
     return failures_ == 0 ? ExitCode::pass : ExitCode::wrong;
@@ -111,9 +113,9 @@ class Verify : public Command {
     failures_ += problems.size();
   }
 
-  void try_answers(const Lesson& lesson) {
-    auto variants = read_variants(lesson);
-    if (only_.empty()) report(check_variant_list(lesson, variants));
+  void try_answers(const Exercise& exercise) {
+    auto variants = read_variants(exercise);
+    if (only_.empty()) report(check_variant_list(exercise, variants));
     std::erase_if(variants, [&](const Variant& v) { return !support::contains(v.name, only_); });
     if (variants.empty()) throw std::runtime_error("no answer has `" + only_ + "` in its name");
 
@@ -121,9 +123,9 @@ class Verify : public Command {
     const std::size_t left_out = keep_sample(variants, sample_, options_.seed);
 
     if (seeds_ > 0) {
-      for (const Variant& variant : variants) sweep_seeds(lesson, variant);
+      for (const Variant& variant : variants) sweep_seeds(exercise, variant);
     } else {
-      try_each_once(lesson, variants);
+      try_each_once(exercise, variants);
     }
     if (left_out > 0) {
       fmt::print("  {}  {} left out of the sample for seed {}\n", style_.yellow("skip"),
@@ -131,44 +133,44 @@ class Verify : public Command {
     }
   }
 
-  void try_each_once(const Lesson& lesson, const std::vector<Variant>& variants) {
+  void try_each_once(const Exercise& exercise, const std::vector<Variant>& variants) {
     std::mutex mutex;
     support::in_parallel(variants.size(), jobs_, [&](std::size_t index) {
-      const LessonResult result = try_answer(lesson, variants[index]);
+      const ExerciseResult result = try_answer(exercise, variants[index]);
       const std::scoped_lock lock(mutex);
       judge(variants[index], result);
     });
   }
 
-  void sweep_seeds(const Lesson& lesson, const Variant& variant) {
-    std::vector<LessonResult> results(seeds_);
+  void sweep_seeds(const Exercise& exercise, const Variant& variant) {
+    std::vector<ExerciseResult> results(seeds_);
     const auto try_seed = [&](std::size_t index, int jobs) {
       GradeOptions options = options_;
       options.seed += index;
       options.jobs = jobs;
-      results[index] = grade(lesson, variant.answer, options);
+      results[index] = grade(exercise, variant.answer, options);
     };
     try_seed(0, jobs_);  // It builds what the others reuse.
     support::in_parallel(results.size() - 1, jobs_,
                          [&](std::size_t index) { try_seed(index + 1, 1); });
-    const auto failed = std::ranges::find_if_not(results, &LessonResult::passed);
+    const auto failed = std::ranges::find_if_not(results, &ExerciseResult::passed);
     Variant named = variant;
     named.name += failed == results.end() ? ", on " + support::counted(results.size(), "seed")
                                           : fmt::format(", on seed {}", failed->seed);
     judge(named, failed == results.end() ? results.front() : *failed);
   }
 
-  [[nodiscard]] LessonResult try_answer(const Lesson& lesson, const Variant& variant) const {
+  [[nodiscard]] ExerciseResult try_answer(const Exercise& exercise, const Variant& variant) const {
     GradeOptions options = options_;
     options.only_checks = checks_named_by(variant);
-    if (const auto quicker = quicker_form(lesson, variant)) {
-      LessonResult result = grade(lesson, *quicker, options);
+    if (const auto quicker = quicker_form(exercise, variant)) {
+      ExerciseResult result = grade(exercise, *quicker, options);
       if (surprise(variant, result).empty()) return result;
     }
-    return grade(lesson, variant.answer, options);
+    return grade(exercise, variant.answer, options);
   }
 
-  void judge(const Variant& variant, const LessonResult& result) {
+  void judge(const Variant& variant, const ExerciseResult& result) {
     const std::string name = (variant.right ? "right: " : "wrong: ") + variant.name;
     if (const CheckResult* skipped = skipped_check(variant, result)) {
       fmt::print("  {}  {}. {}\n", style_.yellow("skip"), name, skipped->message);

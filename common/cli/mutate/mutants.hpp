@@ -1,6 +1,6 @@
 /// @file
-/// Small automatic changes of a lesson's solution. A good set of checks fails every one of them
-/// that changes what the lesson asks for.
+/// Small automatic changes of an exercise's solution. A good set of checks fails every one of them
+/// that changes what the exercise asks for.
 #pragma once
 
 #include <cstddef>

@@ -5,12 +5,13 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/command.hpp"
-#include "cli/lesson/checks.hpp"
-#include "cli/lesson/variants.hpp"
+#include "cli/exercise/checks.hpp"
+#include "cli/exercise/variants.hpp"
 #include "cli/mutate/trial.hpp"
 #include "cli/places.hpp"
 #include "cli/terminal.hpp"
 #include "support/text.hpp"
+#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 namespace {
@@ -31,7 +32,7 @@ struct MutationReport {
   }
 };
 
-nlohmann::ordered_json mutation_json(const Lesson& lesson, const MutationReport& report) {
+nlohmann::ordered_json mutation_json(const Exercise& exercise, const MutationReport& report) {
   auto survivors = nlohmann::ordered_json::array();
   for (const auto& [mutant, reason] : report.survivors) {
     survivors.push_back({{"file", mutant.file},
@@ -40,7 +41,7 @@ nlohmann::ordered_json mutation_json(const Lesson& lesson, const MutationReport&
                          {"equivalent", !reason.empty()},
                          {"reason", reason}});
   }
-  return {{"id", lesson.id},
+  return {{"id", exercise.id},
           {"mutants", report.mutants},
           {"killed", report.mutants - report.survivors.size()},
           {"not_built", report.not_built},
@@ -60,51 +61,51 @@ class Mutate : public Command {
   ExitCode run() override {
     auto lessons_json = nlohmann::ordered_json::array();
     std::size_t unexplained = 0;
-    for (const Lesson& lesson : find_lessons(ids_)) {
-      const Answer solution = read_answer(lesson, lesson.solution_folder());
+    for (const Exercise& exercise : find_lessons(ids_)) {
+      const Answer solution = read_answer(exercise, exercise.solution_folder);
       if (!solution.problem.empty()) throw std::runtime_error(solution.problem);
-      const std::vector<Mutant> mutants = chosen_mutants(lesson, solution);
+      const std::vector<Mutant> mutants = chosen_mutants(exercise, solution);
       if (list_) {
         for (const Mutant& mutant : mutants) fmt::print("{}\n", mutant.name);
         continue;
       }
-      const MutationReport report = try_mutants(lesson, solution, mutants);
+      const MutationReport report = try_mutants(exercise, solution, mutants);
       unexplained += report.unexplained();
-      lessons_json.push_back(mutation_json(lesson, report));
-      if (!json_) print(lesson, report);
+      lessons_json.push_back(mutation_json(exercise, report));
+      if (!json_) print(exercise, report);
     }
     if (json_ && !list_)
       fmt::print("{}\n", nlohmann::ordered_json{{"lessons", lessons_json}}.dump(2));
     return unexplained == 0 ? ExitCode::pass : ExitCode::wrong;
   }
 
-  [[nodiscard]] std::vector<Mutant> chosen_mutants(const Lesson& lesson,
+  [[nodiscard]] std::vector<Mutant> chosen_mutants(const Exercise& exercise,
                                                    const Answer& solution) const {
-    const Answer starter = read_answer(lesson, lesson.starter_folder());
+    const Answer starter = read_answer(exercise, exercise.starter_folder);
     if (!starter.problem.empty()) throw std::runtime_error(starter.problem);
     std::vector<Mutant> chosen;
-    for (const std::string& file : lesson.editable) {
+    for (const std::string& file : exercise.editable) {
       for (Mutant& mutant : mutants_of(file, solution.files.at(file), starter.files.at(file))) {
         if (support::contains(mutant.name, only_)) chosen.push_back(std::move(mutant));
       }
     }
     if (chosen.empty() && !only_.empty()) {
       throw std::runtime_error(
-          fmt::format("no mutant of lesson {} has `{}` in its name", lesson.id, only_));
+          fmt::format("no mutant of {} has `{}` in its name", exercise.label(), only_));
     }
     return chosen;
   }
 
-  [[nodiscard]] MutationReport try_mutants(const Lesson& lesson, const Answer& solution,
+  [[nodiscard]] MutationReport try_mutants(const Exercise& exercise, const Answer& solution,
                                            const std::vector<Mutant>& mutants) const {
-    std::map<std::string, std::string> equivalents = read_equivalent_mutants(lesson);
-    MutantTrial trial(lesson, solution, {.devices = choose_devices("sim")});
+    std::map<std::string, std::string> equivalents = read_equivalent_mutants(exercise);
+    MutantTrial trial(exercise, solution, {.devices = choose_devices("sim")});
     std::vector<Fate> fates(mutants.size());
     std::mutex status_mutex;
     support::in_parallel(mutants.size(), jobs_, [&](std::size_t index) {
       fates[index] = trial.fate_of(mutants[index]);
       const std::scoped_lock lock(status_mutex);
-      show_status(fmt::format("Lesson {}: mutant {} of {}", lesson.id, index + 1, mutants.size()));
+      show_status(fmt::format("{}: mutant {} of {}", support::capitalized(exercise.label()), index + 1, mutants.size()));
     });
     show_status("");
 
@@ -121,8 +122,8 @@ class Mutate : public Command {
     return report;
   }
 
-  void print(const Lesson& lesson, const MutationReport& report) const {
-    fmt::print("Lesson {}: {}\n", lesson.id, lesson.title);
+  void print(const Exercise& exercise, const MutationReport& report) const {
+    fmt::print("{}\n", exercise.heading());
     for (const auto& [mutant, reason] : report.survivors) {
       fmt::print("  {}  line {} of {}\n",
                  reason.empty() ? style_.red("SURVIVES  ") : style_.green("equivalent"),
@@ -135,7 +136,7 @@ class Mutate : public Command {
                support::counted(report.mutants, "mutant"), report.mutants - report.survivors.size(),
                report.survivors.size() - report.unexplained(), report.unexplained());
     if (report.not_built > 0) fmt::print("  {} more do not build.\n", report.not_built);
-    const std::string list = shown_path(lesson.checks_folder() / "mutants.toml");
+    const std::string list = shown_path(exercise.checks_folder / "mutants.toml");
     if (report.unexplained() > 0) {
       fmt::print(
           "  Add a case that fails each survivor, or say in {} why it is as good as the "

@@ -4,19 +4,19 @@
 #include <chrono>
 #include <utility>
 
-#include "cli/lesson/variants.hpp"
+#include "cli/exercise/variants.hpp"
 
 namespace course::cli {
 
-MutantTrial::MutantTrial(const Lesson& lesson, Answer solution, GradeOptions options)
-    : lesson_(lesson), solution_(std::move(solution)), options_(std::move(options)) {
+MutantTrial::MutantTrial(const Exercise& exercise, Answer solution, GradeOptions options)
+    : exercise_(exercise), solution_(std::move(solution)), options_(std::move(options)) {
   options_.jobs = 1;
-  const LessonResult whole = grade(lesson_, solution_, options_);
+  const ExerciseResult whole = grade(exercise_, solution_, options_);
   if (!whole.passed()) {
-    throw std::runtime_error("the solution of lesson " + lesson_.id + " does not pass");
+    throw std::runtime_error("the solution of " + exercise_.label() + " does not pass");
   }
 
-  const auto quicker = for_one_gpu(lesson_, solution_);
+  const auto quicker = for_one_gpu(exercise_, solution_);
   std::chrono::duration<double> slowest{};
   const bool reuse_results = std::exchange(options_.reuse_results, false);
   for (const CheckResult& check : whole.checks) {
@@ -29,7 +29,7 @@ MutantTrial::MutantTrial(const Lesson& lesson, Answer solution, GradeOptions opt
   options_.reuse_results = reuse_results;
   // Many mutants loop for ever. None that is as good as the solution takes this long.
   if (one_gpu_checks_.size() + 1 >= checks_.size()) {
-    options_.time_limit = std::min(lesson_.time_limit, 1 + 2 * slowest.count());
+    options_.time_limit = std::min(exercise_.time_limit, 1 + 2 * slowest.count());
   }
 }
 
@@ -37,10 +37,10 @@ Fate MutantTrial::fate_of(const Mutant& mutant) {
   Answer answer = solution_;
   answer.files.at(mutant.file) = mutant.text;
   const auto quicker =
-      mutant.file == lesson_.architectures ? std::nullopt : for_one_gpu(lesson_, answer);
+      mutant.file == exercise_.architectures ? std::nullopt : for_one_gpu(exercise_, answer);
   for (const std::string& check : likeliest_killers_first(mutant.file)) {
     const bool is_quick = quicker && std::ranges::count(one_gpu_checks_, check) > 0;
-    const LessonResult result = run_one_check(is_quick ? *quicker : answer, check);
+    const ExerciseResult result = run_one_check(is_quick ? *quicker : answer, check);
     if (!result.build_error.empty()) return Fate::does_not_build;
     if (result.checks.front().is_fine()) continue;
     if (is_quick || one_gpu_checks_.empty()) note_killer(mutant.file, check);
@@ -49,10 +49,10 @@ Fate MutantTrial::fate_of(const Mutant& mutant) {
   return Fate::survived;
 }
 
-LessonResult MutantTrial::run_one_check(const Answer& answer, const std::string& check) const {
+ExerciseResult MutantTrial::run_one_check(const Answer& answer, const std::string& check) const {
   GradeOptions options = options_;
   options.only_checks = {check};
-  return grade(lesson_, answer, options);
+  return grade(exercise_, answer, options);
 }
 
 std::vector<std::string> MutantTrial::likeliest_killers_first(const std::string& file) {

@@ -1,5 +1,5 @@
 /// @file
-/// Finds out whether a mutant passes its lesson, with as little work as that takes.
+/// Finds out whether a mutant passes its exercise, with as little work as that takes.
 #pragma once
 
 #include <map>
@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/lesson/grade.hpp"
+#include "cli/exercise/grade.hpp"
 #include "cli/mutate/mutants.hpp"
 
 namespace course::cli {
@@ -17,17 +17,17 @@ enum class Fate { does_not_build, killed, survived };
 class MutantTrial {
  public:
   /// Grades the solution first, and throws if it does not pass.
-  MutantTrial(const Lesson& lesson, Answer solution, GradeOptions options);
+  MutantTrial(const Exercise& exercise, Answer solution, GradeOptions options);
 
   /// Safe to call from several threads.
   Fate fate_of(const Mutant& mutant);
 
  private:
-  [[nodiscard]] LessonResult run_one_check(const Answer& answer, const std::string& check) const;
+  [[nodiscard]] ExerciseResult run_one_check(const Answer& answer, const std::string& check) const;
   std::vector<std::string> likeliest_killers_first(const std::string& file);
   void note_killer(const std::string& file, const std::string& check);
 
-  const Lesson& lesson_;
+  const Exercise& exercise_;
   const Answer solution_;
   GradeOptions options_;
   std::vector<std::string> checks_;

@@ -4,6 +4,7 @@
 #include "cli/command.hpp"
 #include "cli/study/next_hint.hpp"
 #include "cli/study/progress.hpp"
+#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 namespace {

@@ -2,24 +2,25 @@
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
-#include "cli/lesson/grade.hpp"
-#include "cli/lesson/result_json.hpp"
-#include "cli/lesson/verdict.hpp"
+#include "cli/exercise/grade.hpp"
+#include "cli/exercise/result_json.hpp"
+#include "cli/exercise/verdict.hpp"
 #include "cli/places.hpp"
 #include "cli/study/progress.hpp"
 #include "support/text.hpp"
+#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 namespace {
 
-std::string what_next(const Lesson& lesson, const LessonResult& result) {
+std::string what_next(const Lesson& lesson, const ExerciseResult& result) {
   if (result.exit_code() == ExitCode::not_simulated) {
     return "\nThe simulator cannot run those marked ??, so they may well be right.";
   }
   if (!result.passed()) return " Stuck? make hint-" + lesson.id;
   if (result.partial) return " Now run them all: make lesson-" + lesson.id;
   for (const auto& later : all_lessons()) {
-    if (later.id > lesson.id) return " Next: " + shown_path(later.learner_folder() / "README.md");
+    if (later.place > lesson.place) return " Next: " + shown_path(later.learner_folder / "README.md");
   }
   return " That was the last lesson.";
 }
@@ -45,7 +46,7 @@ class GradeOne : public Command {
     }
     options_.devices = choose_devices(device_);
     options_.show_progress = true;
-    const LessonResult result = is_own_work() ? grade_own_answer(lesson, options_)
+    const ExerciseResult result = is_own_work() ? grade_own_answer(lesson, options_)
                                               : grade(lesson, answer_folder(lesson), options_);
     if (json_) {
       fmt::print("{}", results_as_json({result}));
@@ -60,7 +61,7 @@ class GradeOne : public Command {
   [[nodiscard]] bool is_own_work() const { return !OfSolution && folder_.empty(); }
 
   [[nodiscard]] std::filesystem::path answer_folder(const Lesson& lesson) const {
-    auto folder = OfSolution ? lesson.solution_folder() : std::filesystem::absolute(folder_);
+    auto folder = OfSolution ? lesson.solution_folder : std::filesystem::absolute(folder_);
     if (std::filesystem::is_directory(folder)) return folder;
     throw std::runtime_error(OfSolution ? "this copy of the course has no solutions"
                                         : folder_ + " is not a folder");

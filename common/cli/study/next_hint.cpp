@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "cli/lesson/hints.hpp"
-#include "cli/lesson/result.hpp"
+#include "cli/exercise/hints.hpp"
+#include "cli/exercise/result.hpp"
 #include "cli/places.hpp"
 #include "cli/study/progress.hpp"
 #include "support/text.hpp"
@@ -45,9 +45,9 @@ std::string hint_for_terminal(const std::string& markdown) {
 }
 
 std::string after_the_last_hint(const Lesson& lesson) {
-  if (!std::filesystem::is_directory(lesson.solution_folder())) return "That was the last hint.\n";
+  if (!std::filesystem::is_directory(lesson.solution_folder)) return "That was the last hint.\n";
   return fmt::format("That was the last hint. The solution is in {}\n",
-                     shown_path(lesson.solution_folder()));
+                     shown_path(lesson.solution_folder));
 }
 
 HintText only(const std::string& sentence) { return {sentence, sentence}; }
@@ -55,7 +55,7 @@ HintText only(const std::string& sentence) { return {sentence, sentence}; }
 }  // namespace
 
 HintText next_hint(const Lesson& lesson, const std::string& check, const Style& style) {
-  const std::string all_hints = shown_path(lesson.learner_folder() / "hints.md");
+  const std::string all_hints = shown_path(lesson.learner_folder / "hints.md");
   if (check.empty()) {
     return only(fmt::format("Lesson {} passes. Its hints are all in {}\n", lesson.id, all_hints));
   }

@@ -70,12 +70,12 @@ std::string format_overview(const Overview& overview, std::optional<std::size_t>
 
 std::string format_task(const Lesson& lesson) {
   std::string text =
-      fmt::format("  read   {}\n", shown_path(lesson.learner_folder() / "README.md"));
+      fmt::format("  read   {}\n", shown_path(lesson.learner_folder / "README.md"));
   const char* verb = "edit";
   for (const auto& name : lesson.editable) {
-    if (name == lesson.architectures && !has_gap(lesson.starter_folder() / name)) continue;
+    if (name == lesson.architectures && !has_gap(lesson.starter_folder / name)) continue;
     text += fmt::format("  {:<7}{}\n", std::exchange(verb, ""),
-                        shown_path(lesson.learner_folder() / name));
+                        shown_path(lesson.learner_folder / name));
   }
   return text;
 }

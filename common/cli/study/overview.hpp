@@ -9,6 +9,7 @@
 
 #include "cli/study/progress.hpp"
 #include "cli/terminal.hpp"
+#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <system_error>
 
-#include "cli/lesson/answer.hpp"
+#include "cli/exercise/answer.hpp"
 #include "cli/places.hpp"
 #include "support/cache.hpp"
 #include "support/files.hpp"
@@ -68,14 +68,14 @@ Progress load_progress() {
 
 // A pass says nothing about checks that `make update` has brought since.
 std::string with_checks(const Lesson& lesson, const std::string& answer_fingerprint) {
-  Answer checks{.files = read_exercise_files(lesson.checks_folder())};
+  Answer checks{.files = read_exercise_files(lesson.checks_folder)};
   std::erase_if(checks.files, [](const auto& file) {
     return file.first != "lesson.toml" && !file.first.ends_with("checks.cpp");
   });
   return support::digest(answer_fingerprint + checks.fingerprint());
 }
 
-void remember_verdict(const Lesson& lesson, const LessonResult& result) {
+void remember_verdict(const Lesson& lesson, const ExerciseResult& result) {
   try_to_record("This verdict", [&](Progress& progress) {
     progress[lesson.id] = {.fingerprint = with_checks(lesson, result.fingerprint),
                            .passed = result.passed(),
@@ -116,26 +116,26 @@ bool try_to_record(std::string_view what, const std::function<void(Progress&)>& 
   }
 }
 
-LessonResult grade_own_answer(const Lesson& lesson, const GradeOptions& options) {
-  LessonResult result = grade(lesson, lesson.learner_folder(), options);
+ExerciseResult grade_own_answer(const Lesson& lesson, const GradeOptions& options) {
+  ExerciseResult result = grade(lesson, lesson.learner_folder, options);
   const bool cancelled = options.cancel != nullptr && *options.cancel;
   if (!result.partial && !cancelled) remember_verdict(lesson, result);
   return result;
 }
 
-std::string first_failing_check(const LessonResult& result) {
+std::string first_failing_check(const ExerciseResult& result) {
   if (!result.build_error.empty()) return std::string(build_check);
   const CheckResult* failure = result.first_failure();
   return failure != nullptr ? failure->id : "";
 }
 
 Standing standing_of(const Lesson& lesson, const LessonRecord& record) {
-  const std::string answer = read_answer(lesson, lesson.learner_folder()).fingerprint();
+  const std::string answer = read_answer(lesson, lesson.learner_folder).fingerprint();
   if (record.fingerprint == with_checks(lesson, answer)) {
     return record.passed ? Standing::passed : Standing::failing;
   }
   if (record.passed) return Standing::stale;
-  const bool is_starter = answer == read_answer(lesson, lesson.starter_folder()).fingerprint();
+  const bool is_starter = answer == read_answer(lesson, lesson.starter_folder).fingerprint();
   return is_starter ? Standing::untouched : Standing::edited;
 }
 

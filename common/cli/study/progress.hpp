@@ -8,9 +8,9 @@
 #include <string>
 #include <string_view>
 
-#include "cli/lesson/grade.hpp"
+#include "cli/exercise/grade.hpp"
 #include "cli/lesson/lesson.hpp"
-#include "cli/lesson/result.hpp"
+#include "cli/exercise/result.hpp"
 
 namespace course::cli {
 
@@ -39,10 +39,10 @@ Progress read_progress();
 bool try_to_record(std::string_view what, const std::function<void(Progress&)>& change);
 
 /// Grades what is in lessons/, and records the verdict unless it was cancelled or only in part.
-LessonResult grade_own_answer(const Lesson& lesson, const GradeOptions& options);
+ExerciseResult grade_own_answer(const Lesson& lesson, const GradeOptions& options);
 
 /// The id of the first check that fails, "build" for a compile error, or nothing for a pass.
-std::string first_failing_check(const LessonResult& result);
+std::string first_failing_check(const ExerciseResult& result);
 
 enum class Standing {
   untouched,  ///< The answer is the starter

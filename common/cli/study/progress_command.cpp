@@ -3,6 +3,7 @@
 
 #include "cli/command.hpp"
 #include "cli/study/overview.hpp"
+#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 namespace {

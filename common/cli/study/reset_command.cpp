@@ -6,10 +6,11 @@
 #include <system_error>
 
 #include "cli/command.hpp"
-#include "cli/lesson/answer.hpp"
+#include "cli/exercise/answer.hpp"
 #include "cli/places.hpp"
 #include "cli/study/progress.hpp"
 #include "support/files.hpp"
+#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 namespace fs = std::filesystem;
@@ -51,8 +52,8 @@ class Reset : public Command {
 
   ExitCode run() override {
     const Lesson lesson = find_lesson(id_);
-    const fs::path folder = lesson.learner_folder();
-    Files starter = read_exercise_files(lesson.starter_folder());
+    const fs::path folder = lesson.learner_folder;
+    Files starter = read_exercise_files(lesson.starter_folder);
     Files mine;
     for (const auto& [name, text] : starter) {
       if (fs::exists(folder / name)) mine[name] = support::read_file(folder / name);

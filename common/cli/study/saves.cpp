@@ -18,7 +18,7 @@ Snapshot take_snapshot(const Lesson& lesson) {
   Snapshot snapshot;
   for (const auto& name : lesson.editable) {
     try {
-      const std::string text = support::read_file(lesson.learner_folder() / name, size_limit);
+      const std::string text = support::read_file(lesson.learner_folder / name, size_limit);
       snapshot.digests += support::digest(text);
       snapshot.has_gap |= text.empty();
     } catch (const std::runtime_error& error) {

@@ -6,13 +6,14 @@
 #include <future>
 
 #include "cli/command.hpp"
-#include "cli/lesson/grade.hpp"
-#include "cli/lesson/verdict.hpp"
+#include "cli/exercise/grade.hpp"
+#include "cli/exercise/verdict.hpp"
 #include "cli/study/keyboard.hpp"
 #include "cli/study/next_hint.hpp"
 #include "cli/study/overview.hpp"
 #include "cli/study/saves.hpp"
 #include "support/text.hpp"
+#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 namespace {
@@ -32,11 +33,11 @@ class BackgroundGrade {
   [[nodiscard]] bool is_done() const {
     return result_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   }
-  LessonResult take() { return result_.get(); }
+  ExerciseResult take() { return result_.get(); }
 
  private:
   std::atomic<bool> cancel_{false};
-  std::future<LessonResult> result_;
+  std::future<ExerciseResult> result_;
 };
 
 class WatchSession {
@@ -89,7 +90,7 @@ class WatchSession {
 
   void show_verdict() {
     try {
-      const LessonResult result = grading_->take();
+      const ExerciseResult result = grading_->take();
       if (!result.passed()) failed_ = result;
       show_page(result.passed() ? passing_page(result) : failing_page(result));
     } catch (const std::runtime_error& error) {
@@ -100,11 +101,11 @@ class WatchSession {
   }
 
   // On a small screen, the later checks would push the first failure off the top.
-  [[nodiscard]] std::string failing_page(const LessonResult& result) const {
+  [[nodiscard]] std::string failing_page(const ExerciseResult& result) const {
     const std::string tally = format_tally(result, style_);
     const std::string page = checks_of(result) + tally + '\n' + format_task(lesson());
     if (fits(page)) return page;
-    LessonResult first = result;
+    ExerciseResult first = result;
     if (result.build_error.empty()) {
       first.checks.resize(result.first_failure() - result.checks.data() + 1);
     }
@@ -114,7 +115,7 @@ class WatchSession {
 
   // A hint is no use without its failure. So on a small screen all else goes first, and then the
   // failure's last lines.
-  [[nodiscard]] std::string hint_page(const LessonResult& result, const HintText& hint) const {
+  [[nodiscard]] std::string hint_page(const ExerciseResult& result, const HintText& hint) const {
     constexpr std::size_t fewest_lines = 2;
     const std::string page = failing_page(result) + '\n' + hint.all;
     if (fits(page)) return page;
@@ -124,13 +125,13 @@ class WatchSession {
     return support::join(failure, "\n") + "\n\n" + hint.newest;
   }
 
-  [[nodiscard]] std::string checks_of(const LessonResult& result) const {
+  [[nodiscard]] std::string checks_of(const ExerciseResult& result) const {
     return format_checks(result,
                          {.style = style_, .command = "scripts/course lesson " + result.id});
   }
 
   // The next starter is not graded yet, so that the pass stays on the screen.
-  std::string passing_page(const LessonResult& result) {
+  std::string passing_page(const ExerciseResult& result) {
     const std::string verdict = checks_of(result) + format_tally(result, style_) + "\n\n";
     const auto next = next_open_lesson(read_overview(), current_ + 1);
     if (!next)
@@ -170,7 +171,7 @@ class WatchSession {
   Keyboard keyboard_;
   SaveDetector saves_{lessons_};
   std::size_t current_;
-  std::optional<LessonResult> failed_;  // The verdict that is on the screen
+  std::optional<ExerciseResult> failed_;  // The verdict that is on the screen
   bool hint_wanted_ = false;
   std::optional<BackgroundGrade> grading_;
 };

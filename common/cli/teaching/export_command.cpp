@@ -4,12 +4,13 @@
 #include <algorithm>
 
 #include "cli/command.hpp"
-#include "cli/lesson/answer.hpp"
-#include "cli/lesson/grade.hpp"
+#include "cli/exercise/answer.hpp"
+#include "cli/exercise/grade.hpp"
 #include "cli/places.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "toolchain/locate.hpp"
+#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 namespace fs = std::filesystem;
@@ -50,8 +51,8 @@ void write_student_copy(const fs::path& to) {
            path.filename() != "mutants.toml";
   });
   for (const auto& lesson : all_lessons()) {
-    copy_tree(lesson.learner_folder(), to / "lessons" / lesson.name, is_lesson_text);
-    copy_tree(lesson.starter_folder(), to / "lessons" / lesson.name);
+    copy_tree(lesson.learner_folder, to / "lessons" / lesson.name, is_lesson_text);
+    copy_tree(lesson.starter_folder, to / "lessons" / lesson.name);
   }
 }
 

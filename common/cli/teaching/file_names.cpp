@@ -103,10 +103,10 @@ CourseNames::CourseNames() : lessons_(all_lessons()) {
   for (const auto& lesson : lessons_) {
     std::error_code ignored;
     for (const auto& name : lesson.editable) lessons_with_[name].insert(lesson.id);
-    for (const auto& file : fs::directory_iterator(lesson.starter_folder(), ignored)) {
+    for (const auto& file : fs::directory_iterator(lesson.starter_folder, ignored)) {
       lessons_with_[file.path().filename()].insert(lesson.id);
     }
-    for (const auto& file : fs::directory_iterator(lesson.learner_folder() / "examples", ignored)) {
+    for (const auto& file : fs::directory_iterator(lesson.learner_folder / "examples", ignored)) {
       examples_.insert(file.path().filename());
     }
   }

@@ -4,9 +4,9 @@
 #include <atomic>
 
 #include "cli/command.hpp"
-#include "cli/lesson/checks.hpp"
-#include "cli/lesson/grade.hpp"
-#include "cli/lesson/result_json.hpp"
+#include "cli/exercise/checks.hpp"
+#include "cli/exercise/grade.hpp"
+#include "cli/exercise/result_json.hpp"
 #include "cli/study/progress.hpp"
 #include "cli/teaching/formats.hpp"
 #include "cli/teaching/roster.hpp"
@@ -16,6 +16,7 @@
 #include "support/files.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
+#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 namespace fs = std::filesystem;
@@ -26,7 +27,7 @@ std::string score_label(ExitCode code, const Style& style) {
   return code == ExitCode::pass ? style.green("ok  ") : style.red("FAIL");
 }
 
-std::string lesson_row(const LessonResult& result, const Style& style) {
+std::string lesson_row(const ExerciseResult& result, const Style& style) {
   return fmt::format("  {}  {}  {:<46.46} {:>2} of {:>2}{}\n",
                      score_label(result.exit_code(), style), result.id, result.title,
                      result.score(), result.max_score(),
@@ -77,7 +78,7 @@ std::string class_table(const std::vector<Marks>& students,
 // A submission that has been read, and waits for its results.
 struct Submission {
   Submission(const Student& student, const std::vector<Lesson>& lessons, const CourseNames& names)
-      : marks{student.name, std::vector<LessonResult>(lessons.size())} {
+      : marks{student.name, std::vector<ExerciseResult>(lessons.size())} {
     const Inventory inventory(student.entries);
     answers = find_answers(lessons, inventory, names);
     warn("", student.warnings);
@@ -87,7 +88,7 @@ struct Submission {
   // Call this once, when every lesson has its result.
   Marks finish(const std::vector<Lesson>& lessons) {
     for (std::size_t index = 0; index < answers.size(); ++index) {
-      const LessonResult& result = marks.lessons[index];
+      const ExerciseResult& result = marks.lessons[index];
       marks.origins[result.id] = answers[index].origins;
       warn(fmt::format("Lesson {}: ", result.id), answers[index].warnings(lessons[index], result));
     }
@@ -143,7 +144,7 @@ class GradeMany : public Command {
 
     const std::vector<Marks> students = of_class ? grade_class() : std::vector{grade_learner()};
     write_reports(students);
-    std::vector<LessonResult> all;
+    std::vector<ExerciseResult> all;
     for (const auto& student : students) {
       all.insert(all.end(), student.lessons.begin(), student.lessons.end());
     }
@@ -155,7 +156,7 @@ class GradeMany : public Command {
     std::optional<Submission> submission;
     if (!own_work) submission.emplace(lone_student(), lessons_, CourseNames());
     options_.show_progress = true;
-    prepare_checks(lessons_);
+    prepare_checks({lessons_.begin(), lessons_.end()});
     Marks marks{.name = "lessons"};
     for (std::size_t index = 0; index < lessons_.size(); ++index) {
       const Lesson& lesson = lessons_[index];
@@ -202,7 +203,7 @@ class GradeMany : public Command {
   }
 
   void grade_side_by_side(std::vector<Submission>& submissions) const {
-    prepare_checks(lessons_);
+    prepare_checks({lessons_.begin(), lessons_.end()});
     GradeOptions options = options_;
     options.jobs = 1;
     options.reuse_results = false;

@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/lesson/answer.hpp"
+#include "cli/exercise/answer.hpp"
 #include "cli/places.hpp"
 #include "support/text.hpp"
+#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 namespace fs = std::filesystem;

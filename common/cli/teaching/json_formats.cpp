@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/lesson/result_json.hpp"
+#include "cli/exercise/result_json.hpp"
 #include "cli/teaching/formats.hpp"
 #include "cli/teaching/student_names.hpp"
 #include "support/text.hpp"

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/lesson/result.hpp"
+#include "cli/exercise/result.hpp"
 
 namespace course::cli {
 
@@ -19,7 +19,7 @@ struct FileOrigin {
 
 struct Marks {
   std::string name;
-  std::vector<LessonResult> lessons;
+  std::vector<ExerciseResult> lessons;
   std::map<std::string, std::vector<FileOrigin>> origins;  ///< By the lesson's id
   std::vector<std::string> warnings;  ///< Why a person should look at this submission
 

@@ -51,7 +51,7 @@ std::string some_of(std::vector<std::string> paths) {
 
 // Work that was saved somewhere else, or never uploaded, leaves one of these behind.
 std::vector<std::string> files_without_work(const FoundAnswer& found, const Lesson& lesson,
-                                            const LessonResult& result) {
+                                            const ExerciseResult& result) {
   // In most lessons the starter's list of architectures is the right one.
   const bool list_is_wrong = std::ranges::any_of(result.checks, [](const CheckResult& check) {
     return check.id == "architectures" && check.status == Status::failed;
@@ -85,7 +85,7 @@ class AnswerFinder {
         inventory_(inventory),
         names_(names),
         files_(files),
-        found_{.answer = read_answer(lesson, lesson.starter_folder())} {
+        found_{.answer = read_answer(lesson, lesson.starter_folder)} {
     found_.answer.shown_folder.clear();
     for (const auto& [file, known] : files) {
       if (known && std::ranges::count(lesson.editable, known->name) > 0) consider(*file, *known);
@@ -260,7 +260,7 @@ class AnswerFinder {
 }  // namespace
 
 std::vector<std::string> FoundAnswer::warnings(const Lesson& lesson,
-                                               const LessonResult& result) const {
+                                               const ExerciseResult& result) const {
   std::vector<std::string> sentences = guesses;
   if (result.passed()) return sentences;
   sentences.insert(sentences.end(), clues.begin(), clues.end());

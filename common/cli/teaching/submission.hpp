@@ -5,10 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "cli/lesson/answer.hpp"
+#include "cli/exercise/answer.hpp"
 #include "cli/teaching/file_names.hpp"
 #include "cli/teaching/inventory.hpp"
 #include "cli/teaching/marks.hpp"
+#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 
@@ -21,7 +22,7 @@ struct FoundAnswer {
 
   /// Why a person should look at the `result` that this answer got. Empty if the mark is plain.
   [[nodiscard]] std::vector<std::string> warnings(const Lesson& lesson,
-                                                  const LessonResult& result) const;
+                                                  const ExerciseResult& result) const;
 };
 
 /// One answer for each lesson. An editable file that was not handed in is the starter's. With none

@@ -29,7 +29,7 @@ std::string xml_text(const std::string& raw) {
   return text;
 }
 
-std::string junit_suite(const std::string& student, const LessonResult& lesson,
+std::string junit_suite(const std::string& student, const ExerciseResult& lesson,
                         const std::string& notes) {
   const std::string suite = xml_text(fmt::format("{}.lesson-{}", student, lesson.id));
   std::string cases;

@@ -33,7 +33,7 @@ struct CheckResult {
   Status status = Status::not_run;
   std::string message;    ///< Plain text whose first line makes sense alone
   std::string case_name;  ///< Of the case that failed
-  std::string machine;    ///< Where it failed, unless that is the lesson's simulated GPU
+  std::string machine;    ///< Where it failed, unless that is the exercise's simulated GPU
   bool ran_on_gpu = false;
   bool timed_out = false;
 
@@ -43,7 +43,8 @@ struct CheckResult {
   }
 };
 
-struct LessonResult {
+struct ExerciseResult {
+  std::string kind = "lesson";  ///< See ExerciseLayout
   std::string id;
   std::string title;
   std::vector<std::string> steps;
@@ -62,11 +63,11 @@ struct LessonResult {
   [[nodiscard]] ExitCode exit_code() const;
   /// All that there is to say about one check: its case, machine and message, or the build error.
   [[nodiscard]] std::string explain(const CheckResult& check) const;
-  /// Null if the lesson passed.
+  /// Null if the exercise passed.
   [[nodiscard]] const CheckResult* first_failure() const;
 };
 
 /// The worst of several: a wrong answer outweighs one that is not simulated.
-ExitCode exit_code_of(const std::vector<LessonResult>& results);
+ExitCode exit_code_of(const std::vector<ExerciseResult>& results);
 
 }  // namespace course::cli

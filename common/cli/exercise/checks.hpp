@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/lesson/lesson.hpp"
-#include "cli/lesson/result.hpp"
+#include "cli/exercise/exercise.hpp"
+#include "cli/exercise/result.hpp"
 #include "support/process.hpp"
 
 namespace course::cli {
@@ -24,11 +24,11 @@ struct CheckPlan {
   std::vector<std::string> machines;  ///< "sm_90,CUDA_FORCE_PTX_JIT=1"
 };
 
-/// Builds the checks of several lessons side by side, which is quicker than one by one.
-void prepare_checks(const std::vector<Lesson>& lessons);
+/// Builds the checks of several exercises side by side, which is quicker than one by one.
+void prepare_checks(const std::vector<Exercise>& exercises);
 
-/// Builds the lesson's checks and lists them. No answer is involved, so none can change the list.
-std::vector<CheckPlan> list_checks(const Lesson& lesson);
+/// Builds the exercise's checks and lists them. No answer is involved, so none can change the list.
+std::vector<CheckPlan> list_checks(const Exercise& exercise);
 
 struct CheckRun {
   std::filesystem::path program;
@@ -41,6 +41,6 @@ struct CheckRun {
 };
 
 /// Sets the status, message and case of `result`.
-void run_check(const Lesson& lesson, const CheckRun& run, CheckResult& result);
+void run_check(const Exercise& exercise, const CheckRun& run, CheckResult& result);
 
 }  // namespace course::cli

@@ -1,4 +1,4 @@
-#include "cli/lesson/hints.hpp"
+#include "cli/exercise/hints.hpp"
 
 #include <algorithm>
 
@@ -38,9 +38,9 @@ std::vector<HintTopic> parse_hints(std::string_view markdown) {
   return topics;
 }
 
-std::vector<HintTopic> read_hints(const Lesson& lesson) {
+std::vector<HintTopic> read_hints(const Exercise& exercise) {
   return parse_hints(
-      support::normalize_text(support::read_file(lesson.learner_folder() / "hints.md")));
+      support::normalize_text(support::read_file(exercise.learner_folder / "hints.md")));
 }
 
 const HintTopic* hints_for(const std::vector<HintTopic>& topics, std::string_view check) {

@@ -1,4 +1,4 @@
-#include "cli/lesson/grade.hpp"
+#include "cli/exercise/grade.hpp"
 
 #include <fmt/format.h>
 
@@ -6,9 +6,9 @@
 #include <future>
 
 #include "binary/compatibility.hpp"
-#include "cli/lesson/checks.hpp"
-#include "cli/lesson/compile.hpp"
-#include "cli/lesson/diagnostics.hpp"
+#include "cli/exercise/checks.hpp"
+#include "cli/exercise/compile.hpp"
+#include "cli/exercise/diagnostics.hpp"
 #include "cli/terminal.hpp"
 #include "grading/protocol.hpp"
 #include "support/cache.hpp"
@@ -18,14 +18,14 @@ namespace course::cli {
 namespace fs = std::filesystem;
 namespace {
 
-std::vector<CheckPlan> chosen_checks(const Lesson& lesson, const std::vector<std::string>& only) {
-  std::vector<CheckPlan> plans = list_checks(lesson);
+std::vector<CheckPlan> chosen_checks(const Exercise& exercise, const std::vector<std::string>& only) {
+  std::vector<CheckPlan> plans = list_checks(exercise);
   std::vector<std::string> ids;
   for (const auto& plan : plans) ids.push_back(plan.id);
   for (const auto& id : only) {
     if (std::ranges::count(ids, id) > 0) continue;
-    throw std::runtime_error(fmt::format("lesson {} has no check `{}`. Its checks are {}",
-                                         lesson.id, id, support::listed(ids)));
+    throw std::runtime_error(fmt::format("{} has no check `{}`. Its checks are {}",
+                                         exercise.label(), id, support::listed(ids)));
   }
   std::erase_if(plans, [&](const CheckPlan& plan) {
     return !only.empty() && std::ranges::count(only, plan.id) == 0;
@@ -35,16 +35,16 @@ std::vector<CheckPlan> chosen_checks(const Lesson& lesson, const std::vector<std
 
 class Grader {
  public:
-  Grader(const Lesson& lesson, const Answer& answer, const GradeOptions& options)
-      : lesson_(lesson),
+  Grader(const Exercise& exercise, const Answer& answer, const GradeOptions& options)
+      : exercise_(exercise),
         answer_(answer),
         options_(options),
         simulated_(options.devices.simulated != nullptr ? *options.devices.simulated
-                                                        : *binary::find_gpu(lesson.device)),
-        plans_(chosen_checks(lesson, options.only_checks)) {}
+                                                        : *binary::find_gpu(exercise.device)),
+        plans_(chosen_checks(exercise, options.only_checks)) {}
 
-  LessonResult run() {
-    LessonResult result = blank_result();
+  ExerciseResult run() {
+    ExerciseResult result = blank_result();
     try {
       progress("Compiling");
       const auto meanwhile = start_build_for_gpu();
@@ -61,16 +61,16 @@ class Grader {
       check.message = for_learner(check.message);
       if (check.status == Status::skipped) check.max_score = 0;
     }
-    point_out_strays(lesson_, answer_, result);
+    point_out_strays(exercise_, answer_, result);
     return result;
   }
 
  private:
-  [[nodiscard]] LessonResult blank_result() const {
+  [[nodiscard]] ExerciseResult blank_result() const {
     const auto& real = options_.devices.real;
-    LessonResult result{.id = lesson_.id,
-                        .title = lesson_.title,
-                        .steps = lesson_.steps,
+    ExerciseResult result{.kind = exercise_.kind, .id = exercise_.id,
+                        .title = exercise_.title,
+                        .steps = exercise_.steps,
                         .simulated = gpu_label(simulated_.name, simulated_.architecture),
                         .gpu = real ? gpu_label(real->name, real->architecture) : "",
                         .seed = options_.seed,
@@ -88,19 +88,19 @@ class Grader {
   }
 
   [[nodiscard]] fs::path build(std::vector<std::string> extra_flags) const {
-    return build_checks(lesson_, answer_, {std::move(extra_flags), options_.jobs, options_.cancel});
+    return build_checks(exercise_, answer_, {std::move(extra_flags), options_.jobs, options_.cancel});
   }
 
   [[nodiscard]] CheckRun run_of(const fs::path& program) const {
     return {.program = program,
             .seed = options_.seed,
             .only_case = options_.only_case,
-            .time_limit = options_.time_limit > 0 ? options_.time_limit : lesson_.time_limit,
+            .time_limit = options_.time_limit > 0 ? options_.time_limit : exercise_.time_limit,
             .cancel = options_.cancel};
   }
 
   // A slow check that started last would run alone, with the other cores idle.
-  void on_simulator(const fs::path& program, LessonResult& result) const {
+  void on_simulator(const fs::path& program, ExerciseResult& result) const {
     std::vector<std::size_t> order;
     for (std::size_t index = 0; index < plans_.size(); ++index) {
       if (plans_[index].on_simulator) order.push_back(index);
@@ -117,7 +117,7 @@ class Grader {
     run.reuse = options_.reuse_results;
     if (plan.machines.empty()) {
       run.environment = simulated_on(simulated_);
-      run_check(lesson_, run, check);
+      run_check(exercise_, run, check);
     }
     std::string notes;  // Those of the last machine that had any
     for (const auto& machine : plan.machines) {
@@ -131,7 +131,7 @@ class Grader {
         run.environment[setting->substr(0, equals)] = setting->substr(equals + 1);
         label += " with " + *setting;
       }
-      run_check(lesson_, run, check);
+      run_check(exercise_, run, check);
       if (check.status != Status::passed) {
         check.machine = label;
         return;
@@ -143,7 +143,7 @@ class Grader {
 
   // Fills the cache for with_cubin_for_gpu() on a spare core, if it looks as if that will build.
   [[nodiscard]] std::future<fs::path> start_build_for_gpu() const {
-    const auto list = answer_.files.find(lesson_.architectures);
+    const auto list = answer_.files.find(exercise_.architectures);
     if (!options_.devices.real || options_.jobs < 4 || list == answer_.files.end()) return {};
     const std::string image = options_.devices.real->architecture.sm_name();
     if (support::contains(list->second, "\n" + image)) return {};
@@ -165,7 +165,7 @@ class Grader {
     return program;
   }
 
-  void on_gpu(const fs::path& program, LessonResult& result) const {
+  void on_gpu(const fs::path& program, ExerciseResult& result) const {
     std::vector<std::size_t> repeated;
     std::vector<std::size_t> timed;
     for (std::size_t index = 0; index < plans_.size(); ++index) {
@@ -203,7 +203,7 @@ class Grader {
     if (plan.on_simulator) run.environment["CUDA_DEVICE_MAX_CONNECTIONS"] = "1";
     run.time_limit *= 2;  // Starting the driver can take seconds.
     CheckResult hardware = check;
-    run_check(lesson_, run, hardware);
+    run_check(exercise_, run, hardware);
     if (!plan.on_simulator) hardware.max_score = 0;
     if (hardware.status == Status::failed) hardware.machine = gpu;
     if (hardware.status == Status::failed || !plan.on_simulator) check = hardware;
@@ -217,10 +217,10 @@ class Grader {
 
   void progress(const std::string& activity) const {
     if (!options_.show_progress) return;
-    show_status(activity.empty() ? "" : fmt::format("Lesson {}: {}...", lesson_.id, activity));
+    show_status(activity.empty() ? "" : fmt::format("{}: {}...", support::capitalized(exercise_.label()), activity));
   }
 
-  const Lesson& lesson_;
+  const Exercise& exercise_;
   const Answer& answer_;
   const GradeOptions& options_;
   const binary::Gpu& simulated_;
@@ -229,8 +229,8 @@ class Grader {
 
 }  // namespace
 
-LessonResult grade(const Lesson& lesson, const Answer& answer, const GradeOptions& options) {
-  return Grader(lesson, answer, options).run();
+ExerciseResult grade(const Exercise& exercise, const Answer& answer, const GradeOptions& options) {
+  return Grader(exercise, answer, options).run();
 }
 
 }  // namespace course::cli

@@ -1,6 +1,6 @@
 /// @file
-/// Strict reading of our TOML files, in which a misspelt key would silently weaken a lesson.
-/// Slow to compile: only for the two readers in this folder.
+/// Strict reading of our TOML files, in which a misspelt key would silently weaken an exercise.
+/// Slow to compile: only for the files that read one.
 #pragma once
 
 #define TOML_ENABLE_FORMATTERS 0

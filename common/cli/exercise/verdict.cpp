@@ -1,4 +1,4 @@
-#include "cli/lesson/verdict.hpp"
+#include "cli/exercise/verdict.hpp"
 
 #include <fmt/format.h>
 
@@ -12,8 +12,8 @@ namespace {
 
 constexpr std::size_t detail_indent = 8;
 
-std::string verdict_heading(const LessonResult& result, const Style& style) {
-  const std::string title = fmt::format("Lesson {}: {}", result.id, result.title);
+std::string verdict_heading(const ExerciseResult& result, const Style& style) {
+  const std::string title = fmt::format("{} {}: {}", support::capitalized(result.kind), result.id, result.title);
   const auto right_aligned = [&](const std::string& text, std::size_t used) {
     const std::size_t needed = used + support::display_width(text);
     if (needed + 2 <= page_width) return std::string(page_width - needed, ' ') + style.dim(text);
@@ -56,7 +56,7 @@ std::string check_title(const CheckResult& check) {
   return title;
 }
 
-std::string rerun_advice(const LessonResult& result, const CheckResult& check,
+std::string rerun_advice(const ExerciseResult& result, const CheckResult& check,
                          const VerdictOptions& options) {
   std::string flags = fmt::format("--check {} --seed {}", check.id, result.seed);
   if (!check.case_name.empty()) flags += " --case " + support::shell_quote(check.case_name);
@@ -93,7 +93,7 @@ std::string abridged(const std::string& message) {
   return support::join(kept, "\n");
 }
 
-std::string advice_to_show_all(const LessonResult& result, const VerdictOptions& options) {
+std::string advice_to_show_all(const ExerciseResult& result, const VerdictOptions& options) {
   return options.style.dim(
              fmt::format("To see every failure in full:\n  {} --all{}", options.command,
                          result.seed == 1 ? "" : fmt::format(" --seed {}", result.seed))) +
@@ -102,7 +102,7 @@ std::string advice_to_show_all(const LessonResult& result, const VerdictOptions&
 
 }  // namespace
 
-std::string format_first_failure(const LessonResult& result, const Style& style) {
+std::string format_first_failure(const ExerciseResult& result, const Style& style) {
   if (!result.build_error.empty()) {
     return labelled_line(style.red("FAIL"), "the answer builds") + detail(result.build_error);
   }
@@ -111,7 +111,7 @@ std::string format_first_failure(const LessonResult& result, const Style& style)
          detail(check.message);
 }
 
-std::string format_checks(const LessonResult& result, const VerdictOptions& options) {
+std::string format_checks(const ExerciseResult& result, const VerdictOptions& options) {
   const Style& style = options.style;
   std::string text = verdict_heading(result, style);
   if (!result.build_error.empty()) {
@@ -158,7 +158,7 @@ std::string format_checks(const LessonResult& result, const VerdictOptions& opti
                                                   : text;
 }
 
-std::string format_tally(const LessonResult& result, const Style& style) {
+std::string format_tally(const ExerciseResult& result, const Style& style) {
   const auto count = [&](Status status) {
     return static_cast<std::size_t>(
         std::ranges::count(result.checks, status, &CheckResult::status));

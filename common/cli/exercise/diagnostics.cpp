@@ -1,4 +1,4 @@
-#include "cli/lesson/diagnostics.hpp"
+#include "cli/exercise/diagnostics.hpp"
 
 #include <fmt/format.h>
 
@@ -69,7 +69,7 @@ std::string symbol_after(const std::string& output, std::string_view phrase) {
 }
 
 // The build error, or else the first failure that names `file`, or else the first failure.
-std::string* failure_about(const std::string& file, LessonResult& result) {
+std::string* failure_about(const std::string& file, ExerciseResult& result) {
   if (!result.build_error.empty()) return &result.build_error;
   std::string* first = nullptr;
   for (auto& check : result.checks) {
@@ -172,9 +172,9 @@ std::string explain_link_error(const std::string& output) {
   return "The linker failed:\n" + support::first_lines(output);
 }
 
-void point_out_strays(const Lesson& lesson, const Answer& answer, LessonResult& result) {
+void point_out_strays(const Exercise& exercise, const Answer& answer, ExerciseResult& result) {
   if (!answer.problem.empty()) return;
-  for (const auto& name : lesson.editable) {
+  for (const auto& name : exercise.editable) {
     std::string* failure = failure_about(name, result);
     if (failure == nullptr) return;
     const auto strays = describe_strays(answer.shown_folder + name, answer.files.at(name));

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <string>
 
-#include "cli/lesson/answer.hpp"
-#include "cli/lesson/result.hpp"
+#include "cli/exercise/answer.hpp"
+#include "cli/exercise/result.hpp"
 
 namespace course::cli {
 
@@ -27,6 +27,6 @@ std::string explain_link_error(const std::string& output);
 
 /// Puts any stray characters and swallowed lines of the answer before the failure that they are
 /// likeliest to explain. A result that passed stays as it is.
-void point_out_strays(const Lesson& lesson, const Answer& answer, LessonResult& result);
+void point_out_strays(const Exercise& exercise, const Answer& answer, ExerciseResult& result);
 
 }  // namespace course::cli

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "cli/lesson/result.hpp"
+#include "cli/exercise/result.hpp"
 #include "cli/terminal.hpp"
 
 namespace course::cli {
@@ -18,12 +18,12 @@ struct VerdictOptions {
 };
 
 /// The heading and every check.
-std::string format_checks(const LessonResult& result, const VerdictOptions& options);
+std::string format_checks(const ExerciseResult& result, const VerdictOptions& options);
 
 /// Just that failure, of a result that did not pass.
-std::string format_first_failure(const LessonResult& result, const Style& style);
+std::string format_first_failure(const ExerciseResult& result, const Style& style);
 
 /// "2 of 3 checks pass."
-std::string format_tally(const LessonResult& result, const Style& style);
+std::string format_tally(const ExerciseResult& result, const Style& style);
 
 }  // namespace course::cli

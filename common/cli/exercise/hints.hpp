@@ -1,12 +1,12 @@
 /// @file
-/// A lesson's hints.md: for each check, hints that go from a nudge to nearly the answer.
+/// An exercise's hints.md: for each check, hints that go from a nudge to nearly the answer.
 #pragma once
 
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "cli/lesson/lesson.hpp"
+#include "cli/exercise/exercise.hpp"
 
 namespace course::cli {
 
@@ -17,7 +17,7 @@ struct HintTopic {
 };
 
 std::vector<HintTopic> parse_hints(std::string_view markdown);
-std::vector<HintTopic> read_hints(const Lesson& lesson);
+std::vector<HintTopic> read_hints(const Exercise& exercise);
 
 /// The topic that names this check, or else the general one, or else null.
 const HintTopic* hints_for(const std::vector<HintTopic>& topics, std::string_view check);

@@ -1,4 +1,4 @@
-#include "cli/lesson/result_json.hpp"
+#include "cli/exercise/result_json.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -21,7 +21,7 @@ nlohmann::json check_json(const CheckResult& check) {
   return json;
 }
 
-nlohmann::json lesson_json(const LessonResult& result) {
+nlohmann::json lesson_json(const ExerciseResult& result) {
   nlohmann::json json;
   json["id"] = result.id;
   json["title"] = result.title;
@@ -39,7 +39,7 @@ nlohmann::json lesson_json(const LessonResult& result) {
 
 }  // namespace
 
-nlohmann::json lessons_json(const std::vector<LessonResult>& results) {
+nlohmann::json lessons_json(const std::vector<ExerciseResult>& results) {
   nlohmann::json json;
   json["lessons"] = nlohmann::json::array();
   for (const auto& result : results) json["lessons"].push_back(lesson_json(result));
@@ -50,7 +50,7 @@ std::string json_text(const nlohmann::json& json) {
   return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
 
-std::string results_as_json(const std::vector<LessonResult>& results) {
+std::string results_as_json(const std::vector<ExerciseResult>& results) {
   return json_text(lessons_json(results));
 }
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "cli/lesson/answer.hpp"
+#include "cli/exercise/answer.hpp"
 
 namespace course::cli {
 

@@ -1,5 +1,5 @@
 /// @file
-/// Grades one answer to one lesson. Every command that gives a verdict comes through here.
+/// Grades one answer to one exercise. Every command that gives a verdict comes through here.
 #pragma once
 
 #include <atomic>
@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "cli/device.hpp"
-#include "cli/lesson/answer.hpp"
-#include "cli/lesson/result.hpp"
+#include "cli/exercise/answer.hpp"
+#include "cli/exercise/result.hpp"
 #include "support/parallel.hpp"
 
 namespace course::cli {
@@ -23,7 +23,7 @@ struct GradeOptions {
   std::vector<std::string> only_checks;
   std::string only_case;
   int jobs = support::core_count();
-  double time_limit = 0;      ///< For each check; 0 takes the lesson's
+  double time_limit = 0;      ///< For each check; 0 takes the exercise's
   bool reuse_results = true;  ///< Takes the verdicts of an unchanged answer from the cache
   bool show_progress = false;
   const std::atomic<bool>* cancel = nullptr;  ///< Once it is set, the result means nothing
@@ -31,11 +31,11 @@ struct GradeOptions {
 
 /// Whatever the answer does ends up in the result. Throws only for trouble with the set-up.
 /// Safe to call from several threads and processes at once.
-LessonResult grade(const Lesson& lesson, const Answer& answer, const GradeOptions& options);
+ExerciseResult grade(const Exercise& exercise, const Answer& answer, const GradeOptions& options);
 
-inline LessonResult grade(const Lesson& lesson, const std::filesystem::path& folder,
+inline ExerciseResult grade(const Exercise& exercise, const std::filesystem::path& folder,
                           const GradeOptions& options) {
-  return grade(lesson, read_answer(lesson, folder), options);
+  return grade(exercise, read_answer(exercise, folder), options);
 }
 
 }  // namespace course::cli

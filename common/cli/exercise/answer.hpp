@@ -1,12 +1,12 @@
 /// @file
-/// An answer to a lesson: the starter, with its editable files taken from somewhere else.
+/// An answer to an exercise: the starter, with its editable files taken from somewhere else.
 #pragma once
 
 #include <filesystem>
 #include <map>
 #include <string>
 
-#include "cli/lesson/lesson.hpp"
+#include "cli/exercise/exercise.hpp"
 
 namespace course::cli {
 
@@ -25,10 +25,10 @@ struct Answer {
 /// One file of an answer, however it was saved. Throws if it is too large, or no text.
 std::string read_answer_file(const std::filesystem::path& path);
 
-/// Takes only the lesson's editable files from `folder`.
-Answer read_answer(const Lesson& lesson, const std::filesystem::path& folder);
+/// Takes only the exercise's editable files from `folder`.
+Answer read_answer(const Exercise& exercise, const std::filesystem::path& folder);
 
-/// The files at the top of a folder that are not a lesson's text, pictures or build products.
+/// The files at the top of a folder that are not an exercise's text, pictures or build products.
 Files read_exercise_files(const std::filesystem::path& folder);
 
 }  // namespace course::cli

@@ -1,4 +1,4 @@
-#include "cli/lesson/answer.hpp"
+#include "cli/exercise/answer.hpp"
 
 #include <fmt/format.h>
 
@@ -16,17 +16,17 @@ namespace {
 
 constexpr std::size_t answer_file_limit = 1U << 20;
 
-std::string read_editable(const Lesson& lesson, const fs::path& folder, const std::string& name) {
+std::string read_editable(const Exercise& exercise, const fs::path& folder, const std::string& name) {
   const fs::path path = folder / name;
   if (!fs::exists(path)) {
     throw std::runtime_error(
         fmt::format("{} is missing.{}", shown_path(path),
-                    folder == lesson.learner_folder()
-                        ? fmt::format(" `make reset-{}` brings back the starter.", lesson.id)
+                    folder == exercise.learner_folder
+                        ? fmt::format(" `make reset-{}` brings back the starter.", exercise.id)
                         : ""));
   }
   if (fs::is_symlink(path) &&
-      fs::canonical(path).parent_path() == fs::weakly_canonical(lesson.solution_folder())) {
+      fs::canonical(path).parent_path() == fs::weakly_canonical(exercise.solution_folder)) {
     throw std::runtime_error(name + " is a link to the solution, which is not an answer.");
   }
   return read_answer_file(path);
@@ -62,21 +62,21 @@ Files read_exercise_files(const fs::path& folder) {
   return files;
 }
 
-Answer read_answer(const Lesson& lesson, const fs::path& folder) {
-  if (!fs::is_directory(lesson.starter_folder())) {
+Answer read_answer(const Exercise& exercise, const fs::path& folder) {
+  if (!fs::is_directory(exercise.starter_folder)) {
     throw std::runtime_error(
         fmt::format("{} is missing. `scripts/course verify {} --save-starter` makes it",
-                    shown_path(lesson.starter_folder()), lesson.id));
+                    shown_path(exercise.starter_folder), exercise.id));
   }
-  Answer answer{.files = read_exercise_files(lesson.starter_folder()),
+  Answer answer{.files = read_exercise_files(exercise.starter_folder),
                 .shown_folder = (fs::path(shown_path(folder)) / "").string()};
-  for (const auto& source : lesson.sources) {
+  for (const auto& source : exercise.sources) {
     if (answer.files.contains(source)) continue;
-    answer.files[source] = support::read_file(lesson.checks_folder() / source);
+    answer.files[source] = support::read_file(exercise.checks_folder / source);
   }
   try {
-    for (const auto& name : lesson.editable) {
-      answer.files[name] = read_editable(lesson, folder, name);
+    for (const auto& name : exercise.editable) {
+      answer.files[name] = read_editable(exercise, folder, name);
     }
   } catch (const std::runtime_error& error) {
     answer.problem = error.what();

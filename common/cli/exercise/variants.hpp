@@ -1,5 +1,5 @@
 /// @file
-/// The right and wrong answers in a lesson's answers.toml, and the mutants in its mutants.toml.
+/// The right and wrong answers in an exercise's answers.toml, and the mutants in its mutants.toml.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/lesson/answer.hpp"
+#include "cli/exercise/answer.hpp"
 
 namespace course::cli {
 
@@ -23,18 +23,18 @@ struct Variant {
 };
 
 /// "solution", "starter", and then the answers of the file, in its order.
-std::vector<Variant> read_variants(const Lesson& lesson);
+std::vector<Variant> read_variants(const Exercise& exercise);
 
 /// Keeps the solution, the starter and `count` of the other answers, which `seed` chooses. Their
 /// order stays. Returns how many were left out.
 std::size_t keep_sample(std::vector<Variant>& variants, std::size_t count, std::uint64_t seed);
 
 /// The name of each mutant that is known to be as good as the solution, and the reason.
-std::map<std::string, std::string> read_equivalent_mutants(const Lesson& lesson);
+std::map<std::string, std::string> read_equivalent_mutants(const Exercise& exercise);
 
-/// The answer with the lesson's simulated GPU as its only architecture, which compiles in a quarter
+/// The answer with the exercise's simulated GPU as its only architecture, which compiles in a quarter
 /// less time than the usual list. Nothing if it has no list with that GPU in it.
-std::optional<Answer> for_one_gpu(const Lesson& lesson, Answer answer);
+std::optional<Answer> for_one_gpu(const Exercise& exercise, Answer answer);
 
 /// Replaces the one place where `old_text` occurs, in `file` or, if that is empty, in any of the
 /// `editable` files. `[...]` in it matches as little as it can. Throws unless it occurs once.

@@ -1,15 +1,16 @@
-#include "cli/lesson/upkeep.hpp"
+#include "cli/exercise/upkeep.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "cli/lesson/checks.hpp"
-#include "cli/lesson/hints.hpp"
-#include "cli/lesson/result.hpp"
+#include "cli/exercise/checks.hpp"
+#include "cli/exercise/hints.hpp"
+#include "cli/exercise/result.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "cli/places.hpp"
 
 namespace course::cli {
 namespace fs = std::filesystem;
@@ -36,7 +37,7 @@ Problems starter_drift(const std::string& file, const std::string& starter,
   return {};
 }
 
-Problems check_variant_list(const Lesson& lesson, const std::vector<Variant>& variants) {
+Problems check_variant_list(const Exercise& exercise, const std::vector<Variant>& variants) {
   Problems problems;
   const auto right = std::ranges::count_if(variants, &Variant::right);
   if (right - 1 < 2 || std::ssize(variants) - right - 1 < 5) {
@@ -48,7 +49,7 @@ Problems check_variant_list(const Lesson& lesson, const std::vector<Variant>& va
       problems.push_back("`" + variant.name + "` is the same as an earlier answer");
     }
   }
-  for (const auto& file : lesson.editable) {
+  for (const auto& file : exercise.editable) {
     const auto drift = starter_drift(file, variants.at(1).answer.files.at(file),
                                      variants.at(0).answer.files.at(file));
     problems.insert(problems.end(), drift.begin(), drift.end());
@@ -56,21 +57,21 @@ Problems check_variant_list(const Lesson& lesson, const std::vector<Variant>& va
   return problems;
 }
 
-Problems check_learner_folder(const Lesson& lesson) {
+Problems check_learner_folder(const Exercise& exercise) {
   Problems problems;
-  if (read_exercise_files(lesson.learner_folder()) !=
-      read_exercise_files(lesson.starter_folder())) {
+  if (read_exercise_files(exercise.learner_folder) !=
+      read_exercise_files(exercise.starter_folder)) {
     problems.push_back(
-        fmt::format("lessons/{} differs from the saved starter: see --save-starter", lesson.name));
+        fmt::format("{} differs from the saved starter: see --save-starter", path_in_course(exercise.learner_folder)));
   }
-  const std::string heading = fmt::format("# Lesson {}: {}\n", lesson.id, lesson.title);
-  if (!support::read_file(lesson.learner_folder() / "README.md").starts_with(heading)) {
+  const std::string heading = "# " + exercise.heading() + "\n";
+  if (!support::read_file(exercise.learner_folder / "README.md").starts_with(heading)) {
     problems.push_back("README.md must start with " + support::trim(heading));
   }
 
-  const auto topics = read_hints(lesson);
+  const auto topics = read_hints(exercise);
   std::set<std::string> ids{std::string(build_check)};
-  for (const auto& plan : list_checks(lesson)) {
+  for (const auto& plan : list_checks(exercise)) {
     ids.insert(plan.id);
     const HintTopic* topic = hints_for(topics, plan.id);
     if (plan.on_simulator && (topic == nullptr || topic->hints.empty())) {
@@ -85,14 +86,14 @@ Problems check_learner_folder(const Lesson& lesson) {
   return problems;
 }
 
-void save_starter(const Lesson& lesson) {
-  const Files files = read_exercise_files(lesson.learner_folder());
-  fs::create_directories(lesson.starter_folder());
-  for (const auto& [name, text] : read_exercise_files(lesson.starter_folder())) {
-    if (!files.contains(name)) fs::remove(lesson.starter_folder() / name);
+void save_starter(const Exercise& exercise) {
+  const Files files = read_exercise_files(exercise.learner_folder);
+  fs::create_directories(exercise.starter_folder);
+  for (const auto& [name, text] : read_exercise_files(exercise.starter_folder)) {
+    if (!files.contains(name)) fs::remove(exercise.starter_folder / name);
   }
   for (const auto& [name, text] : files) {
-    const fs::path path = lesson.starter_folder() / name;
+    const fs::path path = exercise.starter_folder / name;
     if (!fs::exists(path) || support::read_file(path) != text) support::write_file(path, text);
   }
 }

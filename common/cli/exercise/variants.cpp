@@ -1,11 +1,11 @@
-#include "cli/lesson/variants.hpp"
+#include "cli/exercise/variants.hpp"
 
 #include <algorithm>
 #include <iterator>
 #include <random>
 #include <utility>
 
-#include "cli/lesson/toml_file.hpp"
+#include "cli/exercise/toml_file.hpp"
 #include "support/text.hpp"
 
 namespace course::cli {
@@ -23,19 +23,19 @@ std::size_t end_of_match(std::string_view text, std::size_t at, std::string_view
   return end_of_match(text, at + piece.size(), pattern.substr(gap + wildcard.size()));
 }
 
-void replace_files(const Lesson& lesson, const toml::table& entry, Files& files) {
+void replace_files(const Exercise& exercise, const toml::table& entry, Files& files) {
   const toml::table* replacements = entry["files"].as_table();
   if (replacements == nullptr) return;
   for (const auto& [key, path] : *replacements) {
     const std::string name(key.str());
-    if (std::ranges::count(lesson.editable, name) == 0) {
+    if (std::ranges::count(exercise.editable, name) == 0) {
       toml_file::reject(path.source(), name + " is not editable");
     }
-    files[name] = support::read_file(lesson.checks_folder() / toml_file::text(&path));
+    files[name] = support::read_file(exercise.checks_folder / toml_file::text(&path));
   }
 }
 
-void apply_edits(const Lesson& lesson, const toml::table& entry, Files& files) {
+void apply_edits(const Exercise& exercise, const toml::table& entry, Files& files) {
   const toml::array* edits = entry["edits"].as_array();
   if (edits == nullptr) return;
   for (const auto& edit : *edits) {
@@ -43,7 +43,7 @@ void apply_edits(const Lesson& lesson, const toml::table& entry, Files& files) {
     if (parts.size() == 2) parts.insert(parts.begin(), "");
     try {
       if (parts.size() != 3) throw std::runtime_error("an edit is [old, new] or [file, old, new]");
-      apply_edit(files, lesson.editable, parts[0], parts[1], parts[2]);
+      apply_edit(files, exercise.editable, parts[0], parts[1], parts[2]);
     } catch (const std::runtime_error& error) {
       toml_file::reject(edit.source(), error.what());
     }
@@ -92,8 +92,8 @@ std::size_t keep_sample(std::vector<Variant>& variants, std::size_t count, std::
   return left_out;
 }
 
-std::map<std::string, std::string> read_equivalent_mutants(const Lesson& lesson) {
-  const auto path = lesson.checks_folder() / "mutants.toml";
+std::map<std::string, std::string> read_equivalent_mutants(const Exercise& exercise) {
+  const auto path = exercise.checks_folder / "mutants.toml";
   if (!std::filesystem::exists(path)) return {};
   const auto document = toml_file::read(path);
   toml_file::allow_keys(document, {"equivalent"});
@@ -111,24 +111,24 @@ std::map<std::string, std::string> read_equivalent_mutants(const Lesson& lesson)
   return reasons;
 }
 
-std::optional<Answer> for_one_gpu(const Lesson& lesson, Answer answer) {
-  if (lesson.architectures.empty()) return std::nullopt;
-  std::string& list = answer.files.at(lesson.architectures);
-  if (std::ranges::count(support::lines_of(list), lesson.device) == 0) return std::nullopt;
-  list = lesson.device + '\n';
+std::optional<Answer> for_one_gpu(const Exercise& exercise, Answer answer) {
+  if (exercise.architectures.empty()) return std::nullopt;
+  std::string& list = answer.files.at(exercise.architectures);
+  if (std::ranges::count(support::lines_of(list), exercise.device) == 0) return std::nullopt;
+  list = exercise.device + '\n';
   return answer;
 }
 
-std::vector<Variant> read_variants(const Lesson& lesson) {
-  const auto document = toml_file::read(lesson.checks_folder() / "answers.toml");
+std::vector<Variant> read_variants(const Exercise& exercise) {
+  const auto document = toml_file::read(exercise.checks_folder / "answers.toml");
   toml_file::allow_keys(document, {"starter", "right", "wrong"});
   const toml::table* starter = document["starter"].as_table();
   if (starter == nullptr) toml_file::reject(document.source(), "[starter] is missing");
   toml_file::allow_keys(*starter, {"check", "says", "passes", "fails"});
 
   std::vector<Variant> variants{
-      {.name = "solution", .answer = read_answer(lesson, lesson.solution_folder()), .right = true},
-      {.name = "starter", .answer = read_answer(lesson, lesson.starter_folder())}};
+      {.name = "solution", .answer = read_answer(exercise, exercise.solution_folder), .right = true},
+      {.name = "starter", .answer = read_answer(exercise, exercise.starter_folder)}};
   read_expectation(*starter, variants.back());
   for (const auto& variant : variants) {
     if (!variant.answer.problem.empty()) throw std::runtime_error(variant.answer.problem);
@@ -154,8 +154,8 @@ std::vector<Variant> read_variants(const Lesson& lesson) {
     if (variant.name.empty()) toml_file::reject(entry.source(), "an answer needs a `name`");
     if (base == variants.end()) toml_file::reject(entry.source(), "`base` names no earlier answer");
     variant.answer = {.files = base->answer.files};
-    replace_files(lesson, entry, variant.answer.files);
-    apply_edits(lesson, entry, variant.answer.files);
+    replace_files(exercise, entry, variant.answer.files);
+    apply_edits(exercise, entry, variant.answer.files);
     read_expectation(entry, variant);
     variants.push_back(std::move(variant));
   }

@@ -1,12 +1,12 @@
-#include "cli/lesson/compile.hpp"
+#include "cli/exercise/compile.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "cli/device.hpp"
-#include "cli/lesson/diagnostics.hpp"
-#include "cli/lesson/includes.hpp"
+#include "cli/exercise/diagnostics.hpp"
+#include "cli/exercise/includes.hpp"
 #include "cli/places.hpp"
 #include "support/cache.hpp"
 #include "support/files.hpp"
@@ -26,9 +26,9 @@ void append_words(Words& words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
 }
 
-Words architecture_flags(const Lesson& lesson, const Answer& answer) {
-  const std::string file = answer.shown_folder + lesson.architectures;
-  const auto lines = support::lines_of(answer.files.at(lesson.architectures));
+Words architecture_flags(const Exercise& exercise, const Answer& answer) {
+  const std::string file = answer.shown_folder + exercise.architectures;
+  const auto lines = support::lines_of(answer.files.at(exercise.architectures));
   Words flags;
   for (std::size_t index = 0; index < lines.size(); ++index) {
     const std::string line = support::as_ascii(lines[index]);
@@ -46,16 +46,16 @@ Words architecture_flags(const Lesson& lesson, const Answer& answer) {
   return flags;
 }
 
-Words nvcc_flags(const Lesson& lesson, const Answer& answer, const BuildOptions& options) {
-  Words flags = lesson.nvcc_flags;
-  if (!lesson.architectures.empty()) append_words(flags, architecture_flags(lesson, answer));
-  if (!lesson.flags_file.empty()) {
+Words nvcc_flags(const Exercise& exercise, const Answer& answer, const BuildOptions& options) {
+  Words flags = exercise.nvcc_flags;
+  if (!exercise.architectures.empty()) append_words(flags, architecture_flags(exercise, answer));
+  if (!exercise.flags_file.empty()) {
     try {
-      const std::string typed = support::as_ascii(answer.files.at(lesson.flags_file));
+      const std::string typed = support::as_ascii(answer.files.at(exercise.flags_file));
       append_words(flags, support::split_words(typed));
     } catch (const std::runtime_error& error) {
       throw BuildError(
-          fmt::format("{}{}: {}", answer.shown_folder, lesson.flags_file, error.what()));
+          fmt::format("{}{}: {}", answer.shown_folder, exercise.flags_file, error.what()));
     }
   }
   append_words(flags, options.extra_nvcc_flags);
@@ -109,14 +109,14 @@ std::string with_source_of_asm(const std::string& complaints, support::Process n
   return at_asm_statement(run_build_tool(nvcc, answer).value_or(complaints), nvcc.folder);
 }
 
-fs::path compile_source(const std::string& source, const Words& flags, const Lesson& lesson,
+fs::path compile_source(const std::string& source, const Words& flags, const Exercise& exercise,
                         const Answer& answer, const BuildOptions& options) {
   const bool is_cuda = source.ends_with(".cu");
   Words argv{is_cuda ? toolchain::toolkit_program("nvcc") : toolchain::host_compiler(),
              "-std=c++20", "-I", course_include_folder()};
   if (is_cuda) {
     append_words(argv, {"-lineinfo", "-Xcompiler=-g1,-fPIC", "-Wno-deprecated-gpu-targets"});
-    if (lesson.rdc) argv.emplace_back("-rdc=true");
+    if (exercise.rdc) argv.emplace_back("-rdc=true");
     append_words(argv, flags);
   } else {
     append_words(argv, {"-g1", "-fPIC", "-isystem", toolchain::toolkit_include_folder()});
@@ -166,31 +166,31 @@ toolchain::Cache answer_cache() {
   return {build_folder() / "answers", toolchain::compiler_versions()};
 }
 
-std::vector<fs::path> compile_objects(const Lesson& lesson, const Answer& answer,
+std::vector<fs::path> compile_objects(const Exercise& exercise, const Answer& answer,
                                       const BuildOptions& options) {
   if (!answer.problem.empty()) throw BuildError(answer.problem);
-  const Words flags = nvcc_flags(lesson, answer, options);
-  std::vector<fs::path> objects(lesson.sources.size());
+  const Words flags = nvcc_flags(exercise, answer, options);
+  std::vector<fs::path> objects(exercise.sources.size());
   std::vector<std::string> errors(objects.size());
   support::in_parallel(objects.size(), options.jobs, [&](std::size_t index) {
     try {
-      objects[index] = compile_source(lesson.sources[index], flags, lesson, answer, options);
+      objects[index] = compile_source(exercise.sources[index], flags, exercise, answer, options);
     } catch (const BuildError& error) {
-      errors[index] = error.what();  // The first in the lesson's order, not the first to finish.
+      errors[index] = error.what();  // The first in the exercise's order, not the first to finish.
     }
   });
   for (const auto& error : errors) {
     if (!error.empty()) throw BuildError(error);
   }
-  if (lesson.rdc) objects.push_back(link_device_code(objects, flags, answer, options));
+  if (exercise.rdc) objects.push_back(link_device_code(objects, flags, answer, options));
   return objects;
 }
 
-fs::path build_checks(const Lesson& lesson, const Answer& answer, const BuildOptions& options) {
-  const auto objects = compile_objects(lesson, answer, options);
+fs::path build_checks(const Exercise& exercise, const Answer& answer, const BuildOptions& options) {
+  const auto objects = compile_objects(exercise, answer, options);
   Words argv{toolchain::host_compiler(), "-o", "checks"};
   argv.insert(argv.end(), objects.begin(), objects.end());
-  for (const auto& list : {lesson.id + "-objects.txt", std::string("libraries.txt")}) {
+  for (const auto& list : {exercise.checks_objects, std::string("libraries.txt")}) {
     append_words(argv, support::lines_of(support::read_file(build_folder() / "checks" / list)));
   }
 

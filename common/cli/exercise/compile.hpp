@@ -1,5 +1,5 @@
 /// @file
-/// Compiles an answer and links it with its lesson's checks. Everything is cached by content.
+/// Compiles an answer and links it with its exercise's checks. Everything is cached by content.
 #pragma once
 
 #include <atomic>
@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/lesson/answer.hpp"
+#include "cli/exercise/answer.hpp"
 #include "toolchain/cache.hpp"
 
 namespace course::cli {
@@ -28,12 +28,12 @@ struct BuildOptions {
 /// Where the products are kept: build/answers.
 toolchain::Cache answer_cache();
 
-/// One object for each of the lesson's sources, then with `rdc` that of the device link.
-std::vector<std::filesystem::path> compile_objects(const Lesson& lesson, const Answer& answer,
+/// One object for each of the exercise's sources, then with `rdc` that of the device link.
+std::vector<std::filesystem::path> compile_objects(const Exercise& exercise, const Answer& answer,
                                                    const BuildOptions& options);
 
 /// The program of checks. Its folder also holds the answer's files and objects.
-std::filesystem::path build_checks(const Lesson& lesson, const Answer& answer,
+std::filesystem::path build_checks(const Exercise& exercise, const Answer& answer,
                                    const BuildOptions& options);
 
 /// What the compilers printed as they made an object, or the objects of a program of checks.

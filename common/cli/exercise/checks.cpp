@@ -1,11 +1,11 @@
-#include "cli/lesson/checks.hpp"
+#include "cli/exercise/checks.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <random>
 
-#include "cli/lesson/compile.hpp"
+#include "cli/exercise/compile.hpp"
 #include "cli/places.hpp"
 #include "cudart/probe.hpp"
 #include "grading/protocol.hpp"
@@ -53,7 +53,7 @@ CheckPlan parse_plan(const std::string& listed) {
   return plan;
 }
 
-support::Process check_process(const Lesson& lesson, const CheckRun& run, const std::string& id) {
+support::Process check_process(const Exercise& exercise, const CheckRun& run, const std::string& id) {
   const toolchain::Cache cache = answer_cache();
   support::Process process{.argv = {run.program},
                            .environment = run.environment,
@@ -69,7 +69,7 @@ support::Process check_process(const Lesson& lesson, const CheckRun& run, const 
                               {protocol::only_case, run.only_case},
                               {protocol::seed, std::to_string(run.seed)},
                               {protocol::answer_folder, run.program.parent_path()},
-                              {protocol::checks_folder, lesson.checks_folder()},
+                              {protocol::checks_folder, exercise.checks_folder},
                               {protocol::cache_folder, cache.folder},
                               {protocol::toolchain, cache.versions},
                               {protocol::simulator, simulator_library()},
@@ -204,26 +204,26 @@ CheckTrial obtain_trial(const support::Process& process, const CheckRun& run) {
 
 }  // namespace
 
-void prepare_checks(const std::vector<Lesson>& lessons) {
+void prepare_checks(const std::vector<Exercise>& exercises) {
   std::vector<std::string> targets{"cudart"};
-  for (const auto& lesson : lessons) {
-    const fs::directory_iterator files(lesson.checks_folder());
+  for (const auto& exercise : exercises) {
+    const fs::directory_iterator files(exercise.checks_folder);
     const auto holds_checks = [](const fs::path& file) {
       return file.string().ends_with("checks.cpp");
     };
     if (std::none_of(begin(files), end(files), holds_checks)) {
-      throw std::runtime_error(shown_path(lesson.checks_folder()) + " has no checks.cpp");
+      throw std::runtime_error(shown_path(exercise.checks_folder) + " has no checks.cpp");
     }
-    targets.push_back("checks-" + lesson.id);
+    targets.push_back(exercise.checks_target);
   }
   build_targets(targets);
 }
 
-std::vector<CheckPlan> list_checks(const Lesson& lesson) {
-  prepare_checks({lesson});
+std::vector<CheckPlan> list_checks(const Exercise& exercise) {
+  prepare_checks({exercise});
   const std::string token = new_token();
   const support::Process lister{
-      .argv = {build_folder() / "checks" / ("checks-" + lesson.id)},
+      .argv = {build_folder() / "checks" / exercise.checks_target},
       .environment = {{protocol::token, token}, {protocol::check, std::nullopt}},
       .streams = support::Streams::merge,
       .with_channel = true};
@@ -234,22 +234,22 @@ std::vector<CheckPlan> list_checks(const Lesson& lesson) {
     if (std::ranges::count(plans, plan.id, &CheckPlan::id) > 0) {
       throw std::runtime_error("two checks have the id `" + plan.id + "`");
     }
-    if (plan.step > std::ssize(lesson.steps)) {
+    if (plan.step > std::ssize(exercise.steps)) {
       throw std::runtime_error("the check `" + plan.id + "` is in a step that has no title");
     }
     plans.push_back(std::move(plan));
   }
   if (!outcome.ok() || plans.empty()) {
     throw std::runtime_error(
-        fmt::format("cannot list the checks of lesson {}:\n{}", lesson.id, outcome.out));
+        fmt::format("cannot list the checks of {}:\n{}", exercise.label(), outcome.out));
   }
   return plans;
 }
 
-void run_check(const Lesson& lesson, const CheckRun& run, CheckResult& result) {
+void run_check(const Exercise& exercise, const CheckRun& run, CheckResult& result) {
   std::string case_name;
   std::vector<std::string> notes;
-  const CheckTrial trial = obtain_trial(check_process(lesson, run, result.id), run);
+  const CheckTrial trial = obtain_trial(check_process(exercise, run, result.id), run);
   result.timed_out = trial.timed_out;
   for (const auto& [kind, text] : trial.records) {
     if (kind == protocol::Kind::entered_case) {

@@ -1,4 +1,4 @@
-#include "cli/lesson/includes.hpp"
+#include "cli/exercise/includes.hpp"
 
 #include <map>
 #include <vector>

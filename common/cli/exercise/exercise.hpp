@@ -1,0 +1,49 @@
+/// @file
+/// Something that can be graded: its folders, its checks, and how an answer to it is compiled.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace course::cli {
+
+/// What an exercise is called and where its parts are. Grading derives no path from a name.
+struct ExerciseLayout {
+  std::string kind;  ///< What messages call it: "lesson"
+  std::string id;    ///< "02"
+
+  std::filesystem::path learner_folder;  ///< Has the text, the hints and the learner's answer
+  std::filesystem::path starter_folder;  ///< The files as they were before the learner's edits
+  std::filesystem::path solution_folder;
+  std::filesystem::path checks_folder;  ///< Also has the known answers and the equivalent mutants
+
+  /// The CMake target that builds the checks with no answer, as a program in build/checks.
+  std::string checks_target;
+  /// The file in build/checks that lists that target's objects, one on each line.
+  std::string checks_objects;
+};
+
+/// The members here come from a settings file. See "lesson.toml" in docs/writing-a-lesson.md.
+struct Exercise : ExerciseLayout {
+  std::string title;
+  std::vector<std::string> editable;
+  std::vector<std::string> sources;
+  std::string architectures;
+  std::string flags_file;
+  std::vector<std::string> nvcc_flags;
+  bool rdc = false;
+  std::string device;
+  std::vector<std::string> steps;
+  double time_limit = 10;
+
+  /// "lesson 02"
+  [[nodiscard]] std::string label() const;
+  /// "Lesson 02: Bounds checks"
+  [[nodiscard]] std::string heading() const;
+};
+
+/// Throws, with the file and line, if the settings are not valid.
+Exercise load_exercise(const ExerciseLayout& layout, const std::filesystem::path& settings_file);
+
+}  // namespace course::cli
