@@ -109,7 +109,8 @@ std::string_view tool_options(const Elf& elf) {
   const auto section = elf.contents(".note.nv.tkinfo");
   if (section.empty()) return {};
   const auto note = first_note(section);
-  return support::trim_view(string_at(note, strings_start + read_at<std::uint32_t>(note, options_field)));
+  return support::trim_view(
+      string_at(note, strings_start + read_at<std::uint32_t>(note, options_field)));
 }
 
 /// CUDA 12 before Blackwell keeps everything in the header's flags.
@@ -123,7 +124,8 @@ void read_old_target(const Elf& elf, Cubin& cubin) {
 
 void read_target(const Elf& elf, Cubin& cubin) {
   cubin.architecture.number = static_cast<int>((elf.header().e_flags >> 8U) & 0xFFU);
-  const auto named = parse_architecture(support::first_word(support::after(cubin.ptxas_options, "-arch ")));
+  const auto named =
+      parse_architecture(support::first_word(support::after(cubin.ptxas_options, "-arch ")));
   if (named) cubin.architecture.variant = named->variant;
   for (const auto* name : {".note.nv.cuinfo", ".note.nv.cuver"}) {
     const auto section = elf.contents(name);

@@ -49,7 +49,9 @@ std::optional<Image> link_input_for(const Fatbin& object, const Image& image) {
 }
 
 /// libcudadevrt serves launches from device code, and is linked in whether they are used or not.
-bool is_device_runtime(const PtxText& ptx) { return support::contains(ptx.text, "_cuda_device_runtime_"); }
+bool is_device_runtime(const PtxText& ptx) {
+  return support::contains(ptx.text, "_cuda_device_runtime_");
+}
 
 }  // namespace
 

@@ -80,7 +80,8 @@ std::vector<std::string> Image::kernels() const {
     for (const auto line : support::split_views(ptx, '\n')) {
       const auto word = support::first_word(line);
       if (word != ".entry" && word != ".visible" && word != ".weak") continue;
-      const auto symbol = support::before_any(support::first_word(support::after(line, ".entry")), "(");
+      const auto symbol =
+          support::before_any(support::first_word(support::after(line, ".entry")), "(");
       if (!symbol.empty()) symbols.emplace(symbol);
     }
   }

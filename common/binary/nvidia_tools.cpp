@@ -32,8 +32,8 @@ std::string disassemble(std::string_view cubin) {
 }
 
 std::optional<std::string> mistake_in_ptx(std::string_view ptx, const std::string& gpu) {
-  const support::Outcome verdict =
-      run_nvidia_tool("ptxas", {"-O0", "--disable-warnings", "-arch=" + gpu, "-o", "/dev/null"}, ptx);
+  const support::Outcome verdict = run_nvidia_tool(
+      "ptxas", {"-O0", "--disable-warnings", "-arch=" + gpu, "-o", "/dev/null"}, ptx);
   // A complaint with no line is about the command: a GPU that this ptxas does not know, say.
   const std::size_t start = verdict.err.find("line ");
   if (verdict.ok() || start == std::string::npos) return std::nullopt;

@@ -18,7 +18,8 @@ void drop_padding(std::vector<Instruction>& code) {
 SourceLine read_file_comment(std::string_view line) {
   const auto rest = support::after(line, "\"");
   auto number = support::after(rest, "\", line");
-  return {unescape_path(rest.substr(0, rest.find("\", line"))), support::take_number(number).value_or(0)};
+  return {unescape_path(rest.substr(0, rest.find("\", line"))),
+          support::take_number(number).value_or(0)};
 }
 
 /// From `/*0050*/ @P0 EXIT ;`. Before Volta, braces enclose two instructions that issue together.

@@ -4,10 +4,10 @@
 #include "book/drift.hpp"
 #include "book/sources.hpp"
 #include "cli/command.hpp"
+#include "cli/lesson/lesson.hpp"
 #include "cli/places.hpp"
 #include "cli/terminal.hpp"
 #include "support/text.hpp"
-#include "cli/lesson/lesson.hpp"
 
 namespace course::book {
 namespace {

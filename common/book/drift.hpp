@@ -19,13 +19,13 @@ struct Drift {
 
 struct DriftReport {
   std::vector<Drift> drifts;
-  int checked = 0;    ///< Blocks that were compared with their source
-  int unchecked = 0;  ///< Blocks that say why they cannot be
+  int checked = 0;                    ///< Blocks that were compared with their source
+  int unchecked = 0;                  ///< Blocks that say why they cannot be
   std::vector<int> skipped_verdicts;  ///< Their lines, if output is not compared
 };
 
 struct DriftOptions {
-  bool needs_marks = false;    ///< A block without a mark is a problem
+  bool needs_marks = false;  ///< A block without a mark is a problem
   /// Otherwise only the exit status of a command counts, and no verdict is graded.
   bool compare_output = true;
 };

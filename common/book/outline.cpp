@@ -7,10 +7,10 @@
 #include "book/markdown.hpp"
 #include "book/sources.hpp"
 #include "cli/binary/tables.hpp"
+#include "cli/lesson/lesson.hpp"
 #include "cli/places.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
-#include "cli/lesson/lesson.hpp"
 
 namespace course::book {
 namespace fs = std::filesystem;

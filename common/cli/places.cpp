@@ -47,8 +47,9 @@ void build_targets(const std::vector<std::string>& targets) {
   static std::set<std::string> built;
   const std::scoped_lock guard(mutex);
 
-  support::Process cmake{.argv = {toolchain::cmake_program(), "--build", build_folder(), "--target"},
-                         .streams = support::Streams::merge};
+  support::Process cmake{
+      .argv = {toolchain::cmake_program(), "--build", build_folder(), "--target"},
+      .streams = support::Streams::merge};
   const std::size_t fixed_words = cmake.argv.size();
   for (const auto& target : targets) {
     if (!built.contains(target)) cmake.argv.push_back(target);

@@ -28,13 +28,13 @@ std::vector<Declaration>& declared_checks();
 #define COURSE_NUMBERED_CHECK(number, fixture, name, tags) \
   COURSE_DECLARE_CHECK(number, fixture, name, tags)
 
-#define COURSE_DECLARE_CHECK(number, fixture, name, tags)                         \
-  namespace {                                                                     \
-  struct DeclaredCheck##number : fixture {                                        \
-    void run_declared_check();                                                    \
-  };                                                                              \
-  [[maybe_unused]] const bool is_declared_##number =                              \
-      (::course::grading::declared_checks().push_back({name, tags}), true);       \
-  }                                                                               \
-  METHOD_AS_TEST_CASE(DeclaredCheck##number::run_declared_check, name, tags)      \
+#define COURSE_DECLARE_CHECK(number, fixture, name, tags)                    \
+  namespace {                                                                \
+  struct DeclaredCheck##number : fixture {                                   \
+    void run_declared_check();                                               \
+  };                                                                         \
+  [[maybe_unused]] const bool is_declared_##number =                         \
+      (::course::grading::declared_checks().push_back({name, tags}), true);  \
+  }                                                                          \
+  METHOD_AS_TEST_CASE(DeclaredCheck##number::run_declared_check, name, tags) \
   void DeclaredCheck##number::run_declared_check()

@@ -1,14 +1,13 @@
 #include "grading/tools.hpp"
 
-
 #include "cudart/probe.hpp"
 #include "grading/answer.hpp"
 #include "grading/session.hpp"
 #include "support/files.hpp"
 #include "support/machine.hpp"
-#include "views/report.hpp"
 #include "toolchain/cache.hpp"
 #include "toolchain/tools.hpp"
+#include "views/report.hpp"
 
 namespace course::grading {
 namespace fs = std::filesystem;

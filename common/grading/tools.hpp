@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "grading/machine.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
-#include "grading/machine.hpp"
 
 namespace course::grading {
 

@@ -5,9 +5,9 @@
 
 #include "ptx/declaration.hpp"
 #include "ptx/expression.hpp"
+#include "ptx/line_info.hpp"
 #include "ptx/operand_parser.hpp"
 #include "ptx/scopes.hpp"
-#include "ptx/line_info.hpp"
 
 namespace course::ptx {
 namespace {

@@ -27,8 +27,8 @@ struct Cache {
   /// The folder with the recipe's products. Unless the cache has it, `build` is called with a new
   /// folder that holds the recipe's files, and says whether what it made there is worth keeping.
   /// Safe between threads and processes, and after a kill at any moment.
-  std::filesystem::path entry(
-      const Recipe& recipe, const std::function<bool(const std::filesystem::path&)>& build) const;
+  std::filesystem::path entry(const Recipe& recipe,
+                              const std::function<bool(const std::filesystem::path&)>& build) const;
 };
 
 }  // namespace course::toolchain

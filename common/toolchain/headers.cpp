@@ -13,9 +13,10 @@ bool has_any(std::string_view path, std::initializer_list<std::string_view> part
 }
 
 bool is_toolkit_header(std::string_view path) {
-  return has_any(path, {"-linux/include/", "-linux/bin/", "/bin/../include/", "/cuda/include/",
-                        "/include/crt/", "/include/cuda_runtime", "/include/cuda_fp",
-                        "/include/cuda_bf16", "/include/vector_types", "/include/vector_functions"});
+  return has_any(
+      path, {"-linux/include/", "-linux/bin/", "/bin/../include/", "/cuda/include/",
+             "/include/crt/", "/include/cuda_runtime", "/include/cuda_fp", "/include/cuda_bf16",
+             "/include/vector_types", "/include/vector_functions"});
 }
 
 bool is_host_header(std::string_view path) {

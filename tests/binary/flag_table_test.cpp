@@ -4,8 +4,8 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "binary/fatbin.hpp"
-#include "support/scan.hpp"
 #include "support/files.hpp"
+#include "support/scan.hpp"
 #include "support/text.hpp"
 #include "toolkit.hpp"
 
@@ -24,7 +24,8 @@ std::string cuobjdump_targets(const std::filesystem::path& file, const std::stri
   bool is_wanted = false;
   for (const auto& line : lines) {
     if (line.starts_with("Fatbin ")) is_wanted = line.starts_with("Fatbin " + kind);
-    if (is_wanted && line.starts_with("arch = sm_")) targets.emplace_back(support::after(line, "_"));
+    if (is_wanted && line.starts_with("arch = sm_"))
+      targets.emplace_back(support::after(line, "_"));
   }
   return support::join(targets, " ");
 }

@@ -1,4 +1,4 @@
-add_library(harness STATIC simulation.cpp)
+add_library(harness STATIC marks.cpp simulation.cpp)
 course_part(harness)
 target_include_directories(harness PUBLIC ..)
 target_link_libraries(harness PUBLIC support views)

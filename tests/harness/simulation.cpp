@@ -1,9 +1,9 @@
 #include "harness/simulation.hpp"
 
 #include "cudart/probe.hpp"
+#include "grading/machine.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
-#include "grading/machine.hpp"
 
 #include <algorithm>
 

@@ -12,7 +12,8 @@ TEST_CASE_METHOD(Learner, "a new learner is shown the first lesson and what to t
   for (const auto& line : support::lines_of(outcome.out)) CHECK(line.size() <= 80);
 }
 
-TEST_CASE_METHOD(Learner, "the manifest orders the lessons, and those that it leaves out come last") {
+TEST_CASE_METHOD(Learner,
+                 "the manifest orders the lessons, and those that it leaves out come last") {
   const fs::path manifest = root / "tests/lessons/order.toml";
   support::write_file(manifest, R"(lessons = ["99-removed", "02-bounds"])");
   CHECK_THAT(course({"progress"}).out,

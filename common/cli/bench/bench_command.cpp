@@ -8,10 +8,10 @@
 #include "cli/command.hpp"
 #include "cli/exercise/compile.hpp"
 #include "cli/exercise/variants.hpp"
+#include "cli/lesson/lesson.hpp"
 #include "cli/terminal.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
-#include "cli/lesson/lesson.hpp"
 
 namespace course::cli::bench {
 namespace {

@@ -29,7 +29,8 @@ struct Cublas {
 
 /// In the toolkit, or where `scripts/course cublas` linked it.
 std::optional<Cublas> find_cublas() {
-  for (const fs::path& root : {toolchain::toolkit_include_folder().parent_path(), build_folder() / "cublas"}) {
+  for (const fs::path& root :
+       {toolchain::toolkit_include_folder().parent_path(), build_folder() / "cublas"}) {
     for (const char* libraries : {"lib", "lib64"}) {
       if (fs::exists(root / "include/cublas_v2.h") &&
           fs::exists(root / libraries / "libcublas.so")) {

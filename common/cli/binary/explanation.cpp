@@ -6,14 +6,15 @@
 #include <map>
 
 #include "binary/glossary.hpp"
-#include "support/scan.hpp"
 #include "cli/binary/columns.hpp"
+#include "support/scan.hpp"
 
 namespace course::cli {
 namespace {
 
 Spills spills_in_log(std::string_view log, const std::string& symbol) {
-  const auto line = support::before_any(support::after(log, "properties for " + symbol + '\n'), "\n");
+  const auto line =
+      support::before_any(support::after(log, "properties for " + symbol + '\n'), "\n");
   const auto number_after = [&](std::string_view words) {
     auto rest = support::after(line, words);
     return static_cast<std::size_t>(support::take_number(rest).value_or(0));

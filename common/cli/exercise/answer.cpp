@@ -16,7 +16,8 @@ namespace {
 
 constexpr std::size_t answer_file_limit = 1U << 20;
 
-std::string read_editable(const Exercise& exercise, const fs::path& folder, const std::string& name) {
+std::string read_editable(const Exercise& exercise, const fs::path& folder,
+                          const std::string& name) {
   const fs::path path = folder / name;
   if (!fs::exists(path)) {
     throw std::runtime_error(

@@ -8,6 +8,7 @@
 #include "cli/exercise/compile.hpp"
 #include "cli/places.hpp"
 #include "cudart/probe.hpp"
+#include "grading/machine.hpp"
 #include "grading/protocol.hpp"
 #include "support/cache.hpp"
 #include "support/files.hpp"
@@ -15,7 +16,6 @@
 #include "support/text.hpp"
 #include "views/finding.hpp"
 #include "views/report.hpp"
-#include "grading/machine.hpp"
 
 namespace course::cli {
 namespace fs = std::filesystem;
@@ -53,7 +53,8 @@ CheckPlan parse_plan(const std::string& listed) {
   return plan;
 }
 
-support::Process check_process(const Exercise& exercise, const CheckRun& run, const std::string& id) {
+support::Process check_process(const Exercise& exercise, const CheckRun& run,
+                               const std::string& id) {
   const toolchain::Cache cache = answer_cache();
   support::Process process{.argv = {run.program},
                            .environment = run.environment,

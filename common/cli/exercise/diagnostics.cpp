@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <optional>
 
-#include "support/scan.hpp"
 #include "cli/source/strays.hpp"
+#include "ptx/outline.hpp"
 #include "support/files.hpp"
+#include "support/scan.hpp"
 #include "support/text.hpp"
 #include "views/finding.hpp"
-#include "ptx/outline.hpp"
 
 namespace course::cli {
 namespace {

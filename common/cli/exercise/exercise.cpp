@@ -35,7 +35,7 @@ Exercise load_exercise(const ExerciseLayout& layout, const fs::path& settings_fi
   exercise.title = text(settings.get("title"));
   exercise.editable = texts(settings.get("editable"));
   exercise.sources = settings.contains("sources") ? texts(settings.get("sources"))
-                                                : sources_in(exercise.starter_folder);
+                                                  : sources_in(exercise.starter_folder);
   const bool has_list = fs::exists(exercise.starter_folder / "architectures.txt");
   exercise.architectures = text(settings.get("architectures"), has_list ? "architectures.txt" : "");
   exercise.flags_file = text(settings.get("flags_file"));
@@ -46,7 +46,8 @@ Exercise load_exercise(const ExerciseLayout& layout, const fs::path& settings_fi
   exercise.time_limit = settings["time_limit"].value_or(exercise.time_limit);
 
   if (exercise.title.empty() || exercise.editable.empty()) {
-    toml_file::reject(settings.source(), "a " + layout.kind + " needs a `title` and `editable` files");
+    toml_file::reject(settings.source(),
+                      "a " + layout.kind + " needs a `title` and `editable` files");
   }
   if (binary::find_gpu(exercise.device) == nullptr) {
     toml_file::reject(settings.source(), "`device` must be one of " + binary::gpu_choices());

@@ -18,7 +18,8 @@ namespace course::cli {
 namespace fs = std::filesystem;
 namespace {
 
-std::vector<CheckPlan> chosen_checks(const Exercise& exercise, const std::vector<std::string>& only) {
+std::vector<CheckPlan> chosen_checks(const Exercise& exercise,
+                                     const std::vector<std::string>& only) {
   std::vector<CheckPlan> plans = list_checks(exercise);
   std::vector<std::string> ids;
   for (const auto& plan : plans) ids.push_back(plan.id);
@@ -68,14 +69,15 @@ class Grader {
  private:
   [[nodiscard]] ExerciseResult blank_result() const {
     const auto& real = options_.devices.real;
-    ExerciseResult result{.kind = exercise_.kind, .id = exercise_.id,
-                        .title = exercise_.title,
-                        .steps = exercise_.steps,
-                        .simulated = gpu_label(simulated_.name, simulated_.architecture),
-                        .gpu = real ? gpu_label(real->name, real->architecture) : "",
-                        .seed = options_.seed,
-                        .fingerprint = answer_.fingerprint(),
-                        .partial = !options_.only_checks.empty() || !options_.only_case.empty()};
+    ExerciseResult result{.kind = exercise_.kind,
+                          .id = exercise_.id,
+                          .title = exercise_.title,
+                          .steps = exercise_.steps,
+                          .simulated = gpu_label(simulated_.name, simulated_.architecture),
+                          .gpu = real ? gpu_label(real->name, real->architecture) : "",
+                          .seed = options_.seed,
+                          .fingerprint = answer_.fingerprint(),
+                          .partial = !options_.only_checks.empty() || !options_.only_case.empty()};
     for (const auto& plan : plans_) {
       result.checks.push_back(
           {.id = plan.id,
@@ -88,7 +90,8 @@ class Grader {
   }
 
   [[nodiscard]] fs::path build(std::vector<std::string> extra_flags) const {
-    return build_checks(exercise_, answer_, {std::move(extra_flags), options_.jobs, options_.cancel});
+    return build_checks(exercise_, answer_,
+                        {std::move(extra_flags), options_.jobs, options_.cancel});
   }
 
   [[nodiscard]] CheckRun run_of(const fs::path& program) const {
@@ -217,7 +220,9 @@ class Grader {
 
   void progress(const std::string& activity) const {
     if (!options_.show_progress) return;
-    show_status(activity.empty() ? "" : fmt::format("{}: {}...", support::capitalized(exercise_.label()), activity));
+    show_status(activity.empty()
+                    ? ""
+                    : fmt::format("{}: {}...", support::capitalized(exercise_.label()), activity));
   }
 
   const Exercise& exercise_;

@@ -34,7 +34,7 @@ struct GradeOptions {
 ExerciseResult grade(const Exercise& exercise, const Answer& answer, const GradeOptions& options);
 
 inline ExerciseResult grade(const Exercise& exercise, const std::filesystem::path& folder,
-                          const GradeOptions& options) {
+                            const GradeOptions& options) {
   return grade(exercise, read_answer(exercise, folder), options);
 }
 

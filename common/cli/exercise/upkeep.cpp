@@ -8,9 +8,9 @@
 #include "cli/exercise/checks.hpp"
 #include "cli/exercise/hints.hpp"
 #include "cli/exercise/result.hpp"
+#include "cli/places.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
-#include "cli/places.hpp"
 
 namespace course::cli {
 namespace fs = std::filesystem;
@@ -61,8 +61,8 @@ Problems check_learner_folder(const Exercise& exercise) {
   Problems problems;
   if (read_exercise_files(exercise.learner_folder) !=
       read_exercise_files(exercise.starter_folder)) {
-    problems.push_back(
-        fmt::format("{} differs from the saved starter: see --save-starter", path_in_course(exercise.learner_folder)));
+    problems.push_back(fmt::format("{} differs from the saved starter: see --save-starter",
+                                   path_in_course(exercise.learner_folder)));
   }
   const std::string heading = "# " + exercise.heading() + "\n";
   if (!support::read_file(exercise.learner_folder / "README.md").starts_with(heading)) {

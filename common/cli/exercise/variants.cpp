@@ -127,7 +127,9 @@ std::vector<Variant> read_variants(const Exercise& exercise) {
   toml_file::allow_keys(*starter, {"check", "says", "passes", "fails"});
 
   std::vector<Variant> variants{
-      {.name = "solution", .answer = read_answer(exercise, exercise.solution_folder), .right = true},
+      {.name = "solution",
+       .answer = read_answer(exercise, exercise.solution_folder),
+       .right = true},
       {.name = "starter", .answer = read_answer(exercise, exercise.starter_folder)}};
   read_expectation(*starter, variants.back());
   for (const auto& variant : variants) {

@@ -32,8 +32,8 @@ std::size_t keep_sample(std::vector<Variant>& variants, std::size_t count, std::
 /// The name of each mutant that is known to be as good as the solution, and the reason.
 std::map<std::string, std::string> read_equivalent_mutants(const Exercise& exercise);
 
-/// The answer with the exercise's simulated GPU as its only architecture, which compiles in a quarter
-/// less time than the usual list. Nothing if it has no list with that GPU in it.
+/// The answer with the exercise's simulated GPU as its only architecture, which compiles in a
+/// quarter less time than the usual list. Nothing if it has no list with that GPU in it.
 std::optional<Answer> for_one_gpu(const Exercise& exercise, Answer answer);
 
 /// Replaces the one place where `old_text` occurs, in `file` or, if that is empty, in any of the

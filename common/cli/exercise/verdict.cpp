@@ -13,7 +13,8 @@ namespace {
 constexpr std::size_t detail_indent = 8;
 
 std::string verdict_heading(const ExerciseResult& result, const Style& style) {
-  const std::string title = fmt::format("{} {}: {}", support::capitalized(result.kind), result.id, result.title);
+  const std::string title =
+      fmt::format("{} {}: {}", support::capitalized(result.kind), result.id, result.title);
   const auto right_aligned = [&](const std::string& text, std::size_t used) {
     const std::size_t needed = used + support::display_width(text);
     if (needed + 2 <= page_width) return std::string(page_width - needed, ' ') + style.dim(text);

@@ -10,9 +10,9 @@
 #include "cli/exercise/grade.hpp"
 #include "cli/exercise/upkeep.hpp"
 #include "cli/exercise/verdict.hpp"
-#include "support/text.hpp"
 #include "cli/lesson/lesson.hpp"
 #include "cli/places.hpp"
+#include "support/text.hpp"
 
 namespace course::cli {
 namespace {

@@ -7,11 +7,11 @@
 #include "cli/command.hpp"
 #include "cli/exercise/checks.hpp"
 #include "cli/exercise/variants.hpp"
+#include "cli/lesson/lesson.hpp"
 #include "cli/mutate/trial.hpp"
 #include "cli/places.hpp"
 #include "cli/terminal.hpp"
 #include "support/text.hpp"
-#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 namespace {
@@ -105,7 +105,8 @@ class Mutate : public Command {
     support::in_parallel(mutants.size(), jobs_, [&](std::size_t index) {
       fates[index] = trial.fate_of(mutants[index]);
       const std::scoped_lock lock(status_mutex);
-      show_status(fmt::format("{}: mutant {} of {}", support::capitalized(exercise.label()), index + 1, mutants.size()));
+      show_status(fmt::format("{}: mutant {} of {}", support::capitalized(exercise.label()),
+                              index + 1, mutants.size()));
     });
     show_status("");
 

@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
+#include "cli/lesson/lesson.hpp"
 #include "cli/study/next_hint.hpp"
 #include "cli/study/progress.hpp"
-#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 namespace {

@@ -5,10 +5,10 @@
 #include "cli/exercise/grade.hpp"
 #include "cli/exercise/result_json.hpp"
 #include "cli/exercise/verdict.hpp"
+#include "cli/lesson/lesson.hpp"
 #include "cli/places.hpp"
 #include "cli/study/progress.hpp"
 #include "support/text.hpp"
-#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 namespace {
@@ -20,7 +20,8 @@ std::string what_next(const Lesson& lesson, const ExerciseResult& result) {
   if (!result.passed()) return " Stuck? make hint-" + lesson.id;
   if (result.partial) return " Now run them all: make lesson-" + lesson.id;
   for (const auto& later : all_lessons()) {
-    if (later.place > lesson.place) return " Next: " + shown_path(later.learner_folder / "README.md");
+    if (later.place > lesson.place)
+      return " Next: " + shown_path(later.learner_folder / "README.md");
   }
   return " That was the last lesson.";
 }
@@ -47,7 +48,7 @@ class GradeOne : public Command {
     options_.devices = choose_devices(device_);
     options_.show_progress = true;
     const ExerciseResult result = is_own_work() ? grade_own_answer(lesson, options_)
-                                              : grade(lesson, answer_folder(lesson), options_);
+                                                : grade(lesson, answer_folder(lesson), options_);
     if (json_) {
       fmt::print("{}", results_as_json({result}));
     } else {

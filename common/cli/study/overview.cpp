@@ -69,8 +69,7 @@ std::string format_overview(const Overview& overview, std::optional<std::size_t>
 }
 
 std::string format_task(const Lesson& lesson) {
-  std::string text =
-      fmt::format("  read   {}\n", shown_path(lesson.learner_folder / "README.md"));
+  std::string text = fmt::format("  read   {}\n", shown_path(lesson.learner_folder / "README.md"));
   const char* verb = "edit";
   for (const auto& name : lesson.editable) {
     if (name == lesson.architectures && !has_gap(lesson.starter_folder / name)) continue;

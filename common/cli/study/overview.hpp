@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "cli/lesson/lesson.hpp"
 #include "cli/study/progress.hpp"
 #include "cli/terminal.hpp"
-#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 

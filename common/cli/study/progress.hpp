@@ -9,8 +9,8 @@
 #include <string_view>
 
 #include "cli/exercise/grade.hpp"
-#include "cli/lesson/lesson.hpp"
 #include "cli/exercise/result.hpp"
+#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 

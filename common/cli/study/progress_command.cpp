@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
-#include "cli/study/overview.hpp"
 #include "cli/lesson/lesson.hpp"
+#include "cli/study/overview.hpp"
 
 namespace course::cli {
 namespace {

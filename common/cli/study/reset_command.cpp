@@ -7,10 +7,10 @@
 
 #include "cli/command.hpp"
 #include "cli/exercise/answer.hpp"
+#include "cli/lesson/lesson.hpp"
 #include "cli/places.hpp"
 #include "cli/study/progress.hpp"
 #include "support/files.hpp"
-#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 namespace fs = std::filesystem;

@@ -34,8 +34,9 @@ support::Environment shell_environment(const binary::Gpu* simulated) {
   environment["COURSE_PROGRAM"] = (build_folder() / "bin" / "course").string();
   environment["CUDA_HOME"] =
       support::environment_variable("CUDAToolkit_ROOT")
-          .value_or(
-              std::filesystem::canonical(toolchain::toolkit_program("nvcc")).parent_path().parent_path());
+          .value_or(std::filesystem::canonical(toolchain::toolkit_program("nvcc"))
+                        .parent_path()
+                        .parent_path());
   environment["CPATH"] = put_first(course_include_folder(), "CPATH");
   environment["PATH"] =
       (simulated != nullptr ? (shell_folder() / "simulated").string() + ':' : "") +

@@ -8,12 +8,12 @@
 #include "cli/command.hpp"
 #include "cli/exercise/grade.hpp"
 #include "cli/exercise/verdict.hpp"
+#include "cli/lesson/lesson.hpp"
 #include "cli/study/keyboard.hpp"
 #include "cli/study/next_hint.hpp"
 #include "cli/study/overview.hpp"
 #include "cli/study/saves.hpp"
 #include "support/text.hpp"
-#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 namespace {

@@ -6,11 +6,11 @@
 #include "cli/command.hpp"
 #include "cli/exercise/answer.hpp"
 #include "cli/exercise/grade.hpp"
+#include "cli/lesson/lesson.hpp"
 #include "cli/places.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "toolchain/locate.hpp"
-#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 namespace fs = std::filesystem;
@@ -108,11 +108,11 @@ class Export : public Command {
   [[nodiscard]] fs::path zip_autograder(const fs::path& folder) const {
     for (const char* name : {"setup.sh", "run_autograder"}) add_template(name, folder / name);
     // Unpacked in another time zone, new files could lie in the future, and no build would end.
-    const auto outcome =
-        support::run({.argv = {toolchain::cmake_program(), "-E", "tar", "cf", "autograder.zip", "--format=zip",
-                               "--mtime=2020-01-01 UTC", "setup.sh", "run_autograder", "course"},
-                      .folder = folder,
-                      .streams = support::Streams::merge});
+    const auto outcome = support::run(
+        {.argv = {toolchain::cmake_program(), "-E", "tar", "cf", "autograder.zip", "--format=zip",
+                  "--mtime=2020-01-01 UTC", "setup.sh", "run_autograder", "course"},
+         .folder = folder,
+         .streams = support::Streams::merge});
     if (!outcome.ok()) throw std::runtime_error("cannot write the zip file:\n" + outcome.out);
     return folder / "autograder.zip";
   }

@@ -7,6 +7,7 @@
 #include "cli/exercise/checks.hpp"
 #include "cli/exercise/grade.hpp"
 #include "cli/exercise/result_json.hpp"
+#include "cli/lesson/lesson.hpp"
 #include "cli/study/progress.hpp"
 #include "cli/teaching/formats.hpp"
 #include "cli/teaching/roster.hpp"
@@ -16,7 +17,6 @@
 #include "support/files.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
-#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 namespace fs = std::filesystem;

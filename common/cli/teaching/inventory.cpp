@@ -6,9 +6,9 @@
 #include <array>
 
 #include "cli/exercise/answer.hpp"
+#include "cli/lesson/lesson.hpp"
 #include "cli/places.hpp"
 #include "support/text.hpp"
-#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 namespace fs = std::filesystem;

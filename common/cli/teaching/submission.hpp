@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "cli/exercise/answer.hpp"
+#include "cli/lesson/lesson.hpp"
 #include "cli/teaching/file_names.hpp"
 #include "cli/teaching/inventory.hpp"
 #include "cli/teaching/marks.hpp"
-#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 

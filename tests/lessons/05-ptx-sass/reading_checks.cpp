@@ -4,9 +4,9 @@
 #include <set>
 
 #include "binary/names.hpp"
-#include "support/scan.hpp"
 #include "grading/grading.hpp"
 #include "grading/latency.hpp"
+#include "support/scan.hpp"
 
 using namespace course::grading;
 namespace binary = course::binary;

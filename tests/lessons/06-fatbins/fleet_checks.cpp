@@ -3,8 +3,8 @@
 
 #include "binary/compatibility.hpp"
 #include "binary/gpus.hpp"
-#include "support/scan.hpp"
 #include "grading/grading.hpp"
+#include "support/scan.hpp"
 #include "support/text.hpp"
 
 using namespace course::grading;

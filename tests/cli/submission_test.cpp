@@ -24,7 +24,8 @@ struct Student {
 
   // Moves what `entries` names into an archive.
   void pack(const std::string& archive, const Words& entries) const {
-    Words argv{toolchain::cmake_program(), "-E", "tar", archive.ends_with("gz") ? "czf" : "cf", archive};
+    Words argv{toolchain::cmake_program(), "-E", "tar", archive.ends_with("gz") ? "czf" : "cf",
+               archive};
     if (support::lowercase(archive).ends_with(".zip")) argv.emplace_back("--format=zip");
     argv.insert(argv.end(), entries.begin(), entries.end());
     REQUIRE(support::run({.argv = argv, .folder = folder.path()}).ok());
@@ -141,7 +142,7 @@ TEST_CASE_METHOD(Student,
                  "A file with no work in it is a warning only if it may have cost points") {
   const auto warnings = [&](cli::Status architectures, cli::Status outputs) {
     const cli::ExerciseResult result{.checks = {{.id = "architectures", .status = architectures},
-                                              {.id = "outputs", .status = outputs}}};
+                                                {.id = "outputs", .status = outputs}}};
     return support::join(answer_to("00").warnings(cli::find_lesson("00"), result), " ");
   };
   using enum cli::Status;
@@ -245,8 +246,8 @@ TEST_CASE_METHOD(Student, "An answer is found in a zip whose names are in a code
   hand_in({{"NAME/scale.cu", "work"}});
   pack("work.zip", {"NAME"});
   const fs::path zip = folder.path() / "work.zip";
-  if (!support::run(
-           {.argv = {toolchain::cmake_program(), "-E", "tar", "tf", zip, "--cmake-tar-encoding=CP437"}})
+  if (!support::run({.argv = {toolchain::cmake_program(), "-E", "tar", "tf", zip,
+                              "--cmake-tar-encoding=CP437"}})
            .ok()) {
     SKIP("Only CMake 4.4 and later can be told how an archive's names are encoded.");
   }

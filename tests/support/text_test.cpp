@@ -1,11 +1,14 @@
-#include <sys/resource.h>
+#include "support/text.hpp"
 
-#include <csignal>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 
-#include "harness.hpp"
-#include "support/cache.hpp"
+#include "support/process.hpp"
+#include "support/scan.hpp"
 
 namespace course::test {
+
+using Words = std::vector<std::string>;
 
 TEST_CASE("Text reads the same however an editor saved it") {
   using namespace std::string_literals;
@@ -40,55 +43,21 @@ TEST_CASE("Fields are split at any separator, and none is empty") {
   CHECK(support::fields_of(" \n").empty());
 }
 
+TEST_CASE("Scanning takes pieces from text, and gives nothing where a marker is missing") {
+  CHECK(support::split_views("a,,b,", ',') == std::vector<std::string_view>{"a", "", "b", ""});
+  CHECK(support::first_word(support::after(".target \tsm_86, debug", ".target")) == "sm_86");
+  CHECK(support::after("abc", "x").empty());
+  std::string_view rest = " 1f; x";
+  CHECK(support::take_number(rest, 16) == 31);
+  CHECK_FALSE(support::take_number(rest));
+  CHECK(rest == "; x");
+}
+
 TEST_CASE("Quoted words split as the shell splits them") {
   const std::string word = GENERATE("plain", "a b", "it's", "$HOME `id`", "", "#x", "back\\slash");
   const std::string quoted = support::shell_quote(word);
   CHECK(support::run({.argv = {"sh", "-c", "printf %s " + quoted}}).out == word);
   CHECK(support::split_words(quoted) == Words{word});
-}
-
-TEST_CASE("A write that runs out of room leaves the old file whole") {
-  const support::ScratchFolder folder;
-  const fs::path file = folder.path() / "answer.cu";
-  support::write_file(file, "old");
-
-  rlimit before{};
-  getrlimit(RLIMIT_FSIZE, &before);
-  const rlimit tight{100, before.rlim_max};
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-  setrlimit(RLIMIT_FSIZE, &tight);
-  std::string error;
-  try {
-    support::write_file(file, std::string(1000, 'x'));
-  } catch (const std::exception& failure) {
-    error = failure.what();
-  }
-  setrlimit(RLIMIT_FSIZE, &before);
-  std::signal(SIGXFSZ, handler);
-
-  CHECK_THAT(error, ContainsSubstring("answer.cu"));
-  CHECK(support::read_file(file) == "old");
-  CHECK(std::distance(fs::directory_iterator(folder.path()), {}) == 1);
-}
-
-TEST_CASE("A cache entry that was left half made is made again, and a whole one is not") {
-  const support::ScratchFolder cache;
-  const auto interrupted = [](const fs::path& entry) -> bool {
-    support::write_file(entry / "half", "");
-    throw std::runtime_error("interrupted");
-  };
-  CHECK_THROWS(support::cache_entry(cache.path(), "key", interrupted));
-  int fills = 0;
-  const auto fill = [&](const fs::path& /*entry*/) { return ++fills > 0; };
-  CHECK_FALSE(fs::exists(support::cache_entry(cache.path(), "key", fill) / "half"));
-  support::cache_entry(cache.path(), "key", fill);
-  CHECK(fills == 1);
-}
-
-TEST_CASE("A process that uses too much memory is stopped") {
-  const auto outcome = support::run(
-      {.argv = {"sh", "-c", "x=0123456789; while :; do x=$x$x; done"}, .memory_limit = 32U << 20});
-  CHECK(outcome.ending == support::Ending::too_much_memory);
 }
 
 }  // namespace course::test

@@ -1,9 +1,12 @@
-#include "cli/binary/explanation.hpp"
-#include "harness.hpp"
 #include "views/profile.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 
 namespace course::test {
 namespace {
+
+using Catch::Matchers::ContainsSubstring;
 
 sim::RequestSample strided_floats(std::uint64_t stride) {
   sim::RequestSample request{.lanes = ~0U, .bytes = 4};
@@ -24,19 +27,6 @@ TEST_CASE("A column of a 32 by 32 tile lies in one bank, and padding spreads it"
   CHECK_THAT(views::draw_banks(strided_floats(32)), ContainsSubstring("serves 32 words"));
   CHECK_THAT(views::draw_banks(strided_floats(33)), ContainsSubstring("serves 1 word,"));
   CHECK_THAT(views::draw_banks(strided_floats(0)), ContainsSubstring("serves 1 word,"));
-}
-
-TEST_CASE("explain folds a long source line under its own start") {
-  const support::ScratchFolder folder;
-  const fs::path source = folder.path() / "a.cu";
-  const std::string sum = support::join(Words(12, "term[i]"), " + ");
-  support::write_file(source, sum);
-  cli::CompiledFunction function;
-  function.ptx.instructions.push_back({.opcode = "add", .source = {{source, 1}}});
-  const std::string text = cli::line_up(function, source, 80);
-  CHECK_THAT(text, ContainsSubstring("1 | term[i]") && ContainsSubstring("\n    term[i]"));
-  CHECK_THAT(unfolded(text), ContainsSubstring(sum));
-  for (const auto& line : support::lines_of(text)) CHECK(line.size() <= 80);
 }
 
 }  // namespace course::test

@@ -37,7 +37,7 @@ inline support::Process started_by(const Words& wrapper, support::Process proces
 }
 
 inline fs::path fixture(const std::string& name) {
-  return cli::course_root() / "tests/grading/fixtures" / name;
+  return cli::course_root() / "tests/cli/fixtures" / name;
 }
 
 /// Lesson 02's solution, with one piece of it replaced.

@@ -132,8 +132,7 @@ TEST_CASE("Choosing among real GPUs does not hide the simulated one") {
 }
 
 TEST_CASE("The line that a failure prints reruns just that case") {
-  const auto whole =
-      run_course({"lesson", "02", "--from", cli::find_lesson("02").starter_folder});
+  const auto whole = run_course({"lesson", "02", "--from", cli::find_lesson("02").starter_folder});
   CHECK_THAT(unfolded(whole.out), ContainsSubstring("--check tail --seed 1 --case 'n = 1000'"));
   const auto rerun = [](const std::string& name) {
     return run_course({"lesson", "02", "--from", cli::find_lesson("02").starter_folder, "--check",
