@@ -54,7 +54,7 @@ std::vector<binary::Instruction> ptx_loads() {
 /// Reads 0040, 0x40, 40 or /*0040*/.
 std::uint64_t address_in(const Entry& entry) {
   std::string_view text = entry.value;
-  if (text.starts_with("/*")) text = support::before_any(text.substr(2), "*");
+  if (text.starts_with("/*")) text = course::support::before_any(text.substr(2), "*");
   if (text.starts_with("0x")) text.remove_prefix(2);
   std::uint64_t address = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), address, 16);
@@ -137,14 +137,14 @@ std::vector<Guard> guards_in(const binary::Listing& sass) {
 TEST_CASE_METHOD(Check, "reading PTX: the kernel's name and its load", "[read-ptx]") {
   const auto symbols = blend_symbols();
   const Entry symbol = reading("symbol");
-  const std::string_view given = support::before_any(symbol.value, "(");
+  const std::string_view given = course::support::before_any(symbol.value, "(");
   if (std::ranges::none_of(symbols,
                            [&](const auto& name) { return is_same_symbol(given, name); })) {
     symbol.reject("That is not the mangled name of your kernel. Look for .entry in its PTX.");
   }
   const Entry load = reading("ptx_load");
   const auto is_that_load = [&](const binary::Instruction& i) {
-    return i.mnemonic() == support::first_word(load.value);
+    return i.mnemonic() == course::support::first_word(load.value);
   };
   if (std::ranges::none_of(ptx_loads(), is_that_load)) {
     load.reject("Your kernel's PTX has no such load from global memory.");
@@ -189,8 +189,8 @@ TEST_CASE_METHOD(Check, "reading ptxas: spills", "[read-spills]") {
   const Built built = build_cached(
       {"nvcc", "-arch=sm_86", "-cubin", "-maxrregcount=24", "-Xptxas=-v", "crowded.cu"},
       {{"crowded.cu", answer_text("crowded.cu")}});
-  auto report = support::after(built.outcome.out, "stack frame,");
-  const auto stores = support::take_number(report);
+  auto report = course::support::after(built.outcome.out, "stack frame,");
+  const auto stores = course::support::take_number(report);
   REQUIRE_OR_SAY(stores, "nvcc gave no report on crowded.cu:\n{}", first_lines(built.outcome.out));
   if (spills.number() != *stores) {
     spills.reject(
