@@ -1,6 +1,6 @@
 #include "cli/exercise/includes.hpp"
 
-#include <map>
+#include <set>
 #include <vector>
 
 #include "cli/places.hpp"
@@ -39,7 +39,10 @@ Files inputs_of(const std::string& source, const Files& files) {
 
 std::optional<std::string> foreign_include(const fs::path& dependencies, const Answer& answer) {
   const fs::path folder = dependencies.parent_path();
-  std::map<fs::path, std::string> folders;  // Far fewer than the headers, and costly to resolve.
+  // Folders are far fewer than headers, and costly to resolve, so the first header of each stands
+  // for it. The compiler lists a header before those that it includes.
+  std::set<fs::path> folders;
+  std::vector<std::string> first_headers;
   std::error_code ignored;
   const auto escaped = support::replace_all(support::read_file(dependencies), "'", "\\'");
   for (const auto& word : support::split_words(escaped)) {
@@ -49,11 +52,12 @@ std::optional<std::string> foreign_include(const fs::path& dependencies, const A
         !fs::equivalent(path, folder / path.filename(), ignored)) {
       return word;
     }
-    folders[path.parent_path()] = word;
+    if (folders.insert(path.parent_path()).second) first_headers.push_back(word);
   }
 
   const fs::path root = fs::canonical(course_root());
-  for (const auto& [parent, word] : folders) {
+  for (const auto& word : first_headers) {
+    const fs::path parent = (folder / word).parent_path();
     const fs::path path = fs::canonical(parent, ignored) / fs::path(word).filename();
     const bool of_another_entry = is_inside(path, folder.parent_path()) && !is_inside(path, folder);
     if (is_kept_from_answers(path, root) || support::contains(word, "/catch2/") ||
