@@ -39,8 +39,8 @@ TEST_CASE("Inline PTX loses its modifiers") {
 TEST_CASE("Of the starter's own lines, only launches are mutated") {
   const std::string program = "{\n  int a = b + c;\n  k<<<grid, block>>>(a);\n}\n";
   CHECK(names_of("a.cu", program, program) ==
-        Words{"[drop k<<<grid, block>>>(a);]", "k<<<[grid -> 1], block>>>(a);",
-              "k<<<[grid -> at most 65535 wide], block>>>(a);", "k<<<grid, [block -> 32]>>>(a);"});
+        Words{"k<<<[grid -> 1], block>>>(a);", "k<<<[grid -> at most 65535 wide], block>>>(a);",
+              "k<<<grid, [block -> 32]>>>(a);"});
 }
 
 TEST_CASE("Mutants of equal lines have different names, and each changes its own line") {
