@@ -3,6 +3,9 @@
 function(cuda_test_program part name)
   cmake_parse_arguments(PARSE_ARGV 2 "" "" "" "SOURCES;FLAGS")
   file(GLOB_RECURSE inputs CONFIGURE_DEPENDS *.cu *.cuh)
+  set(common "${PROJECT_SOURCE_DIR}/common")
+  file(GLOB probe_headers "${common}/cudart/probe.hpp" "${common}/device/work/traced_call.hpp"
+    "${common}/sim/*.hpp" "${common}/model/*.hpp")
   file(REAL_PATH "${CUDAToolkit_NVCC_EXECUTABLE}" nvcc)
   set(program "${CMAKE_CURRENT_BINARY_DIR}/${name}")
   if(NOT "-G" IN_LIST _FLAGS)
@@ -14,7 +17,7 @@ function(cuda_test_program part name)
   add_custom_command(OUTPUT "${program}"
     COMMAND "${nvcc}" -ccbin "${CMAKE_CXX_COMPILER}" -Xcompiler=-g1 -cudart=shared
       ${_FLAGS} ${_SOURCES} -o "${program}"
-    DEPENDS ${inputs} "${PROJECT_SOURCE_DIR}/common/cudart/probe.hpp"
+    DEPENDS ${inputs} ${probe_headers}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     VERBATIM)
   target_sources(test-${part} PRIVATE "${program}")

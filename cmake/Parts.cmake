@@ -22,13 +22,16 @@ function(course_part target)
     $<$<BOOL:${COURSE_WERROR}>:-Werror>)
 endfunction()
 
-# course_tests(PART LIBRARY...): one Catch2 program from the *_test.cpp files in this folder.
+# course_tests(PART LIBRARY...): one Catch2 program from the *_test.cpp files in this folder. CTest
+# lists each of its cases as "PART: name".
+include(Catch)
 function(course_tests part)
   file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
   add_executable(test-${part} ${sources})
   course_part(test-${part})
   target_link_libraries(test-${part} PRIVATE Catch2::Catch2WithMain ${ARGN})
-  add_test(NAME ${part} COMMAND test-${part} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-  # Long tests start first, so that no core is left idle while the last one runs.
-  set_tests_properties(${part} PROPERTIES LABELS course COST 2)
+  # Catch2 exits with 4 if a case is skipped.
+  catch_discover_tests(test-${part} TEST_PREFIX "${part}: "
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+    PROPERTIES LABELS course ENVIRONMENT COURSE_NO_BUILD=1 SKIP_RETURN_CODE 4)
 endfunction()

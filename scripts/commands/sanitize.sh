@@ -4,8 +4,8 @@
 # simulator also checks its fast paths against their slow twins.
 
 case ${1:-} in
-  address) checks=address,undefined runtime=libasan.so parts=(sim workloads conformance cudart ptx binary) ;;
-  thread) checks=thread runtime=libtsan.so parts=(sim workloads cudart) ;;
+  address) checks=address,undefined runtime=libasan.so parts=(sim workloads conformance device cudart ptx binary) ;;
+  thread) checks=thread runtime=libtsan.so parts=(sim workloads device cudart) ;;
   *) fail "sanitize needs 'address' or 'thread'." ;;
 esac
 (($# == 1)) || parts=("${@:2}")
@@ -24,4 +24,4 @@ export COURSE_SANITIZER_RUNTIME ASAN_OPTIONS=handle_segv=0:detect_leaks=0:exitco
 names=${parts[*]}
 # Only --verbose shows the checks that a sanitizer rules out, and why.
 setarch -R ctest --test-dir "$COURSE_BUILD" --parallel "$(build_jobs)" --verbose \
-  --no-tests=error --tests-regex "^(${names// /|})\$" || exit 1
+  --no-tests=error --tests-regex "^(${names// /|}): " || exit 1

@@ -1,10 +1,24 @@
 # shellcheck shell=bash
 # scripts/course testall: the course's tests, and then the ones that are too slow for every change.
 
-status=0
-"$COURSE_ROOT/scripts/course" test || status=1
-say "Every right answer, on 30 seeds"
-"$COURSE_ROOT/scripts/course" verify --seeds 30 --device sim || status=1
-say "The mutants of every solution"
-"$COURSE_ROOT/scripts/course" mutate || status=1
-exit "$status"
+course=$COURSE_ROOT/scripts/course
+failed=()
+
+# part TITLE COMMAND...
+part() {
+  say "" "$1"
+  "${@:2}" || failed+=("$1")
+}
+
+part "The quick tests" "$course" test
+use_toolchain
+part "Every known answer, and Thrust and CUB" \
+  ends_with_us ctest --test-dir "$COURSE_BUILD" --parallel "$(build_jobs)" --label-regex slow \
+  --output-on-failure --no-tests=error
+part "Every right answer, on 30 seeds" "$course" verify --seeds 30 --device sim
+part "The mutants of every solution" "$course" mutate
+part "The simulator under ASan and UBSan" "$course" sanitize address
+part "The simulator under TSan" "$course" sanitize thread
+
+((${#failed[@]} == 0)) || { say "" "Failed:" "${failed[@]}" && exit 1; }
+say "" "All passed."

@@ -26,4 +26,4 @@ target_compile_definitions(test-conformance PRIVATE
 # The programs that use Thrust and CUB take nvcc minutes, so Catch2 hides this case unless it is named.
 add_test(NAME conformance-programs COMMAND test-conformance "[programs]"
   WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-set_tests_properties(conformance-programs PROPERTIES LABELS "course;slow" COST 3)
+set_tests_properties(conformance-programs PROPERTIES LABELS slow COST 3)

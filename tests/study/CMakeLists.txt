@@ -2,5 +2,4 @@
 if(EXISTS "${PROJECT_SOURCE_DIR}/solutions")
   course_tests(study support util)
   add_dependencies(test-study course cudart checks-01 checks-02)
-  set_tests_properties(study PROPERTIES TIMEOUT 1200)
 endif()

@@ -48,9 +48,8 @@ std::string benchmark_stamp(const Exercise& exercise) {
   for (const auto& folder : {common / "bench", common / "course", exercise.starter_folder}) {
     for (const auto& [name, text] : read_exercise_files(folder)) stamp += support::digest(text);
   }
-  return stamp + support::file_stamp(common / "cudart/probe.hpp") +
-         support::file_stamp(common / "sim/profile.hpp") +
-         support::file_stamp(common / "model/diagnostic.hpp");
+  // The benchmark includes the simulator's probe.hpp, and all that it includes in turn.
+  return stamp + support::file_stamp(simulator_library());
 }
 
 /// Runs nvcc to make `product`, unless the cache has it. Throws `error(what nvcc printed)`.
