@@ -56,6 +56,7 @@ void store_runs(AccessGroup group, const std::byte* values) {
   });
 }
 
+/// The key in ClockGraph::released_at. A shared address is made distinct for each block.
 std::uint64_t location_of(const Warp& warp, AccessGroup group, unsigned lane) {
   const Address address = group.region().address + group.offset(lane);
   return group.region().place.space == Space::shared

@@ -1,5 +1,5 @@
 /// @file
-/// What the compiler needs from ops/. It is passed in, so the compiler includes no instruction.
+/// What the compiler needs from ops/. It is passed in, because ops/ is built on the compiler.
 #pragma once
 
 #include <string_view>

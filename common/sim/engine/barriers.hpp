@@ -28,7 +28,7 @@ class Barriers {
     std::uint32_t waiting = 0;  ///< A bit for each warp.
     /// Both count warps. An `expected` of 0 means every live warp.
     std::uint32_t arrived = 0, expected = 0;
-    std::uint32_t threads = 0, votes = 0;
+    std::uint32_t threads = 0, votes = 0;  ///< In a reduction: how many take part, and say true.
     const Instruction* first = nullptr;
     Actor first_actor;
     const VectorClock* clock = nullptr;
@@ -43,10 +43,10 @@ class Barriers {
 
   BlockRunner& block_;
   std::array<Barrier, 16> barriers_;
-  std::uint32_t in_use_ = 0;
+  std::uint32_t in_use_ = 0;  ///< A bit for each barrier that a warp has arrived at.
+  static constexpr std::uint32_t none = ~0U;
   /// The fast path: the pc and the number of a plain `__syncthreads` at which a warp already waits.
   /// Another warp that arrives at the same pc only has to be counted.
-  static constexpr std::uint32_t none = ~0U;
   std::uint32_t plain_pc_ = none, plain_number_ = 0;
 };
 

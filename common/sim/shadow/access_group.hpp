@@ -43,7 +43,7 @@ struct AccessPattern {
   /// comparing offsets. It is 0 if the pattern did not come from the cache.
   std::uint64_t serial = 0;
 
-  /// Call it once `offsets`, `lanes` and `bytes` are set.
+  /// Finds the runs and the range of the pattern, once `offsets`, `lanes` and `bytes` are set.
   void analyze();
 };
 

@@ -66,7 +66,7 @@ class RegisterTaint {
 
   std::vector<LaneMask> lanes_;
   std::vector<Lanes<TaintLabel>> labels_;  ///< Empty until it is needed.
-  std::uint32_t slots_ = 0;
+  std::uint32_t slots_ = 0;                ///< How many registers have a tainted lane.
 };
 
 }  // namespace course::sim
