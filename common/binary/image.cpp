@@ -76,6 +76,7 @@ std::vector<std::string> Image::kernels() const {
   if (kind == ImageKind::cubin) {
     for (const auto& kernel : parse_cubin(contents()).kernels) symbols.insert(kernel.symbol);
   } else if (kind == ImageKind::ptx) {
+    // A library can hold gigabytes of PTX, so this looks only at how each line starts.
     const std::string ptx = contents();
     for (const auto line : support::split_views(ptx, '\n')) {
       const auto word = support::first_word(line);

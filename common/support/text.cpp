@@ -93,6 +93,8 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return text;
 }
 
+std::string single_spaced(std::string_view text) { return join(fields_of(text), " "); }
+
 std::string first_lines(std::string_view output, std::size_t count) {
   auto lines = lines_of(trim(output.substr(0, quoted_bytes)));
   lines.resize(std::min(count, lines.size()));

@@ -20,6 +20,8 @@ std::vector<std::string> lines_of(std::string_view text);
 /// The parts between any of the `separators`, without empty ones.
 std::vector<std::string> fields_of(std::string_view text, std::string_view separators = " \t\n");
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+/// The words of the text on one line, with one space between each two.
+std::string single_spaced(std::string_view text);
 
 /// At most `count` lines from one end of a program's output, shortened and indented for quoting.
 std::string first_lines(std::string_view output, std::size_t count = 8);

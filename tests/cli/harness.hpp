@@ -60,8 +60,6 @@ inline void write_misbehaving_answer(const fs::path& folder, const std::string& 
 }
 
 /// Undoes the folding of lines.
-inline std::string unfolded(const std::string& text) {
-  return support::join(support::fields_of(text), " ");
-}
+inline std::string unfolded(const std::string& text) { return support::single_spaced(text); }
 
 }  // namespace course::test

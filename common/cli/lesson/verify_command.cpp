@@ -17,10 +17,6 @@
 namespace course::cli {
 namespace {
 
-std::string on_one_line(const std::string& text) {
-  return support::join(support::fields_of(text), " ");
-}
-
 std::vector<std::string> checks_named_by(const Variant& variant) {
   if (variant.right || variant.check == build_check) return {};
   std::vector<std::string> ids{variant.check};
@@ -47,7 +43,7 @@ std::string surprise(const Variant& variant, const ExerciseResult& result) {
     }
   }
   for (const auto& text : variant.says) {
-    if (!support::contains(on_one_line(message), on_one_line(text))) {
+    if (!support::contains(support::single_spaced(message), support::single_spaced(text))) {
       return fmt::format("it must be told \"{}\"", text);
     }
   }

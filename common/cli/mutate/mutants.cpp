@@ -17,15 +17,13 @@ bool is_cpp(const std::string& file) {
   return extensions.contains(std::filesystem::path(file).extension());
 }
 
-std::string squeezed(std::string_view text) { return support::join(support::fields_of(text), " "); }
-
 std::string without_comment(const std::string& line) { return line.substr(0, line.find("  // ")); }
 
 // Whether each line of the solution is also in the starter, by their longest common subsequence.
 std::vector<bool> given_lines(const std::string& solution, const std::string& starter) {
   const auto code_of = [](const std::string& text) {
     std::vector<std::string> lines = support::lines_of(text);
-    for (std::string& line : lines) line = squeezed(without_comment(line));
+    for (std::string& line : lines) line = support::single_spaced(without_comment(line));
     return lines;
   };
   const auto ours = code_of(solution);
@@ -56,8 +54,8 @@ std::string describe_change(const std::string& text, const Change& change) {
   const std::string& new_text = change.summary.empty() ? change.replacement : change.summary;
   const std::string marked = new_text.empty() ? fmt::format("[drop {}]", old_text)
                                               : fmt::format("[{} -> {}]", old_text, new_text);
-  return squeezed(text.substr(line_start, change.offset - line_start) + marked +
-                  without_comment(text.substr(end, text.find('\n', end) - end)));
+  return support::single_spaced(text.substr(line_start, change.offset - line_start) + marked +
+                                without_comment(text.substr(end, text.find('\n', end) - end)));
 }
 
 }  // namespace

@@ -5,20 +5,17 @@
 #include "binary/elf.hpp"
 #include "cudart/scope.hpp"
 #include "support/files.hpp"
+#include "support/scan.hpp"
 #include "support/text.hpp"
 
 namespace course::cli {
 
 std::optional<std::string_view> closed_library_missed(std::string_view nvcc_output) {
-  const auto after = [](const std::string& line, std::string_view mark) {
-    const std::size_t start = line.find(mark);
-    return start == std::string::npos ? "" : line.substr(start + mark.size());
-  };
   for (const std::string& line : support::lines_of(nvcc_output)) {
-    const std::string header =
-        support::contains(line, "No such file") ? after(line, "fatal error: ") : "";
-    const std::string function = after(line, "undefined reference to `");
-    const std::string library = after(line, "cannot find -l");
+    const std::string_view header =
+        support::contains(line, "No such file") ? support::after(line, "fatal error: ") : "";
+    const std::string function(support::after(line, "undefined reference to `"));
+    const std::string_view library = support::after(line, "cannot find -l");
     if (header.starts_with("GL/")) return "graphics interop";
     for (const auto& [stem, name] : cudart::closed_libraries) {
       // The driver's functions are cuInit and the like, and its header is always there.

@@ -41,7 +41,7 @@ Letters letters_of(const std::string& name) {
   static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   if (unicode == nullptr)
     throw std::runtime_error("cannot compare names without the locale C.UTF-8");
-  const std::string words = support::join(support::fields_of(support::as_ascii(name)), " ");
+  const std::string words = support::single_spaced(support::as_ascii(name));
   Letters letters;
   for (const wchar_t code : support::decode(support::replace_all(words, "ß", "ss"))) {
     if (letters.empty() || !joins_previous(code)) letters.emplace_back();
