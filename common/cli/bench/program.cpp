@@ -71,8 +71,8 @@ fs::path make_with_nvcc(const std::string& product, std::vector<std::string> arg
 
 fs::path benchmark_source(const Exercise& exercise) { return exercise.checks_folder / "bench.cu"; }
 
-Harness::Harness(Exercise exercise, const Devices& devices)
-    : exercise_(std::move(exercise)), devices_(devices) {
+Harness::Harness(const Exercise& exercise, const Devices& devices)
+    : exercise_(exercise), devices_(devices) {
   const fs::path source = benchmark_source(exercise_);
   std::vector<std::string> flags{"-I", exercise_.starter_folder};
   if (devices_.real) {

@@ -19,7 +19,7 @@ std::filesystem::path benchmark_source(const Exercise& exercise);
 class Harness {
  public:
   /// Throws if the benchmark itself does not build.
-  Harness(Exercise exercise, const Devices& devices);
+  Harness(const Exercise& exercise, const Devices& devices);
 
   /// "RTX 3090 (sm_86)"
   [[nodiscard]] std::string device_name() const;
