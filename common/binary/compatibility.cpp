@@ -142,7 +142,7 @@ Selection select_image(const Fatbin& fatbin, Architecture gpu, const Driver& dri
   return fall_back_on_ptx(fatbin, gpu, driver, why_no_cubin(fatbin, gpu, driver));
 }
 
-Selection select_image(const Module& module, Architecture gpu, const Driver& driver) {
+Selection select_image(const RegisteredFatbin& module, Architecture gpu, const Driver& driver) {
   Selection linked = select_image(module.fatbin, gpu, driver);
   if (linked.image || module.objects.empty()) return linked;
 

@@ -54,6 +54,6 @@ bool runs_on(const Image& image, Architecture gpu);
 Selection select_image(const Fatbin& fatbin, Architecture gpu, const Driver& driver = {});
 
 /// The same for a module. With -rdc and no linked cubin, the driver links the objects itself.
-Selection select_image(const Module& module, Architecture gpu, const Driver& driver = {});
+Selection select_image(const RegisteredFatbin& module, Architecture gpu, const Driver& driver = {});
 
 }  // namespace course::binary

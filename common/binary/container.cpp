@@ -152,12 +152,12 @@ std::vector<PlacedFatbin> read_containers(const SharedBytes& bytes) {
   return result;
 }
 
-Module read_module(const void* wrapper) {
+RegisteredFatbin read_module(const void* wrapper) {
   const auto& registered = *static_cast<const Wrapper*>(wrapper);
   if (registered.magic != Wrapper::expected_magic) {
     throw Error("the program registered device code in a wrapper of an unknown format");
   }
-  Module module{read_loaded_container(registered.container), {}};
+  RegisteredFatbin module{read_loaded_container(registered.container), {}};
   if (registered.version == Wrapper::device_linked_version) {
     module.fatbin.device_linked = true;
     for (const auto* object = registered.objects; object != nullptr && *object != nullptr;

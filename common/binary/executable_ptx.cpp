@@ -55,7 +55,7 @@ bool is_device_runtime(const PtxText& ptx) {
 
 }  // namespace
 
-std::vector<PtxText> executable_ptx(const Module& module, const Image& image) {
+std::vector<PtxText> executable_ptx(const RegisteredFatbin& module, const Image& image) {
   std::vector<PtxText> texts;
   for (const auto& object : module.objects) {
     const auto input = link_input_for(object, image);

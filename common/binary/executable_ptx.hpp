@@ -18,6 +18,6 @@ struct PtxText {
 /// The PTX to execute when the driver has chosen `image` from `module`: one text, or one for each
 /// object under -rdc. For a cubin this is the PTX it was made from, so `__CUDA_ARCH__` is right.
 /// Empty if that is lost: a cubin built without -lineinfo, with no matching PTX beside it.
-std::vector<PtxText> executable_ptx(const Module& module, const Image& image);
+std::vector<PtxText> executable_ptx(const RegisteredFatbin& module, const Image& image);
 
 }  // namespace course::binary

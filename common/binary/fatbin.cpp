@@ -174,8 +174,8 @@ std::string_view image_at(const char* start) {
                           elf.e_phoff + std::size_t{elf.e_phnum} * elf.e_phentsize)};
 }
 
-std::vector<Module> modules_of(const Binary& binary) {
-  std::vector<Module> modules;
+std::vector<RegisteredFatbin> modules_of(const Binary& binary) {
+  std::vector<RegisteredFatbin> modules;
   std::vector<Fatbin> objects;
   for (const auto& fatbin : binary.fatbins) {
     if (fatbin.link_input) {
@@ -185,8 +185,8 @@ std::vector<Module> modules_of(const Binary& binary) {
     }
   }
   // Objects that never met a device link are not registered, and so belong to no module.
-  const auto linked =
-      std::ranges::find_if(modules, [](const Module& m) { return m.fatbin.device_linked; });
+  const auto linked = std::ranges::find_if(
+      modules, [](const RegisteredFatbin& m) { return m.fatbin.device_linked; });
   if (linked != modules.end()) linked->objects = std::move(objects);
   return modules;
 }

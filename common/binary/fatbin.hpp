@@ -72,18 +72,18 @@ Binary read_binary(const std::filesystem::path& file);
 Binary parse_binary(std::string bytes);
 
 /// What one call of `__cudaRegisterFatBinary` hands to the runtime.
-struct Module {
+struct RegisteredFatbin {
   Fatbin fatbin;                ///< With -rdc: the linked cubins, and no PTX
   std::vector<Fatbin> objects;  ///< With -rdc: the relocatable cubins and PTX of each object
 };
 
 /// Reads the argument of `__cudaRegisterFatBinary`. The images point into the program's memory.
-Module read_module(const void* wrapper);
+RegisteredFatbin read_module(const void* wrapper);
 
 /// The bytes of a fatbin, cubin or PTX text in the program's memory, given only where they start.
 std::string_view image_at(const char* start);
 
 /// A file's modules as the runtime would see them. Those without a kernel are kept too.
-std::vector<Module> modules_of(const Binary& binary);
+std::vector<RegisteredFatbin> modules_of(const Binary& binary);
 
 }  // namespace course::binary

@@ -53,7 +53,7 @@ std::optional<std::uint64_t> most_bytes_a_thread_stores(const Listing& ptx) {
 std::optional<std::uint64_t> most_bytes_a_thread_stores(const Binary& binary,
                                                         const std::string& symbol,
                                                         const std::string& image_name) {
-  for (const Module& module : modules_of(binary)) {
+  for (const RegisteredFatbin& module : modules_of(binary)) {
     for (const Image& image : module.fatbin.images) {
       if (image.name() != image_name) continue;
       for (const PtxText& ptx : executable_ptx(module, image)) {

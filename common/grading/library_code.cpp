@@ -61,7 +61,7 @@ void reject_library_code(const Observation& run) {
     symbols.insert(launch.symbol);
     images.insert(launch.image);
   }
-  for (const binary::Module& module : binary::modules_of(exercise_binary())) {
+  for (const binary::RegisteredFatbin& module : binary::modules_of(exercise_binary())) {
     for (const binary::Image& image : module.fatbin.images) {
       if (!images.contains(image.name())) continue;
       for (const binary::PtxText& ptx : binary::executable_ptx(module, image)) {

@@ -42,13 +42,13 @@ struct ModuleOptions {
 };
 
 /// Its functions throw Unsupported for PTX that cannot be read or linked.
-class Module {
+class LoadedModule {
  public:
   /// Links the texts (one, or one per object with -rdc) and allocates their variables.
-  Module(const std::vector<std::string>& ptx, Memory& memory, ModuleOptions options = {});
-  ~Module();  ///< Frees the variables, but not the managed ones.
-  Module(const Module&) = delete;
-  Module& operator=(const Module&) = delete;
+  LoadedModule(const std::vector<std::string>& ptx, Memory& memory, ModuleOptions options = {});
+  ~LoadedModule();  ///< Frees the variables, but not the managed ones.
+  LoadedModule(const LoadedModule&) = delete;
+  LoadedModule& operator=(const LoadedModule&) = delete;
 
   /// Decodes the kernel on first use. Null if there is none of this name.
   const Kernel* kernel(std::string_view symbol);

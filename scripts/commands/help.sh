@@ -32,7 +32,7 @@ Upkeep
   make update          fetch a newer course, and keep my answers
   make clean           delete build/, and keep answers, progress and backups
   make test            test the course itself
-  make test-all        also sweep 30 seeds, and try every mutant (slow)
+  make test-all        also every known answer, seed and mutant (slow)
   make lint            check the course's code; make format lays it out
   scripts/course cublas            fetch cuBLAS, for lesson 06 and make bench
   scripts/course verify 05         test a lesson's checks on its known answers

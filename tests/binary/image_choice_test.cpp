@@ -91,7 +91,7 @@ TEST_CASE("with -rdc an sm_90 GPU links the objects that fit, as the hardware di
            {"sm_100", {"sm_100 compute_100"}, {"NoSymbol", "NoSymbol", "NoSymbol"}},
            {"sm_80", {"sm_80 compute_80", "sm_80"}, {"compute_80", "compute_80", "NoJit"}},
        }) {
-    binary::Module module{fatbin_of(linked), {}};
+    binary::RegisteredFatbin module{fatbin_of(linked), {}};
     for (const auto& object : objects) module.objects.push_back(fatbin_of(object));
     const auto choice = [&](const binary::Driver& driver) {
       const auto chosen = binary::select_image(module, hopper, driver);
@@ -105,7 +105,8 @@ TEST_CASE("with -rdc an sm_90 GPU links the objects that fit, as the hardware di
 
 TEST_CASE("objects that were device-linked for the wrong GPU run without JIT, as on the hardware") {
   for (const char* object : {"sm_90", "sm_90 compute_90"}) {
-    const binary::Module module{fatbin_of("sm_75"), {fatbin_of(object), fatbin_of(object)}};
+    const binary::RegisteredFatbin module{fatbin_of("sm_75"),
+                                          {fatbin_of(object), fatbin_of(object)}};
     for (const bool disable_jit : {false, true}) {
       const auto chosen = binary::select_image(module, hopper, {.disable_jit = disable_jit});
       CHECK(chosen.image.value().name() == "sm_90");

@@ -21,7 +21,7 @@ class SimulatedSuite {
   sim::Allocation& zeroed(std::size_t bytes);
 
   sim::Memory memory_;
-  sim::Module module_;
+  sim::LoadedModule module_;
 };
 
 }  // namespace course::conformance

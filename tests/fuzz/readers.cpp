@@ -47,7 +47,7 @@ bool indices_hold(const ptx::Module& module) {
   return hold;
 }
 
-void load(const binary::Module& module) {
+void load(const binary::RegisteredFatbin& module) {
   for (const auto& image : module.fatbin.images) {
     for (const auto& symbol : image.kernels()) binary::plain_name(symbol);
     if (image.kind == binary::ImageKind::ptx) binary::list_image(image);

@@ -170,7 +170,7 @@ Outcome oracle(const Script& script) {
 
 Outcome run_script(const Script& script, const std::vector<int>& table, bool counted = false) {
   sim::Memory memory;
-  sim::Module module({ptx_of(script)}, memory);
+  sim::LoadedModule module({ptx_of(script)}, memory);
   const auto buffer = [&]<class T>(const std::vector<T>& values) -> sim::Allocation& {
     sim::Allocation& made = *memory.allocate(values.size() * sizeof(T), sim::MemoryKind::device);
     sim::write(made, 0, values.data(), made.bytes);

@@ -61,7 +61,7 @@ struct Broadcast {
   }
 
   Memory memory;
-  Module module{{broadcast_ptx}, memory};
+  LoadedModule module{{broadcast_ptx}, memory};
   Allocation& out;
 };
 

@@ -22,7 +22,7 @@ std::vector<InspectedImage> inspect_images(const binary::Binary& program) {
 }
 
 /// A link by nvcc adds a module with no kernel, which is never loaded and so decides nothing.
-std::vector<binary::Module> modules_that_matter(const Inspection& inspection) {
+std::vector<binary::RegisteredFatbin> modules_that_matter(const Inspection& inspection) {
   std::set<const char*> with_kernels;
   for (const auto& [image, fatbin, kernels] : inspection.images) {
     if (!kernels.empty()) with_kernels.insert(image.stored.data());
@@ -33,7 +33,7 @@ std::vector<binary::Module> modules_that_matter(const Inspection& inspection) {
     });
   };
   auto modules = binary::modules_of(inspection.binary);
-  std::erase_if(modules, [&](const binary::Module& module) {
+  std::erase_if(modules, [&](const binary::RegisteredFatbin& module) {
     if (with_kernels.empty()) return module.fatbin.images.empty() && module.objects.empty();
     return !has_kernels(module.fatbin) && std::ranges::none_of(module.objects, has_kernels);
   });
@@ -45,7 +45,7 @@ bool has_no_image(const binary::Selection& selection) {
 }
 
 /// The choice for each module, and for each object that the driver leaves out when it links PTX.
-std::vector<binary::Selection> selections_on(const std::vector<binary::Module>& modules,
+std::vector<binary::Selection> selections_on(const std::vector<binary::RegisteredFatbin>& modules,
                                              binary::Architecture gpu,
                                              const binary::Driver& driver) {
   std::vector<binary::Selection> selections;
@@ -55,13 +55,13 @@ std::vector<binary::Selection> selections_on(const std::vector<binary::Module>& 
     for (const auto& object : module.objects) {
       if (binary::select_image(object, gpu).image) continue;
       selections.push_back(
-          binary::select_image(binary::Module{module.fatbin, {object}}, gpu, driver));
+          binary::select_image(binary::RegisteredFatbin{module.fatbin, {object}}, gpu, driver));
     }
   }
   return selections;
 }
 
-std::vector<SharedChoice> choices_on(const std::vector<binary::Module>& modules,
+std::vector<SharedChoice> choices_on(const std::vector<binary::RegisteredFatbin>& modules,
                                      binary::Architecture gpu, const binary::Driver& driver) {
   std::vector<SharedChoice> choices;
   for (auto& selection : selections_on(modules, gpu, driver)) {

@@ -82,7 +82,7 @@ void LoadedKernel::set_max_dynamic_shared_bytes(const binary::Gpu& gpu, int byte
 }
 
 LibraryHandle Libraries::add_image(std::string bytes) {
-  std::vector<binary::Module> contents;
+  std::vector<binary::RegisteredFatbin> contents;
   std::set<std::string> symbols;
   try {
     contents = binary::modules_of(binary::parse_binary(std::move(bytes)));
@@ -186,7 +186,7 @@ void Libraries::load(Library& library) {
     return &managed_variable(library, symbol, bytes);
   };
   library.cubin = describing_cubin(library.contents->fatbin, *image);
-  library.module = std::make_shared<sim::Module>(texts, memory_, std::move(options));
+  library.module = std::make_shared<sim::LoadedModule>(texts, memory_, std::move(options));
 }
 
 void Libraries::load_if_possible(Library& library) {

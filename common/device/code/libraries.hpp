@@ -32,7 +32,7 @@ struct Function {
 struct LoadedKernel {
   Function* function = nullptr;
   const sim::Kernel* code = nullptr;
-  std::shared_ptr<sim::Module> owner;
+  std::shared_ptr<sim::LoadedModule> owner;
   int registers = 0;
   bool registers_known = false;  ///< Whether `registers` is exact, and not an estimate
   std::size_t local_bytes = 0;
@@ -53,12 +53,12 @@ struct Variable {
 
 struct Library {
   const void* wrapper = nullptr;  ///< As nvcc's start-up code registers it, or null
-  std::optional<binary::Module> contents;
+  std::optional<binary::RegisteredFatbin> contents;
   std::list<Function> functions;
   std::map<std::string, sim::Allocation*, std::less<>> managed;
 
   // These are set while the library is loaded.
-  std::shared_ptr<sim::Module> module;
+  std::shared_ptr<sim::LoadedModule> module;
   binary::Selection selection;
   std::optional<binary::Cubin> cubin;
 };

@@ -6,12 +6,13 @@
 
 namespace course::sim {
 
-Module::Module(const std::vector<std::string>& ptx, Memory& memory, ModuleOptions options)
+LoadedModule::LoadedModule(const std::vector<std::string>& ptx, Memory& memory,
+                           ModuleOptions options)
     : linker_(std::make_unique<Linker>(ptx, memory, std::move(options))) {}
 
-Module::~Module() = default;
+LoadedModule::~LoadedModule() = default;
 
-const Kernel* Module::kernel(std::string_view symbol) {
+const Kernel* LoadedModule::kernel(std::string_view symbol) {
   if (const auto known = kernels_.find(symbol); known != kernels_.end()) return &known->second;
   const auto found = linker_->find(symbol, nullptr);
   if (!found || found->function == nullptr || !found->function->is_kernel) return nullptr;
@@ -33,7 +34,7 @@ const Kernel* Module::kernel(std::string_view symbol) {
   return &kernels_.emplace(symbol, std::move(kernel)).first->second;
 }
 
-Allocation* Module::variable(std::string_view symbol) const {
+Allocation* LoadedModule::variable(std::string_view symbol) const {
   const auto found = linker_->find(symbol, nullptr);
   return found && found->variable != nullptr ? linker_->allocation(*found->variable) : nullptr;
 }
