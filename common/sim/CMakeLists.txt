@@ -17,13 +17,13 @@ list(REMOVE_ITEM hot ${cold})
 # This code runs once for each kernel or finding, so it is not worth the optimizer's time.
 add_library(sim-cold OBJECT ${cold})
 course_part(sim-cold)
-target_link_libraries(sim-cold PRIVATE sim-internals ptx binary support fmt::fmt)
+target_link_libraries(sim-cold PRIVATE sim-internals ptx binary toolchain support fmt::fmt)
 target_compile_options(sim-cold PRIVATE -Og)
 set_target_properties(sim-cold PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 
 add_library(sim STATIC ${hot} $<TARGET_OBJECTS:sim-cold>)
 course_part(sim)
-target_link_libraries(sim PUBLIC ptx PRIVATE sim-internals binary support fmt::fmt Threads::Threads)
+target_link_libraries(sim PUBLIC ptx PRIVATE sim-internals binary toolchain support fmt::fmt Threads::Threads)
 target_compile_options(sim PRIVATE -O2 $<$<CXX_COMPILER_ID:GNU>:-fpeel-loops>)
 
 # Folders that call each other at every access share a unit, so that those calls can be inlined.

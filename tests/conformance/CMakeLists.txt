@@ -2,7 +2,7 @@ file(GLOB suites CONFIGURE_DEPENDS suites/*.cpp)
 add_library(conformance STATIC forms.cpp operands.cpp recording.cpp suite.cpp ${suites})
 course_part(conformance)
 target_include_directories(conformance PUBLIC .)
-target_link_libraries(conformance PUBLIC support)
+target_link_libraries(conformance PUBLIC support toolchain)
 set_target_properties(conformance PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(conformance PRIVATE -O0)
 

@@ -4,23 +4,16 @@
 
 #include <algorithm>
 #include <cctype>
-#include <sstream>
 
 #include "operands.hpp"
+#include "support/text.hpp"
 
 namespace course::conformance {
 namespace {
 
-std::vector<std::string> split_at(const std::string& text, char separator) {
-  std::vector<std::string> parts;
-  std::istringstream stream(text + separator);
-  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
-  return parts;
-}
-
 std::vector<std::string> types_in(const std::string& instruction) {
   std::vector<std::string> types;
-  for (const std::string& word : split_at(instruction, '.')) {
+  for (const std::string& word : support::split(instruction, '.')) {
     const bool numbered = word.size() > 1 && std::isdigit(word[1]) != 0 &&
                           std::string_view("bsufe").find(word[0]) != std::string_view::npos &&
                           std::isdigit(word.back()) != 0;
@@ -32,7 +25,7 @@ std::vector<std::string> types_in(const std::string& instruction) {
 
 std::vector<std::string> kinds_in(const std::string& list, const std::vector<std::string>& types) {
   std::vector<std::string> kinds;
-  for (const std::string& word : split_at(list, ' ')) {
+  for (const std::string& word : support::split(list, ' ')) {
     if (word.empty()) continue;
     const std::size_t start = word[0] == '~' || word[0] == '=' ? 1 : 0;
     const bool refers = std::isdigit(word[start]) != 0;
@@ -83,7 +76,8 @@ std::vector<std::string> expand(const std::string& pattern) {
   if (open == std::string::npos) return {pattern};
   const std::size_t close = pattern.find('}', open);
   std::vector<std::string> names;
-  for (const std::string& choice : split_at(pattern.substr(open + 1, close - open - 1), ',')) {
+  for (const std::string& choice :
+       support::split(pattern.substr(open + 1, close - open - 1), ',')) {
     for (const std::string& rest : expand(pattern.substr(close + 1))) {
       names.push_back(pattern.substr(0, open) + choice + rest);
     }
@@ -109,8 +103,8 @@ void Forms::add(const std::string& pattern, const std::string& signature, const 
   for (const std::string& name : expand(pattern)) {
     const std::string instruction = name.substr(0, name.find(' '));
     const std::vector<std::string> types = types_in(instruction);
-    const std::vector<std::string> results = kinds_in(split_at(signature, ':').at(0), types);
-    const std::vector<std::string> sources = kinds_in(split_at(signature, ':').at(1), types);
+    const std::vector<std::string> results = kinds_in(support::split(signature, ':').at(0), types);
+    const std::vector<std::string> sources = kinds_in(support::split(signature, ':').at(1), types);
     const std::string kernel = fmt::format("k{}", suite_.cases.size());
 
     std::string& text = suite_.source;

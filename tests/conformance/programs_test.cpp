@@ -5,6 +5,7 @@
 
 #include "harness/simulation.hpp"
 #include "support/files.hpp"
+#include "toolchain/tools.hpp"
 
 namespace course::conformance {
 namespace {
@@ -13,12 +14,13 @@ Simulation run_program(const std::string& name, const std::string& architecture,
                        const std::string& flag, const std::vector<std::string>& arguments = {}) {
   const support::ScratchFolder folder;
   std::vector<std::string> command{folder.path() / name};
-  support::Process nvcc{
-      .argv = {"nvcc", "-std=c++20", "-cudart=shared", "-arch=compute_" + architecture, flag,
-               name + ".cu", "-o", command[0]},
-      .folder = "programs",
-      .streams = support::Streams::merge};
-  if (name == "linked") nvcc.argv.insert(nvcc.argv.end(), {"-rdc=true", "linked-part.cu"});
+  const std::filesystem::path sources = std::filesystem::absolute("programs");
+  support::Process nvcc =
+      toolchain::nvcc({"-std=c++20", "-cudart=shared", "-arch=compute_" + architecture, flag,
+                       sources / (name + ".cu"), "-o", command[0]},
+                      folder.path());
+  if (name == "linked")
+    nvcc.argv.insert(nvcc.argv.end(), {"-rdc=true", sources / "linked-part.cu"});
   const support::Outcome built = support::run(nvcc);
   INFO(built.out);
   REQUIRE(built.ok());

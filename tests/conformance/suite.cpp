@@ -6,6 +6,7 @@
 #include "suites/suites.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
+#include "toolchain/tools.hpp"
 
 namespace course::conformance {
 namespace {
@@ -57,8 +58,8 @@ std::string compile(const Suite& suite, const std::string& stage) {
   const std::filesystem::path source = folder.path() / ("suite" + suite.extension);
   const std::filesystem::path output = folder.path() / "output";
   support::write_file(source, suite.source, false);
-  support::Process nvcc{.argv = {"nvcc", "-w", "-arch=sm_90", stage, source, "-o", output},
-                        .streams = support::Streams::merge};
+  support::Process nvcc =
+      toolchain::nvcc({"-w", "-arch=sm_90", stage, source, "-o", output}, folder.path());
   nvcc.argv.insert(nvcc.argv.end(), suite.nvcc_flags.begin(), suite.nvcc_flags.end());
   const support::Outcome outcome = support::run(nvcc);
   if (!outcome.ok()) throw std::runtime_error("nvcc failed:\n" + outcome.out);

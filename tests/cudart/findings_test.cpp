@@ -1,3 +1,4 @@
+#include "harness/marks.hpp"
 #include "harness/simulation.hpp"
 #include "scenarios/program.hpp"
 #include "support/files.hpp"
@@ -34,8 +35,7 @@ std::vector<Scenario> scenarios_of(const std::string& macro) {
       }
       for (; lines.at(i) != "}"; ++i) {
         scenario.needs_glibc_malloc |= lines[i].ends_with("// needs glibc's malloc");
-        if (!lines[i].ends_with("// here")) continue;
-        scenario.places.push_back(file.path().filename().string() + ":" + std::to_string(i + 1));
+        if (const auto marked = marked_place(file, lines, i)) scenario.places.push_back(*marked);
       }
     }
   }

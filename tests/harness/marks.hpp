@@ -1,5 +1,5 @@
-// The lines of a test's CUDA program that a finding must name. Each ends with the comment `//
-// here`.
+// The lines of a test's CUDA program that a finding must name.
+// Each ends with the comment `// here`.
 #pragma once
 
 #include <cstddef>

@@ -13,7 +13,7 @@ folder_includes() {
     done | sort -u
 }
 
-declare -A rank
+declare -A rank=()
 while read -r part; do
   rank[$part]=${#rank[@]}
 done < <(sed -nE '/^## The parts/,/^## From/ s/^\| .([a-z]+). \|.*/\1/p' ../docs/architecture.md)

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "grading/answer.hpp"
+#include "grading/machine.hpp"
 #include "grading/protocol.hpp"
 #include "grading/tools.hpp"
 
@@ -28,7 +29,7 @@ inline Built run_as_in_make_shell(const std::string& script,
   const fs::path commands = course_include_folder().parent_path() / "scripts/shell";
   const fs::path nvcc = fs::canonical(support::find_program("nvcc").value());
 
-  support::Environment variables = support::preloading(simulator_library);
+  support::Environment variables = simulator_environment(simulator_library, {});
   variables["NVCC_APPEND_FLAGS"] = "-lineinfo -cudart shared";
   variables["CUDA_HOME"] =
       environment_variable("CUDAToolkit_ROOT").value_or(nvcc.parent_path().parent_path());
@@ -37,8 +38,11 @@ inline Built run_as_in_make_shell(const std::string& script,
   variables["PATH"] = (commands / "simulated").string() + ':' + (commands / "bin").string() + ':' +
                       environment_variable("PATH").value();
 
-  std::vector<std::string> argv{"env", "-u", "CUDA_VISIBLE_DEVICES"};
-  for (const auto& [name, value] : variables) argv.push_back(name + '=' + value.value());
+  std::vector<std::string> argv{"env"};
+  for (const auto& [name, value] : variables) {
+    argv.insert(value ? argv.end() : argv.begin() + 1,
+                value ? name + '=' + *value : "--unset=" + name);
+  }
   argv.insert(argv.end(), {"sh", script});
   return build_cached(argv, files);
 }

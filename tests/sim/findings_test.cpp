@@ -3,6 +3,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <filesystem>
 
+#include "harness/marks.hpp"
 #include "harness/simulation.hpp"
 #include "support/files.hpp"
 #include "support/parallel.hpp"
@@ -30,7 +31,7 @@ void read_shapes(const std::filesystem::path& file, std::vector<Example>& exampl
       examples.push_back({.title = words[1], .kind = words.back()});
     }
     if (line.starts_with("PROGRAM")) examples.back().program = place(file, i);
-    if (line.ends_with("// <- here")) examples.back().marked.push_back(place(file, i));
+    if (const auto marked = marked_place(file, lines, i)) examples.back().marked.push_back(*marked);
   }
 }
 
@@ -39,7 +40,7 @@ Example read_program(std::filesystem::path file) {
   Example example{.title = file, .program = file, .kind = "legal"};
   if (file.parent_path() == "mistakes") example.kind = support::split(lines[0], ' ').back();
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    if (lines[i].ends_with("// <- here")) example.marked.push_back(place(file, i));
+    if (const auto marked = marked_place(file, lines, i)) example.marked.push_back(*marked);
   }
   example.output = support::read_file(file.replace_extension(".out"));
   return example;

@@ -1,6 +1,7 @@
 #include "device/host/call_site.hpp"
 
 #include "binary/host_lines.hpp"
+#include "toolchain/headers.hpp"
 
 #include <link.h>
 #include <unwind.h>
@@ -29,14 +30,7 @@ bool is_own_code(std::uintptr_t address) {
 }
 
 bool is_learners_file(const std::string& file) {
-  static constexpr std::string_view library_marks[] = {
-      "/include/c++/",   "/usr/include/",  "/sysroot/",        "/lib/gcc/",
-      "-linux/include/", "/include/crt/",  "/include/cuda",    "/include/thrust/",
-      "/include/cub/",   "/include/cccl/", "/include/vector_", "/include/catch2/",
-      "tmpxft_",         ".cudafe1."};
-  return !file.empty() && std::ranges::none_of(library_marks, [&](std::string_view mark) {
-    return file.find(mark) != std::string::npos;
-  });
+  return !file.empty() && !toolchain::is_system_header(file);
 }
 
 std::optional<binary::SourceLine> learners_line(std::uintptr_t address) {

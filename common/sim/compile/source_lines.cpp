@@ -5,23 +5,14 @@
 #include <initializer_list>
 #include <string_view>
 
+#include "toolchain/headers.hpp"
+
 namespace course::sim {
 namespace {
 
 bool has_any(std::string_view path, std::initializer_list<std::string_view> parts) {
   return std::ranges::any_of(parts,
                              [&](std::string_view part) { return path.find(part) != path.npos; });
-}
-
-bool is_library(std::string_view path) {
-  return has_any(path, {"/include/cccl/", "/include/cub/", "/include/thrust/", "/include/cuda/",
-                        "/include/cooperative_groups"});
-}
-
-bool is_system(std::string_view path) {
-  return is_library(path) ||
-         has_any(path, {"-linux/include/", "-linux/bin/", "/include/crt/", "/include/c++/",
-                        "/usr/include/", "/bin/../include/", "/cuda/include/"});
 }
 
 }  // namespace
@@ -37,9 +28,9 @@ Site site_of(const ptx::Module& module, const ptx::Function& function, int posit
     position = here.inlined_at;
     if (static_cast<std::size_t>(here.file) >= module.files.size()) continue;
     const std::string& file = module.files[here.file];
-    site.library = site.library || is_library(file);
+    site.library = site.library || toolchain::is_library_header(file);
     site.location = {std::filesystem::path(file).lexically_normal(), here.line};
-    site.system = is_system(file);
+    site.system = toolchain::is_system_header(file);
     if (!site.system && here.line != 0) break;
   }
   return site;

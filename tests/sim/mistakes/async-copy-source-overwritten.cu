@@ -13,8 +13,8 @@ int main() {
   cudaStream_t stream;
   cudaStreamCreate(&stream);
   for (int c = 0; c < chunks; ++c) {
-    for (int i = 0; i < chunk; ++i) staging[i] = c + 1;                                 // <- here
-    cudaMemcpyAsync(data + c * chunk, staging, bytes, cudaMemcpyHostToDevice, stream);  // <- here
+    for (int i = 0; i < chunk; ++i) staging[i] = c + 1;                                 // here
+    cudaMemcpyAsync(data + c * chunk, staging, bytes, cudaMemcpyHostToDevice, stream);  // here
 #ifdef FIXED
     cudaStreamSynchronize(stream);
 #endif

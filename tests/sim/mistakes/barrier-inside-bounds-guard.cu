@@ -15,7 +15,7 @@ __global__ void mirrorThenRotate(int* data, int n) {
   __syncthreads();
   if (t < n) {
 #else
-    __syncthreads();  // <- here
+    __syncthreads();  // here
 #endif
     mirrored[t] = loaded[n - 1 - t];
   }

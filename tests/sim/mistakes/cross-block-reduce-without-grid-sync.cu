@@ -6,7 +6,7 @@ constexpr int BLOCKS = 16, THREADS = 64;
 
 __device__ void combine(const int* partial, int* total) {
   int sum = 0;
-  for (int b = 0; b < BLOCKS; ++b) sum += partial[b];  // <- here
+  for (int b = 0; b < BLOCKS; ++b) sum += partial[b];  // here
   *total = sum;
 }
 
@@ -18,7 +18,7 @@ __global__ void sumIndices(int* partial, int* total) {
   __syncthreads();
   atomicAdd(&blockTotal, (int)(blockIdx.x * THREADS + threadIdx.x));
   __syncthreads();
-  if (threadIdx.x == 0) partial[blockIdx.x] = blockTotal;  // <- here
+  if (threadIdx.x == 0) partial[blockIdx.x] = blockTotal;  // here
 #ifndef FIXED
   __syncthreads();
   if (blockIdx.x == 0 && threadIdx.x == 0) combine(partial, total);

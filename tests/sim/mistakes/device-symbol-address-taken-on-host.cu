@@ -7,7 +7,7 @@ __device__ int table[N];
 
 __global__ void cubes(int* out) {
   int t = threadIdx.x;
-  out[t] = t * t * t;  // <- here
+  out[t] = t * t * t;  // here
 }
 
 int main() {
@@ -17,7 +17,7 @@ int main() {
 #else
   address = table;
 #endif
-  cubes<<<1, N>>>(address);  // <- here
+  cubes<<<1, N>>>(address);  // here
   int host[N] = {};
   cudaMemcpyFromSymbol(host, table, sizeof(host));
   printf("%d %d\n", host[2], host[N - 1]);

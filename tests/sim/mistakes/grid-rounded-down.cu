@@ -8,7 +8,7 @@ __global__ void fillWithTwo(int* out, int n) {
 }
 
 __global__ void sumAll(const int* in, int* total, int n) {
-  for (int i = threadIdx.x; i < n; i += blockDim.x) atomicAdd(total, in[i]);  // <- here
+  for (int i = threadIdx.x; i < n; i += blockDim.x) atomicAdd(total, in[i]);  // here
 }
 
 int main() {

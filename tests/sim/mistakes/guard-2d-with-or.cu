@@ -11,7 +11,7 @@ __global__ void paint(int* image, int width, int height) {
 #else
   bool inside = x < width || y < height;
 #endif
-  if (inside) image[y * width + x] = 100 * y + x;  // <- here
+  if (inside) image[y * width + x] = 100 * y + x;  // here
 }
 
 int main() {

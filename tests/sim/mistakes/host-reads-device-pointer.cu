@@ -17,7 +17,7 @@ int main() {
 #ifdef FIXED
   cudaMemcpy(&result, count, sizeof(int), cudaMemcpyDeviceToHost);
 #else
-  result = *count;  // <- here
+  result = *count;  // here
 #endif
   printf("%d\n", result);
   cudaFree(count);

@@ -20,7 +20,7 @@ int main() {
 #ifdef FIXED
   cudaMemcpy(host.data(), out, pairs * sizeof(int), cudaMemcpyDeviceToHost);
 #else
-  cudaMemcpy(host.data(), out, n * sizeof(int), cudaMemcpyDeviceToHost);  // <- here
+  cudaMemcpy(host.data(), out, n * sizeof(int), cudaMemcpyDeviceToHost);  // here
 #endif
   printf("%d %d\n", host[0], host[pairs - 1]);
   cudaFree(in);

@@ -8,7 +8,7 @@ __global__ void triple(int* data, int n) {
 #ifdef FIXED
   if (i >= n) return;
 #endif
-  data[i] *= 3;  // <- here
+  data[i] *= 3;  // here
 }
 
 int main() {

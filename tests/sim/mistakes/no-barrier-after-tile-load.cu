@@ -8,11 +8,11 @@ constexpr int BLOCK = 256;
 __global__ void mirrorEachBlock(int* data) {
   __shared__ int tile[BLOCK];
   int t = threadIdx.x, i = blockIdx.x * BLOCK + t;
-  tile[t] = data[i];  // <- here
+  tile[t] = data[i];  // here
 #ifdef FIXED
   __syncthreads();
 #endif
-  data[i] = tile[BLOCK - 1 - t];  // <- here
+  data[i] = tile[BLOCK - 1 - t];  // here
 }
 
 int main() {

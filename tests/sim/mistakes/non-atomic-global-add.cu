@@ -9,7 +9,7 @@ __global__ void sumAll(const int* in, int* total, int n) {
 #ifdef FIXED
   atomicAdd(total, in[i]);
 #else
-  *total += in[i];  // <- here
+  *total += in[i];  // here
 #endif
 }
 

@@ -5,7 +5,7 @@
 
 __global__ void countDown(int* out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) out[i] = n - i;  // <- here
+  if (i < n) out[i] = n - i;  // here
 }
 
 int main() {
@@ -21,7 +21,7 @@ int main() {
 #ifdef FIXED
   cudaStreamSynchronize(stream);
 #endif
-  cudaMemcpy(host.data(), out, n * sizeof(int), cudaMemcpyDeviceToHost);  // <- here
+  cudaMemcpy(host.data(), out, n * sizeof(int), cudaMemcpyDeviceToHost);  // here
   printf("%d %d\n", host[0], host[n - 1]);
   cudaDeviceSynchronize();
   cudaStreamDestroy(stream);

@@ -10,11 +10,11 @@ struct DeviceCopy {
     cudaMemcpy(ptr, v.data(), v.size() * sizeof(int), cudaMemcpyHostToDevice);
   }
   DeviceCopy(const DeviceCopy&) = delete;
-  ~DeviceCopy() { cudaFree(ptr); }  // <- here
+  ~DeviceCopy() { cudaFree(ptr); }  // here
 };
 
 __global__ void weigh(const int* weights, int* out) {
-  out[threadIdx.x] = weights[threadIdx.x] * threadIdx.x;  // <- here
+  out[threadIdx.x] = weights[threadIdx.x] * threadIdx.x;  // here
 }
 
 int main() {

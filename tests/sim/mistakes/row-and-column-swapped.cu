@@ -10,7 +10,7 @@ __global__ void addRowNumber(int* matrix, int rows, int cols) {
 #ifdef FIXED
   matrix[row * cols + col] += row;
 #else
-  matrix[col * cols + row] += row;  // <- here
+  matrix[col * cols + row] += row;  // here
 #endif
 }
 

@@ -7,7 +7,7 @@ __global__ void multiples(int* out, int factor) { out[threadIdx.x] = factor * th
 int lastMultiple(int factor) {
   const int n = 256;
   int *scratch, last = 0;
-  cudaMalloc(&scratch, n * sizeof(int));  // <- here
+  cudaMalloc(&scratch, n * sizeof(int));  // here
   multiples<<<1, n>>>(scratch, factor);
   cudaMemcpy(&last, scratch + n - 1, sizeof(int), cudaMemcpyDeviceToHost);
 #ifdef FIXED

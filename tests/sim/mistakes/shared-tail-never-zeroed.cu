@@ -14,7 +14,7 @@ __global__ void sumOfSquares(const int* in, int* out, int n) {
   if (t < n) part[t] = in[t] * in[t];
   __syncthreads();
   for (int step = BLOCK / 2; step > 0; step /= 2) {
-    if (t < step) part[t] += part[t + step];  // <- here
+    if (t < step) part[t] += part[t + step];  // here
     __syncthreads();
   }
   if (t == 0) *out = part[0];

@@ -17,7 +17,7 @@ int main() {
 #ifdef FIXED
   increment<<<n / 256, 256>>>(data, n);
 #else
-  increment<<<1, n>>>(data, n);  // <- here
+  increment<<<1, n>>>(data, n);  // here
 #endif
   cudaMemcpy(host.data(), data, n * sizeof(int), cudaMemcpyDeviceToHost);
   printf("%d %d\n", host[0], host[n - 1]);

@@ -4,12 +4,12 @@
 
 __global__ void produce(int* values) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  values[i] = i % 4;  // <- here
+  values[i] = i % 4;  // here
 }
 
 __global__ void consume(const int* values, int* total) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  atomicAdd(total, values[i]);  // <- here
+  atomicAdd(total, values[i]);  // here
 }
 
 int main() {

@@ -1,7 +1,7 @@
 namespace element_before_the_first {  // out-of-bounds
 __global__ void kernel(const int* in, int* out) {
   const int i = global_index();
-  out[i] = in[i] - (fixed && i == 0 ? 0 : in[i - 1]);  // <- here
+  out[i] = in[i] - (fixed && i == 0 ? 0 : in[i - 1]);  // here
 }
 PROGRAM { kernel<<<2, 64>>>(counting(128), unset(128)); }
 }  // namespace element_before_the_first
@@ -9,7 +9,7 @@ PROGRAM { kernel<<<2, 64>>>(counting(128), unset(128)); }
 namespace unsigned_index_wraps {  // out-of-bounds
 __global__ void kernel(const int* in, int* out) {
   const unsigned before = threadIdx.x - 1;
-  out[threadIdx.x] = fixed && threadIdx.x == 0 ? 0 : in[before];  // <- here
+  out[threadIdx.x] = fixed && threadIdx.x == 0 ? 0 : in[before];  // here
 }
 PROGRAM { kernel<<<1, 64>>>(counting(64), unset(64)); }
 }  // namespace unsigned_index_wraps
@@ -19,9 +19,9 @@ __global__ void kernel(const int* in, int* out) {
   __shared__ int tile[fixed ? 66 : 64], weights[64];
   weights[threadIdx.x] = in[threadIdx.x];
   tile[threadIdx.x] = in[threadIdx.x];
-  if (threadIdx.x < 2) tile[threadIdx.x + 64] = 0;  // <- here
+  if (threadIdx.x < 2) tile[threadIdx.x + 64] = 0;  // here
   __syncthreads();
-  out[threadIdx.x] = weights[63 - threadIdx.x] * tile[threadIdx.x + 2];  // <- here
+  out[threadIdx.x] = weights[63 - threadIdx.x] * tile[threadIdx.x + 2];  // here
 }
 PROGRAM { kernel<<<1, 64>>>(counting(64), unset(64)); }
 }  // namespace halo_without_room
@@ -29,7 +29,7 @@ PROGRAM { kernel<<<1, 64>>>(counting(64), unset(64)); }
 namespace shared_array_indexed_by_the_grid {  // out-of-bounds
 __global__ void kernel(int* data) {
   __shared__ int tile[64];
-  tile[fixed ? threadIdx.x : global_index()] = data[global_index()];  // <- here
+  tile[fixed ? threadIdx.x : global_index()] = data[global_index()];  // here
   __syncthreads();
   data[global_index()] = tile[63 - threadIdx.x];
 }
@@ -39,7 +39,7 @@ PROGRAM { kernel<<<4, 64>>>(counting(256)); }
 namespace dynamic_size_left_out {  // out-of-bounds
 __global__ void kernel(int* data) {
   extern __shared__ int tile[];
-  tile[threadIdx.x] = data[threadIdx.x];  // <- here
+  tile[threadIdx.x] = data[threadIdx.x];  // here
   __syncthreads();
   data[threadIdx.x] = tile[63 - threadIdx.x];
 }
@@ -50,7 +50,7 @@ namespace local_array_into_the_next {  // out-of-bounds
 __global__ void kernel(const int* in, int* out, int count) {
   int first[8], second[8];
   for (int i = 0; i < 8; ++i) first[i] = second[i] = i;
-  for (int i = 0; i < count; ++i) first[in[i]] += 1;  // <- here
+  for (int i = 0; i < count; ++i) first[in[i]] += 1;  // here
   out[threadIdx.x] = first[threadIdx.x] + second[7 - threadIdx.x];
 }
 PROGRAM { kernel<<<1, 8>>>(counting(16), unset(8), fixed ? 8 : 9); }
@@ -60,7 +60,7 @@ namespace constant_array_into_the_next {  // out-of-bounds
 __constant__ int weights[4] = {1, 2, 3, 4}, others[4] = {5, 6, 7, 8};
 __global__ void kernel(int* out, int count) {
   int sum = others[threadIdx.x];
-  for (int i = 0; i < count; ++i) sum += weights[i];  // <- here
+  for (int i = 0; i < count; ++i) sum += weights[i];  // here
   out[threadIdx.x] = sum;
 }
 PROGRAM { kernel<<<1, 4>>>(unset(4), fixed ? 4 : 5); }
@@ -68,20 +68,20 @@ PROGRAM { kernel<<<1, 4>>>(unset(4), fixed ? 4 : 5); }
 
 namespace device_array_overrun {  // out-of-bounds
 __device__ int table[100];
-__global__ void kernel() { table[threadIdx.x] = 1; }  // <- here
+__global__ void kernel() { table[threadIdx.x] = 1; }  // here
 PROGRAM { kernel<<<1, fixed ? 100 : 128>>>(); }
 }  // namespace device_array_overrun
 
 namespace bin_for_the_largest_value {  // out-of-bounds
 __global__ void kernel(const int* in, int* bins) {
-  atomicAdd(&bins[in[threadIdx.x] / 8], 1);  // <- here
+  atomicAdd(&bins[in[threadIdx.x] / 8], 1);  // here
 }
 PROGRAM { kernel<<<1, 65>>>(counting(65), zeros(fixed ? 9 : 8)); }
 }  // namespace bin_for_the_largest_value
 
 namespace vector_load_past_the_tail {  // out-of-bounds
 __global__ void kernel(const float* in, float* out) {
-  const float4 four = reinterpret_cast<const float4*>(in)[threadIdx.x];  // <- here
+  const float4 four = reinterpret_cast<const float4*>(in)[threadIdx.x];  // here
   out[threadIdx.x] = four.x + four.y + four.z + four.w;
 }
 PROGRAM { kernel<<<1, fixed ? 2 : 3>>>(counting<float>(10), unset<float>(3)); }
@@ -92,14 +92,14 @@ struct Weights {
   int values[4];
 };
 __global__ void kernel(int* out, Weights weights) {
-  out[threadIdx.x] = weights.values[threadIdx.x];  // <- here
+  out[threadIdx.x] = weights.values[threadIdx.x];  // here
 }
 PROGRAM { kernel<<<1, fixed ? 4 : 5>>>(unset(5), {{1, 2, 3, 4}}); }
 }  // namespace array_in_the_arguments
 
 namespace vector_load_at_an_offset {  // misaligned
 __global__ void kernel(const float* in, float4* out) {
-  out[threadIdx.x] = reinterpret_cast<const float4*>(in)[threadIdx.x];  // <- here
+  out[threadIdx.x] = reinterpret_cast<const float4*>(in)[threadIdx.x];  // here
 }
 PROGRAM { kernel<<<1, 8>>>(counting<float>(64) + (fixed ? 4 : 1), unset<float4>(8)); }
 }  // namespace vector_load_at_an_offset
@@ -108,7 +108,7 @@ namespace doubles_after_an_odd_count_of_ints {  // misaligned
 __global__ void kernel(double* out, int ints) {
   extern __shared__ int memory[];
   auto* doubles = reinterpret_cast<double*>(memory + ints);
-  doubles[threadIdx.x] = threadIdx.x;  // <- here
+  doubles[threadIdx.x] = threadIdx.x;  // here
   __syncthreads();
   out[threadIdx.x] = doubles[7 - threadIdx.x];
 }
@@ -117,13 +117,13 @@ PROGRAM { kernel<<<1, 8, 128>>>(unset<double>(8), fixed ? 4 : 3); }
 
 namespace atomic_on_packed_bytes {  // misaligned
 __global__ void kernel(char* bytes) {
-  atomicAdd(reinterpret_cast<int*>(bytes + threadIdx.x * (fixed ? 4 : 5)), 1);  // <- here
+  atomicAdd(reinterpret_cast<int*>(bytes + threadIdx.x * (fixed ? 4 : 5)), 1);  // here
 }
 PROGRAM { kernel<<<1, 4>>>(zeros<char>(64)); }
 }  // namespace atomic_on_packed_bytes
 
 namespace host_array_as_argument {                            // invalid-pointer
-__global__ void kernel(int* data) { data[threadIdx.x] = 1; }  // <- here
+__global__ void kernel(int* data) { data[threadIdx.x] = 1; }  // here
 PROGRAM {
   int host[32];
   kernel<<<1, 32>>>(fixed ? unset(32) : host);
@@ -135,7 +135,7 @@ namespace host_pointer_inside_a_struct {  // invalid-pointer
 struct List {
   int* values;
 };
-__global__ void kernel(const List* list) { list->values[threadIdx.x] = 1; }  // <- here
+__global__ void kernel(const List* list) { list->values[threadIdx.x] = 1; }  // here
 PROGRAM {
   std::vector<int> host(32);
   const List list{fixed ? unset(32) : host.data()};
@@ -147,7 +147,7 @@ PROGRAM {
 }  // namespace host_pointer_inside_a_struct
 
 namespace null_pointer {                                      // invalid-pointer
-__global__ void kernel(int* data) { data[threadIdx.x] = 1; }  // <- here
+__global__ void kernel(int* data) { data[threadIdx.x] = 1; }  // here
 PROGRAM { kernel<<<1, 32>>>(fixed ? unset(32) : nullptr); }
 }  // namespace null_pointer
 
@@ -156,7 +156,7 @@ struct Shape {
   __host__ __device__ virtual int sides() const { return 4; }
 };
 __global__ void make(Shape* shape) { new (shape) Shape; }
-__global__ void kernel(const Shape* shape, int* out) { *out = shape->sides(); }  // <- here
+__global__ void kernel(const Shape* shape, int* out) { *out = shape->sides(); }  // here
 PROGRAM {
   const Shape host;
   Shape* shape = unset<Shape>(1);
@@ -169,10 +169,10 @@ PROGRAM {
 namespace freed_in_a_kernel {  // use-after-free
 __global__ void make(int** slot) {
   *slot = new int(7);
-  if (!fixed) delete *slot;  // <- here
+  if (!fixed) delete *slot;  // here
 }
 __global__ void kernel(int** slot, int* out) {
-  *out = **slot;  // <- here
+  *out = **slot;  // here
   if (fixed) delete *slot;
 }
 PROGRAM {
@@ -184,7 +184,7 @@ PROGRAM {
 
 namespace endless_recursion {  // out-of-bounds
 __device__ __noinline__ int depth(int n) {
-  return n == 0 ? 0 : 3 * depth(n - 2) + n % 5;  // <- here
+  return n == 0 ? 0 : 3 * depth(n - 2) + n % 5;  // here
 }
 __global__ void kernel(int* out, int n) { *out = depth(n); }
 PROGRAM { kernel<<<1, 1>>>(unset(1), fixed ? 6 : 7); }
@@ -230,8 +230,8 @@ __global__ void kernel(int* out, int count) {
   for (int i = 0; i < count; ++i) values[i] = i;
 #pragma unroll 1
   for (int i = 0; i < count; ++i) {
-    out[i] = values[i];                                      // <- here
-    if (i == (fixed ? count - 1 : count / 2)) free(values);  // <- here
+    out[i] = values[i];                                      // here
+    if (i == (fixed ? count - 1 : count / 2)) free(values);  // here
   }
 }
 PROGRAM {

@@ -1,7 +1,7 @@
 namespace stencil_in_place {  // race
 __global__ void kernel(const int* in, int* out, int n) {
   const int i = global_index();
-  if (i > 0 && i < n - 1) out[i] = in[i - 1] + in[i + 1];  // <- here
+  if (i > 0 && i < n - 1) out[i] = in[i - 1] + in[i + 1];  // here
 }
 PROGRAM {
   int* data = counting(1000);
@@ -11,19 +11,19 @@ PROGRAM {
 
 namespace barrier_between_blocks {  // race
 __global__ void kernel(int* data, int* out) {
-  data[global_index()] = threadIdx.x;  // <- here
+  data[global_index()] = threadIdx.x;  // here
   __syncthreads();
   const int other = fixed ? global_index() ^ 63 : (global_index() + 64) % 256;
-  out[global_index()] = data[other];  // <- here
+  out[global_index()] = data[other];  // here
 }
 PROGRAM { kernel<<<4, 64>>>(zeros(256), unset(256)); }
 }  // namespace barrier_between_blocks
 
 namespace total_zeroed_in_the_same_kernel {  // race
 __global__ void kernel(int* total) {
-  if (!fixed && global_index() == 0) *total = 0;  // <- here
+  if (!fixed && global_index() == 0) *total = 0;  // here
   __syncthreads();
-  atomicAdd(total, 1);  // <- here
+  atomicAdd(total, 1);  // here
 }
 PROGRAM { kernel<<<4, 64>>>(fixed ? zeros(1) : unset(1)); }
 }  // namespace total_zeroed_in_the_same_kernel
@@ -32,7 +32,7 @@ namespace each_block_adds_plainly {  // race
 __global__ void kernel(int* total) {
   if (threadIdx.x != 0) return;
   if (fixed) atomicAdd(total, 1);
-  if (!fixed) *total += 1;  // <- here
+  if (!fixed) *total += 1;  // here
 }
 PROGRAM { kernel<<<2, 32>>>(zeros(1)); }
 }  // namespace each_block_adds_plainly
@@ -41,7 +41,7 @@ namespace maximum_by_test_and_store {  // race
 __global__ void kernel(const int* in, int* most) {
   const int value = in[global_index()];
   if (fixed && value > *most) atomicMax(most, value);
-  if (!fixed && value > *most) *most = value;  // <- here
+  if (!fixed && value > *most) *most = value;  // here
 }
 PROGRAM {
   int* most = zeros(1);
@@ -52,7 +52,7 @@ PROGRAM {
 
 namespace index_ignores_the_block {  // race
 __global__ void kernel(const int* in, int* out) {
-  out[fixed ? global_index() : threadIdx.x] = in[global_index()];  // <- here
+  out[fixed ? global_index() : threadIdx.x] = in[global_index()];  // here
 }
 PROGRAM { kernel<<<4, 64>>>(counting(256), unset(256)); }
 }  // namespace index_ignores_the_block
@@ -60,7 +60,7 @@ PROGRAM { kernel<<<4, 64>>>(counting(256), unset(256)); }
 namespace stride_of_one_block {  // race
 __global__ void kernel(int* data, int n) {
   for (int i = global_index(); i < n; i += blockDim.x * (fixed ? gridDim.x : 1)) {
-    data[i] *= 2;  // <- here
+    data[i] *= 2;  // here
   }
 }
 PROGRAM { kernel<<<2, 64>>>(counting(1000), 1000); }
@@ -68,8 +68,8 @@ PROGRAM { kernel<<<2, 64>>>(counting(1000), 1000); }
 
 namespace counter_read_after_its_atomic {  // race
 __global__ void kernel(int* count, int* out) {
-  const int ticket = atomicAdd(count, 1);             // <- here
-  out[fixed ? ticket : *count - 1] = global_index();  // <- here
+  const int ticket = atomicAdd(count, 1);             // here
+  out[fixed ? ticket : *count - 1] = global_index();  // here
 }
 PROGRAM { kernel<<<2, 64>>>(zeros(1), unset(128)); }
 }  // namespace counter_read_after_its_atomic
@@ -77,16 +77,16 @@ PROGRAM { kernel<<<2, 64>>>(zeros(1), unset(128)); }
 namespace transpose_in_place {  // race
 __global__ void kernel(int* matrix) {
   const unsigned x = threadIdx.x, y = threadIdx.y;
-  const int value = matrix[x * 16 + y];  // <- here
+  const int value = matrix[x * 16 + y];  // here
   if (fixed) __syncthreads();
-  matrix[y * 16 + x] = value;  // <- here
+  matrix[y * 16 + x] = value;  // here
 }
 PROGRAM { kernel<<<1, dim3(16, 16)>>>(counting(256)); }
 }  // namespace transpose_in_place
 
 namespace block_atomic_between_blocks {  // race
 __global__ void kernel(int* total) {
-  fixed ? atomicAdd(total, 1) : atomicAdd_block(total, 1);  // <- here
+  fixed ? atomicAdd(total, 1) : atomicAdd_block(total, 1);  // here
 }
 PROGRAM { kernel<<<2, 32>>>(zeros(1)); }
 }  // namespace block_atomic_between_blocks
@@ -95,12 +95,12 @@ namespace last_block_without_fence {  // race
 __global__ void kernel(int* parts, unsigned* done, int* total) {
   __shared__ bool last;
   if (threadIdx.x == 0) {
-    parts[blockIdx.x] = blockIdx.x;  // <- here
+    parts[blockIdx.x] = blockIdx.x;  // here
     if (fixed) __threadfence();
     last = atomicInc(done, gridDim.x) == gridDim.x - 1;
   }
   __syncthreads();
-  if (last) atomicAdd(total, parts[threadIdx.x]);  // <- here
+  if (last) atomicAdd(total, parts[threadIdx.x]);  // here
 }
 PROGRAM {
   int* total = zeros(1);
@@ -114,7 +114,7 @@ __global__ void kernel(int* lock, int* total) {
   while (atomicCAS(lock, 0, 1) != 0) {
   }
   if (fixed) __threadfence();
-  *total += 1;  // <- here
+  *total += 1;  // here
   if (fixed) __threadfence();
   atomicExch(lock, 0);
 }
@@ -128,7 +128,7 @@ PROGRAM {
 namespace flag_without_fence {  // race
 __global__ void kernel(int* data, volatile int* ready) {
   if (blockIdx.x == 1) {
-    data[0] = 42;  // <- here
+    data[0] = 42;  // here
     if (fixed) __threadfence();
     *ready = 1;
     return;
@@ -136,7 +136,7 @@ __global__ void kernel(int* data, volatile int* ready) {
   while (*ready == 0) {
   }
   if (fixed) __threadfence();
-  data[1] = data[0];  // <- here
+  data[1] = data[0];  // here
 }
 PROGRAM {
   int* data = zeros(2);
@@ -149,9 +149,9 @@ namespace device_variable_as_scratch {  // race
 __device__ int scratch[4][32];
 __global__ void kernel(int* data) {
   int* mine = scratch[fixed ? blockIdx.x : 0];
-  mine[threadIdx.x] = data[global_index()];  // <- here
+  mine[threadIdx.x] = data[global_index()];  // here
   __syncthreads();
-  data[global_index()] = mine[31 - threadIdx.x];  // <- here
+  data[global_index()] = mine[31 - threadIdx.x];  // here
 }
 PROGRAM { kernel<<<4, 32>>>(counting(128)); }
 }  // namespace device_variable_as_scratch
@@ -160,7 +160,7 @@ namespace bits_of_one_word {  // race
 __global__ void kernel(unsigned* bits) {
   const int i = global_index();
   if (fixed) atomicOr(&bits[i / 32], 1U << i % 32);
-  if (!fixed) bits[i / 32] |= 1U << i % 32;  // <- here
+  if (!fixed) bits[i / 32] |= 1U << i % 32;  // here
 }
 PROGRAM { kernel<<<2, 64>>>(zeros<unsigned>(4)); }
 }  // namespace bits_of_one_word
@@ -168,8 +168,7 @@ PROGRAM { kernel<<<2, 64>>>(zeros<unsigned>(4)); }
 namespace volatile_in_place_of_atomic {  // race
 __global__ void kernel(int* total) {
   if (fixed) atomicAdd(total, 1);
-  if (!fixed)
-    *static_cast<volatile int*>(total) = *static_cast<volatile int*>(total) + 1;  // <- here
+  if (!fixed) *static_cast<volatile int*>(total) = *static_cast<volatile int*>(total) + 1;  // here
 }
 PROGRAM { kernel<<<1, 32>>>(zeros(1)); }
 }  // namespace volatile_in_place_of_atomic
@@ -286,9 +285,9 @@ PROGRAM {
 
 namespace last_block_reads_what_all_add_to {  // race
 __global__ void add(int* total, int* out) {
-  atomicAdd(total, 1);  // <- here
+  atomicAdd(total, 1);  // here
   __syncthreads();
-  if (!fixed && blockIdx.x == 15 && threadIdx.x == 0) *out = *total;  // <- here
+  if (!fixed && blockIdx.x == 15 && threadIdx.x == 0) *out = *total;  // here
 }
 __global__ void read(const int* total, int* out) { *out = *total; }
 PROGRAM {

@@ -1,5 +1,5 @@
 // What the shapes share. A shape is a namespace with a PROGRAM. The comment after its name is the
-// kind of finding that it must get, on a line marked "<- here", or else "legal". Each is compiled
+// kind of finding that it must get, on a line marked "// here", or else "legal". Each is compiled
 // twice; where `fixed` is true it must get no finding, and every EXPECT must hold.
 #pragma once
 

@@ -3,9 +3,9 @@ __global__ void kernel(const int* in, int* out) {
   __shared__ int tile[64];
   int sum = 0;
   for (int base = 0; base < 256; base += 64) {
-    tile[threadIdx.x] = in[base + threadIdx.x];  // <- here
+    tile[threadIdx.x] = in[base + threadIdx.x];  // here
     __syncthreads();
-    for (int k = 0; k < 64; ++k) sum += tile[k];  // <- here
+    for (int k = 0; k < 64; ++k) sum += tile[k];  // here
     if (fixed) __syncthreads();
   }
   out[threadIdx.x] = sum;
@@ -23,7 +23,7 @@ __global__ void kernel(const int* in, int* out) {
   part[threadIdx.x] = in[threadIdx.x];
   __syncthreads();
   for (unsigned step = blockDim.x / 2; step > 0; step /= 2) {
-    if (threadIdx.x < step) part[threadIdx.x] += part[threadIdx.x + step];  // <- here
+    if (threadIdx.x < step) part[threadIdx.x] += part[threadIdx.x + step];  // here
     if (fixed) __syncthreads();
   }
   if (threadIdx.x == 0) *out = part[0];
@@ -43,9 +43,9 @@ __global__ void kernel(const int* in, int* out) {
   __syncthreads();
   if (t >= 32) return;
   for (int step = 32; step > 0; step /= 2) {
-    const int sum = part[t] + part[t + step];  // <- here
+    const int sum = part[t] + part[t + step];  // here
     if (fixed) __syncwarp();
-    part[t] = sum;  // <- here
+    part[t] = sum;  // here
     if (fixed) __syncwarp();
   }
   if (t == 0) *out = part[0];
@@ -64,9 +64,9 @@ __global__ void kernel(int* data) {
   sums[t] = data[t];
   __syncthreads();
   for (unsigned step = 1; step < 32; step *= 2) {
-    const int before = t >= step ? sums[t - step] : 0;  // <- here
+    const int before = t >= step ? sums[t - step] : 0;  // here
     if (fixed) __syncthreads();
-    sums[t] += before;  // <- here
+    sums[t] += before;  // here
     __syncthreads();
   }
   data[t] = sums[t];
@@ -81,9 +81,9 @@ PROGRAM {
 namespace one_thread_sets_what_all_read {  // race
 __global__ void kernel(const int* in, int* out) {
   __shared__ int factor;
-  if (threadIdx.x == 0) factor = in[3];  // <- here
+  if (threadIdx.x == 0) factor = in[3];  // here
   if (fixed) __syncthreads();
-  out[threadIdx.x] = factor * threadIdx.x;  // <- here
+  out[threadIdx.x] = factor * threadIdx.x;  // here
 }
 PROGRAM {
   int* out = unset(96);
@@ -95,9 +95,9 @@ PROGRAM {
 namespace last_thread_sets_what_all_read {  // race
 __global__ void kernel(const int* in, int* out) {
   __shared__ int factor;
-  if (threadIdx.x == 95) factor = in[3];  // <- here
+  if (threadIdx.x == 95) factor = in[3];  // here
   if (fixed) __syncthreads();
-  out[threadIdx.x] = factor * threadIdx.x;  // <- here
+  out[threadIdx.x] = factor * threadIdx.x;  // here
 }
 PROGRAM { kernel<<<1, 96>>>(counting(4), unset(96)); }
 }  // namespace last_thread_sets_what_all_read
@@ -105,9 +105,9 @@ PROGRAM { kernel<<<1, 96>>>(counting(4), unset(96)); }
 namespace bins_counted_while_they_are_zeroed {  // race
 __global__ void kernel(const int* in, int* out) {
   __shared__ int bins[64];
-  bins[threadIdx.x] = 0;  // <- here
+  bins[threadIdx.x] = 0;  // here
   if (fixed) __syncthreads();
-  atomicAdd(&bins[63 - in[threadIdx.x]], 1);  // <- here
+  atomicAdd(&bins[63 - in[threadIdx.x]], 1);  // here
   __syncthreads();
   out[threadIdx.x] = bins[threadIdx.x];
 }
@@ -119,9 +119,9 @@ __global__ void kernel(const int* in, int* out) {
   __shared__ int bins[64];
   bins[threadIdx.x] = 0;
   __syncthreads();
-  atomicAdd(&bins[in[threadIdx.x] / 8], 1);  // <- here
+  atomicAdd(&bins[in[threadIdx.x] / 8], 1);  // here
   if (fixed) __syncthreads();
-  out[threadIdx.x] = bins[threadIdx.x];  // <- here
+  out[threadIdx.x] = bins[threadIdx.x];  // here
 }
 PROGRAM { kernel<<<1, 64>>>(counting(64), unset(64)); }
 }  // namespace bins_read_while_they_are_counted
@@ -132,7 +132,7 @@ __global__ void kernel(int* out) {
   if (threadIdx.x == 0) count = 0;
   __syncthreads();
   if (fixed) atomicAdd(&count, 1);
-  if (!fixed) ++count;  // <- here
+  if (!fixed) ++count;  // here
   __syncthreads();
   if (threadIdx.x == 0) *out = count;
 }
@@ -146,9 +146,9 @@ PROGRAM {
 namespace syncwarp_between_warps {  // race
 __global__ void kernel(int* data) {
   __shared__ int tile[64];
-  tile[threadIdx.x] = data[threadIdx.x];  // <- here
+  tile[threadIdx.x] = data[threadIdx.x];  // here
   fixed ? __syncthreads() : __syncwarp();
-  data[threadIdx.x] = tile[63 - threadIdx.x];  // <- here
+  data[threadIdx.x] = tile[63 - threadIdx.x];  // here
 }
 PROGRAM { kernel<<<1, 64>>>(counting(64)); }
 }  // namespace syncwarp_between_warps
@@ -156,9 +156,9 @@ PROGRAM { kernel<<<1, 64>>>(counting(64)); }
 namespace fence_in_place_of_barrier {  // race
 __global__ void kernel(int* data) {
   __shared__ int tile[64];
-  tile[threadIdx.x] = data[threadIdx.x];  // <- here
+  tile[threadIdx.x] = data[threadIdx.x];  // here
   fixed ? __syncthreads() : __threadfence_block();
-  data[threadIdx.x] = tile[63 - threadIdx.x];  // <- here
+  data[threadIdx.x] = tile[63 - threadIdx.x];  // here
 }
 PROGRAM { kernel<<<1, 64>>>(counting(64)); }
 }  // namespace fence_in_place_of_barrier
@@ -167,8 +167,8 @@ namespace two_dynamic_arrays_overlap {  // race
 __global__ void kernel(const int* in, int* out) {
   extern __shared__ int memory[];
   int *first = memory, *second = memory + (fixed ? 64 : 0);
-  first[threadIdx.x] = in[threadIdx.x];            // <- here
-  second[63 - threadIdx.x] = 2 * in[threadIdx.x];  // <- here
+  first[threadIdx.x] = in[threadIdx.x];            // here
+  second[63 - threadIdx.x] = 2 * in[threadIdx.x];  // here
   __syncthreads();
   out[threadIdx.x] = first[threadIdx.x] + second[threadIdx.x];
 }
@@ -179,7 +179,7 @@ namespace index_ignores_y {  // race
 __global__ void kernel(const int* in, int* out) {
   __shared__ int tile[64];
   const unsigned t = threadIdx.y * 8 + threadIdx.x, slot = fixed ? t : threadIdx.x;
-  tile[slot] = in[t];  // <- here
+  tile[slot] = in[t];  // here
   __syncthreads();
   out[t] = tile[slot ^ 1];
 }
@@ -189,11 +189,11 @@ PROGRAM { kernel<<<1, dim3(8, 8)>>>(counting(64), unset(64)); }
 namespace result_read_while_next_round_starts {  // race
 __device__ int block_sum(int value) {
   __shared__ int total;
-  if (threadIdx.x == 0) total = 0;  // <- here
+  if (threadIdx.x == 0) total = 0;  // here
   __syncthreads();
   atomicAdd(&total, value);
   __syncthreads();
-  const int sum = total;  // <- here
+  const int sum = total;  // here
   if (fixed) __syncthreads();
   return sum;
 }

@@ -3,11 +3,11 @@ __global__ void kernel(int* data) {
   __shared__ int tile[64];
   if (threadIdx.x < 32) {
     tile[threadIdx.x] = 1;
-    if (!fixed) __syncthreads();  // <- here
+    if (!fixed) __syncthreads();  // here
     data[threadIdx.x + 64] = 1;
   } else {
     tile[threadIdx.x] = data[threadIdx.x];
-    if (!fixed) __syncthreads();  // <- here
+    if (!fixed) __syncthreads();  // here
   }
   if (fixed) __syncthreads();
   data[threadIdx.x] = tile[63 - threadIdx.x];
@@ -24,7 +24,7 @@ __global__ void kernel(int* data) {
   for (unsigned step = blockDim.x / 2; step > 0; step /= 2) {
     if (t < step) {
       part[t] += part[t + step];
-      if (!fixed) __syncthreads();  // <- here
+      if (!fixed) __syncthreads();  // here
     }
     if (fixed) __syncthreads();
   }
@@ -39,12 +39,12 @@ __global__ void kernel(const int* in, int* out, int n) {
   int sum = 0;
   for (int i = threadIdx.x; i < (fixed ? 128 : n); i += 64) {
     tile[threadIdx.x] = i < n ? in[i] : 0;
-    __syncthreads();  // <- here
+    __syncthreads();  // here
     sum += tile[0];
-    __syncthreads();  // <- here
+    __syncthreads();  // here
   }
   tile[threadIdx.x] = sum;
-  __syncthreads();  // <- here
+  __syncthreads();  // here
   out[threadIdx.x] = tile[63 - threadIdx.x];
 }
 PROGRAM { kernel<<<1, 64>>>(counting(100), unset(64), 100); }
@@ -53,14 +53,14 @@ PROGRAM { kernel<<<1, 64>>>(counting(100), unset(64), 100); }
 namespace barrier_in_function_that_some_call {  // sync
 __device__ __noinline__ int exchange(int* tile, int value) {
   tile[threadIdx.x] = value;
-  __syncthreads();  // <- here
+  __syncthreads();  // here
   return tile[threadIdx.x ^ 1];
 }
 __global__ void kernel(int* data) {
   __shared__ int tile[64];
   int value = data[threadIdx.x];
   if (fixed || threadIdx.x < 20) value = exchange(tile, value);
-  __syncthreads();  // <- here
+  __syncthreads();  // here
   data[threadIdx.x] = value;
 }
 PROGRAM { kernel<<<1, 64>>>(counting(64)); }
@@ -72,7 +72,7 @@ __global__ void kernel(const int* in, int* out, int n) {
   int sum = t < n ? in[t] : 0;
   if (fixed || t < n) {
     for (int step = 16; step > 0; step /= 2) {
-      sum += __shfl_down_sync(whole_warp, sum, step);  // <- here
+      sum += __shfl_down_sync(whole_warp, sum, step);  // here
     }
   }
   if (t == 0) *out = sum;
@@ -87,7 +87,7 @@ PROGRAM {
 namespace full_mask_then_barrier {  // sync
 __global__ void kernel(int* data) {
   int value = data[threadIdx.x];
-  if (threadIdx.x < 16) value = __shfl_xor_sync(fixed ? 0xffff : whole_warp, value, 1);  // <- here
+  if (threadIdx.x < 16) value = __shfl_xor_sync(fixed ? 0xffff : whole_warp, value, 1);  // here
   __syncthreads();
   data[threadIdx.x] = value;
 }
@@ -97,7 +97,7 @@ PROGRAM { kernel<<<1, 64>>>(counting(64)); }
 namespace full_mask_in_a_branch {  // sync
 __global__ void kernel(int* data) {
   int value = data[threadIdx.x];
-  if (threadIdx.x < 16) value = __shfl_xor_sync(fixed ? 0xffff : whole_warp, value, 1);  // <- here
+  if (threadIdx.x < 16) value = __shfl_xor_sync(fixed ? 0xffff : whole_warp, value, 1);  // here
   data[threadIdx.x] = value;
 }
 PROGRAM { kernel<<<1, 32>>>(counting(32)); }
@@ -107,7 +107,7 @@ namespace ballot_inside_guard {  // sync
 __global__ void kernel(const int* in, unsigned* out, int n) {
   const int t = threadIdx.x;
   unsigned odd = 0;
-  if (fixed || t < n) odd = __ballot_sync(whole_warp, t < n && in[t] % 2 == 1);  // <- here
+  if (fixed || t < n) odd = __ballot_sync(whole_warp, t < n && in[t] % 2 == 1);  // here
   out[t] = odd;
 }
 PROGRAM { kernel<<<1, 32>>>(counting(20), unset<unsigned>(32), 20); }
@@ -115,7 +115,7 @@ PROGRAM { kernel<<<1, 32>>>(counting(20), unset<unsigned>(32), 20); }
 
 namespace mask_leaves_callers_out {  // sync
 __global__ void kernel(int* data) {
-  data[threadIdx.x] = __shfl_sync(fixed ? whole_warp : 0xffff, data[threadIdx.x], 0);  // <- here
+  data[threadIdx.x] = __shfl_sync(fixed ? whole_warp : 0xffff, data[threadIdx.x], 0);  // here
 }
 PROGRAM { kernel<<<1, 32>>>(counting(32)); }
 }  // namespace mask_leaves_callers_out
@@ -127,7 +127,7 @@ __global__ void kernel(const int* in, int* out, int n) {
   if (t >= n) return;
   int sum = in[t];
   for (int step = 16; step > 0; step /= 2) {
-    const int other = __shfl_down_sync(mask, sum, step);  // <- here
+    const int other = __shfl_down_sync(mask, sum, step);  // here
     if (!fixed || t + step < n) sum += other;
   }
   if (t == 0) *out = sum;
@@ -141,7 +141,7 @@ PROGRAM {
 
 namespace lock_never_released {  // sync
 __global__ void kernel(int* lock, int* total) {
-  while (atomicCAS(lock, 0, 1) != 0) {  // <- here
+  while (atomicCAS(lock, 0, 1) != 0) {  // here
   }
   atomicAdd(total, 1);
   if (fixed) atomicExch(lock, 0);
@@ -151,9 +151,9 @@ PROGRAM { kernel<<<2, 32>>>(zeros(1), zeros(1)); }
 
 namespace barrier_while_holding_a_lock {  // sync
 __global__ void kernel(int* lock) {
-  while (atomicCAS(lock, 0, 1) != 0) {  // <- here
+  while (atomicCAS(lock, 0, 1) != 0) {  // here
   }
-  if (!fixed) __syncthreads();  // <- here
+  if (!fixed) __syncthreads();  // here
   atomicExch(lock, 0);
 }
 PROGRAM { kernel<<<1, 64>>>(zeros(1)); }
@@ -163,7 +163,7 @@ namespace more_blocks_wait_than_fit {  // sync
 __global__ void kernel(unsigned* arrived) {
   if (threadIdx.x == 0) {
     atomicAdd(arrived, 1);
-    while (atomicAdd(arrived, 0) < gridDim.x) {  // <- here
+    while (atomicAdd(arrived, 0) < gridDim.x) {  // here
     }
   }
   __syncthreads();
@@ -174,7 +174,7 @@ PROGRAM { kernel<<<fixed ? 4 : 5000, 256>>>(zeros<unsigned>(1)); }
 namespace flag_that_nobody_sets {  // sync
 __global__ void kernel(volatile int* flag) {
   if (threadIdx.x == (fixed ? 63 : 64)) *flag = 1;
-  while (*flag == 0) {  // <- here
+  while (*flag == 0) {  // here
   }
 }
 PROGRAM { kernel<<<1, 64>>>(zeros(1)); }
@@ -182,8 +182,8 @@ PROGRAM { kernel<<<1, 64>>>(zeros(1)); }
 
 namespace barrier_expects_too_many {  // sync
 __global__ void kernel(int* data) {
-  if (threadIdx.x < 64) asm volatile("bar.sync 1, %0;" ::"n"(fixed ? 64 : 96));  // <- here
-  __syncthreads();                                                               // <- here
+  if (threadIdx.x < 64) asm volatile("bar.sync 1, %0;" ::"n"(fixed ? 64 : 96));  // here
+  __syncthreads();                                                               // here
   data[threadIdx.x] = 1;
 }
 PROGRAM { kernel<<<1, 128>>>(unset(128)); }

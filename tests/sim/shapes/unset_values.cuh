@@ -1,17 +1,17 @@
 namespace total_never_zeroed {                               // uninitialized
-__global__ void kernel(int* total) { atomicAdd(total, 1); }  // <- here
+__global__ void kernel(int* total) { atomicAdd(total, 1); }  // here
 PROGRAM { kernel<<<2, 64>>>(fixed ? zeros(1) : unset(1)); }
 }  // namespace total_never_zeroed
 
 namespace output_never_zeroed {  // uninitialized
 __global__ void kernel(const float* in, float* out) {
-  for (int k = 0; k < 4; ++k) out[threadIdx.x] += in[k];  // <- here
+  for (int k = 0; k < 4; ++k) out[threadIdx.x] += in[k];  // here
 }
 PROGRAM { kernel<<<1, 64>>>(counting<float>(4), fixed ? zeros<float>(64) : unset<float>(64)); }
 }  // namespace output_never_zeroed
 
 namespace memset_in_elements {                                           // uninitialized
-__global__ void kernel(int* bins) { atomicAdd(&bins[threadIdx.x], 1); }  // <- here
+__global__ void kernel(int* bins) { atomicAdd(&bins[threadIdx.x], 1); }  // here
 PROGRAM {
   int* bins = unset(64);
   cudaMemset(bins, 0, fixed ? 64 * sizeof(int) : 64);
@@ -20,14 +20,14 @@ PROGRAM {
 }  // namespace memset_in_elements
 
 namespace input_never_copied {  // uninitialized
-__global__ void kernel(const int* in, int* out) { out[threadIdx.x] = in[threadIdx.x]; }  // <- here
+__global__ void kernel(const int* in, int* out) { out[threadIdx.x] = in[threadIdx.x]; }  // here
 PROGRAM { kernel<<<1, 64>>>(fixed ? counting(64) : unset(64), unset(64)); }
 }  // namespace input_never_copied
 
 namespace border_never_written {  // uninitialized
 __global__ void kernel(const int* in, int* out) {
   const unsigned i = threadIdx.x + 1;
-  out[i] = in[i - 1] + in[i + 1];  // <- here
+  out[i] = in[i - 1] + in[i + 1];  // here
 }
 PROGRAM {
   int *first = counting(34), *second = fixed ? zeros(34) : unset(34);
@@ -41,7 +41,7 @@ __global__ void kernel(const int* in, int* out) {
   __shared__ int bins[8];
   if (fixed && threadIdx.x < 8) bins[threadIdx.x] = 0;
   __syncthreads();
-  atomicAdd(&bins[in[threadIdx.x] % 8], 1);  // <- here
+  atomicAdd(&bins[in[threadIdx.x] % 8], 1);  // here
   __syncthreads();
   if (threadIdx.x < 8) out[threadIdx.x] = bins[threadIdx.x];
 }
@@ -54,7 +54,7 @@ __global__ void kernel(int* out) {
   if (threadIdx.x % 32 == 0) sums[threadIdx.x / 32] = 1;
   __syncthreads();
   if (threadIdx.x >= 32) return;
-  int sum = fixed && threadIdx.x >= blockDim.x / 32 ? 0 : sums[threadIdx.x];  // <- here
+  int sum = fixed && threadIdx.x >= blockDim.x / 32 ? 0 : sums[threadIdx.x];  // here
   for (int step = 16; step > 0; step /= 2) sum += __shfl_down_sync(whole_warp, sum, step);
   if (threadIdx.x == 0) *out = sum;
 }
@@ -70,7 +70,7 @@ __global__ void kernel(int* data, bool first) {
   __shared__ int tile[32];
   if (first) tile[threadIdx.x] = data[threadIdx.x];
   __syncthreads();
-  data[threadIdx.x] = tile[31 - threadIdx.x];  // <- here
+  data[threadIdx.x] = tile[31 - threadIdx.x];  // here
 }
 PROGRAM {
   int* data = counting(32);
@@ -83,8 +83,8 @@ namespace local_counts_never_zeroed {  // uninitialized
 __global__ void kernel(const int* in, int* out) {
   int counts[16];
   for (int i = 0; i < (fixed ? 16 : 0); ++i) counts[i] = 0;
-  for (int i = 0; i < 40; ++i) ++counts[in[i] % 16];  // <- here
-  out[threadIdx.x] = counts[threadIdx.x];             // <- here
+  for (int i = 0; i < 40; ++i) ++counts[in[i] % 16];  // here
+  out[threadIdx.x] = counts[threadIdx.x];             // here
 }
 PROGRAM { kernel<<<1, 16>>>(counting(40), unset(16)); }
 }  // namespace local_counts_never_zeroed
@@ -93,21 +93,21 @@ namespace sum_without_a_start {  // uninitialized
 __global__ void kernel(const float* in, float* out, int n) {
   float sum;
   if constexpr (fixed) sum = 0;
-  for (int i = 0; i < n; ++i) sum += in[i];  // <- here
-  out[threadIdx.x] = sum;                    // <- here
+  for (int i = 0; i < n; ++i) sum += in[i];  // here
+  out[threadIdx.x] = sum;                    // here
 }
 PROGRAM { kernel<<<1, 32>>>(counting<float>(10), unset<float>(32), 10); }
 }  // namespace sum_without_a_start
 
 namespace unset_value_decides_a_branch {  // uninitialized
 __global__ void kernel(const int* flags, int* out) {
-  if (flags[threadIdx.x] != 0) atomicAdd(out, 1);  // <- here
+  if (flags[threadIdx.x] != 0) atomicAdd(out, 1);  // here
 }
 PROGRAM { kernel<<<1, 32>>>(fixed ? zeros(32) : unset(32), zeros(1)); }
 }  // namespace unset_value_decides_a_branch
 
 namespace unset_index {  // uninitialized
-__global__ void kernel(const int* places, int* out) { out[places[threadIdx.x]] = 1; }  // <- here
+__global__ void kernel(const int* places, int* out) { out[places[threadIdx.x]] = 1; }  // here
 PROGRAM { kernel<<<1, 32>>>(fixed ? counting(32) : unset(32), zeros(32)); }
 }  // namespace unset_index
 
