@@ -37,7 +37,7 @@ foreach(manifest IN LISTS manifests)
   # A student's copy has neither solutions nor known answers.
   if(EXISTS "${folder}/answers.toml")
     add_lesson_test(solution-${id} solutions solution ${id})
-    add_lesson_test(answers-${id} course verify ${id} --jobs 1 --sample 3)
+    add_lesson_test(answers-${id} course verify ${id} --jobs 1 --sample 2)
     add_lesson_test(all-answers-${id} slow verify ${id} --jobs 1)
     # Long tests start first, so that no core is left idle while the last one runs.
     set_property(TEST answers-${id} all-answers-${id} PROPERTY COST 1)
