@@ -30,7 +30,9 @@ LargeProblem large_product(Product<T> multiply, Shape shape) {
     for (std::size_t i = 0; i < k; ++i) sum += a[index / n * k + i] * b[i * n + index % n];
     return sum;
   };
-  problem.sampling = {.blocks = 8, .steps_in_block = shape.k == longest_side ? 1U : 200'000U};
+  problem.sampling = {.blocks = 8, .steps_in_block = 200'000};
+  // No block gets to the end of the longest k, so the last and the first make only a start.
+  if (shape.k == longest_side) problem.sampling = {.blocks = 2, .steps_in_block = 1};
   return problem;
 }
 
