@@ -18,8 +18,8 @@ struct Change {
 };
 
 /// Operators, constants, conditions, dropped statements and PTX modifiers, and the shapes of
-/// launches. An operator must have a space on each side, which tells `a < b` from a template and `a
-/// * b` from a pointer.
+/// launches. An operator must have a space on each side, which tells a comparison from a template
+/// and a product from a pointer.
 std::vector<Change> changes_of_cpp(const std::string& text);
 
 /// Dropped lines, flags and items of a list, and changed numbers: for scripts and answer sheets.
