@@ -91,7 +91,14 @@ std::size_t Listing::count(std::string_view pattern) const { return find(pattern
 
 std::vector<Listing> list_image(const Image& image) {
   if (image.kind == ImageKind::ptx) return parse_ptx_listing(image.contents());
-  if (image.kind == ImageKind::cubin) return parse_sass_listing(disassemble(image.contents()));
+  if (image.kind == ImageKind::cubin) {
+    // nvdisasm takes half a second to start, and the kernels of one cubin are often listed in turn.
+    thread_local std::pair<std::string, std::vector<Listing>> last;
+    const std::string cubin = image.contents();
+    if (cubin.empty() || cubin != last.first)
+      last = {cubin, parse_sass_listing(disassemble(cubin))};
+    return last.second;
+  }
   throw Error(fmt::format("{} is link-time IR, which has no listing", image.name()));
 }
 
