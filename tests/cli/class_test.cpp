@@ -83,7 +83,11 @@ TEST_CASE("A class of thirty mixed submissions gets the right marks") {
     actual[name] = student.at("score");
     CHECK(actual[name] == expected.at(name));
     CHECK(student.at("max_score") == 7);
-    const bool needs_attention = expected.at(name) <= 2 || name == "hang";
+    // Where fresh memory is slow to come by, `eat` meets the limit on time before that on memory.
+    const bool timed_out =
+        name == "hang" ||
+        (name == "eat" && support::contains(student.at("lessons").dump(), "never ends"));
+    const bool needs_attention = expected.at(name) <= 2 || timed_out;
     CHECK(student.at("warnings").empty() != needs_attention);
     CHECK(student.at("lessons")[0].at("seed") == 7);
     const fs::path results = scratch.path() / "gradescope" / name / "results.json";
