@@ -17,7 +17,7 @@ namespace course::model {
 
 enum class Severity : std::uint8_t {
   finding,  ///< A certain mistake. It fails the run.
-  note,     ///< Legal, but probably not meant. It changes no exit code and no mark.
+  note,     ///< Legal, but probably not meant. It changes no exit code and no score.
   remark,   ///< Says how to read the run, and explains no failure. It is listed among the notes.
 };
 
@@ -33,6 +33,10 @@ enum class DiagnosticKind : std::uint8_t {
   api_error,
   leak,
 
+  non_finite,
+  aliasing,
+  api_misuse,
+  timing,
   unwritten_copy,
   host_crash,
   after_effect,
@@ -41,6 +45,7 @@ enum class DiagnosticKind : std::uint8_t {
   simulated_time,
   no_line_numbers,
   too_many_findings,
+  check_cut_short,
 };
 
 struct KindDescription {
@@ -60,6 +65,10 @@ inline constexpr auto diagnostic_kinds = std::to_array<KindDescription>({
     {DiagnosticKind::missing_wait, "missing-wait", Severity::finding},
     {DiagnosticKind::api_error, "api-error", Severity::finding},
     {DiagnosticKind::leak, "leak", Severity::finding},
+    {DiagnosticKind::non_finite, "non-finite", Severity::note},
+    {DiagnosticKind::aliasing, "aliasing", Severity::note},
+    {DiagnosticKind::api_misuse, "api-misuse", Severity::note},
+    {DiagnosticKind::timing, "timing", Severity::note},
     {DiagnosticKind::unwritten_copy, "unwritten-copy", Severity::note},
     {DiagnosticKind::host_crash, "host-crash", Severity::note},
     {DiagnosticKind::after_effect, "after-effect", Severity::note},
@@ -67,6 +76,7 @@ inline constexpr auto diagnostic_kinds = std::to_array<KindDescription>({
     {DiagnosticKind::simulated_time, "simulated-time", Severity::remark},
     {DiagnosticKind::no_line_numbers, "no-line-numbers", Severity::remark},
     {DiagnosticKind::too_many_findings, "too-many-findings", Severity::remark},
+    {DiagnosticKind::check_cut_short, "check-cut-short", Severity::remark},
 });
 
 constexpr const KindDescription& description_of(DiagnosticKind kind) {
