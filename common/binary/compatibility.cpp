@@ -115,6 +115,12 @@ std::string_view to_string(LoadError error) {
   switch (error) {
     case LoadError::none:
       return "cudaSuccess";
+    case LoadError::insufficient_driver:
+      return "cudaErrorInsufficientDriver";
+    case LoadError::no_device:
+      return "cudaErrorNoDevice";
+    case LoadError::invalid_kernel_image:
+      return "cudaErrorInvalidKernelImage";
     case LoadError::no_kernel_image:
       return "cudaErrorNoKernelImageForDevice";
     case LoadError::unsupported_ptx_version:

@@ -29,6 +29,9 @@ PtxVersion newest_ptx_of_driver(int cuda_version);
 /// Why nothing was loaded. The values are those of `cudaError_t`.
 enum class LoadError {
   none = 0,
+  insufficient_driver = 35,
+  no_device = 100,
+  invalid_kernel_image = 200,
   no_kernel_image = 209,
   unsupported_ptx_version = 222,
   jit_disabled = 223,

@@ -120,6 +120,7 @@ void read_old_target(const Elf& elf, Cubin& cubin) {
   cubin.architecture = {static_cast<int>(flags & 0xFFU),
                         (flags & specific_flag) != 0 ? Variant::specific : Variant::plain};
   cubin.virtual_architecture = static_cast<int>((flags >> 16U) & 0xFFU);
+  cubin.toolkit_version = static_cast<int>(elf.header().e_version);
 }
 
 void read_target(const Elf& elf, Cubin& cubin) {
@@ -129,8 +130,9 @@ void read_target(const Elf& elf, Cubin& cubin) {
   if (named) cubin.architecture.variant = named->variant;
   for (const auto* name : {".note.nv.cuinfo", ".note.nv.cuver"}) {
     const auto section = elf.contents(name);
-    if (!section.empty())
-      cubin.virtual_architecture = read_at<std::uint16_t>(first_note(section), 2);
+    if (section.empty()) continue;
+    cubin.virtual_architecture = read_at<std::uint16_t>(first_note(section), 2);
+    cubin.toolkit_version = read_at<std::uint16_t>(first_note(section), 4);
   }
 }
 

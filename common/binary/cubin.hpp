@@ -26,6 +26,7 @@ struct Cubin {
   Architecture architecture;
   /// The `compute_XX` it was made from: a tenth of its `__CUDA_ARCH__`. 0 if it does not say.
   int virtual_architecture = 0;
+  int toolkit_version = 0;               ///< 130 if CUDA 13.0 wrote it
   std::string ptxas_options;             ///< As ptxas recorded them; may be empty
   std::vector<KernelResources> kernels;  ///< Sorted by symbol
 

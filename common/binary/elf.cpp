@@ -5,6 +5,15 @@
 #include <string>
 
 namespace course::binary {
+namespace {
+
+void require_inside(std::string_view file, std::uint64_t offset, std::uint64_t size) {
+  if (offset > file.size() || size > file.size() - offset) {
+    throw Error("it is cut short: its headers describe bytes past its end");
+  }
+}
+
+}  // namespace
 
 Elf::Elf(std::string_view bytes) : bytes_(bytes) {
   if (!is_elf(bytes)) throw Error("it is not an ELF file");
@@ -12,6 +21,9 @@ Elf::Elf(std::string_view bytes) : bytes_(bytes) {
   if (header_.e_ident[EI_CLASS] != ELFCLASS64 || header_.e_ident[EI_DATA] != ELFDATA2LSB) {
     throw Error("it is not a 64-bit little-endian ELF file, as CUDA binaries are");
   }
+  // A cubin ends with its program headers, which only the driver reads.
+  if (header_.e_phnum != 0)
+    require_inside(bytes, header_.e_phoff, header_.e_phnum * sizeof(Elf64_Phdr));
   if (header_.e_shoff == 0) return;
 
   // Numbers too large for the file header are kept in the first section header.
@@ -26,6 +38,8 @@ Elf::Elf(std::string_view bytes) : bytes_(bytes) {
   for (std::size_t i = 0; i < count; ++i) {
     sections_[i].name = string_at(strings, sections_[i].header.sh_name);
     index_by_name_.emplace(sections_[i].name, i);
+    const Elf64_Shdr& section = sections_[i].header;
+    if (section.sh_type == SHT_PROGBITS) require_inside(bytes, section.sh_offset, section.sh_size);
   }
 }
 

@@ -67,4 +67,18 @@ std::vector<PtxText> executable_ptx(const RegisteredFatbin& module, const Image&
   return texts.empty() ? ptx_behind(module.fatbin, image) : texts;
 }
 
+std::vector<Listing> list_executable_ptx(const Binary& binary, std::string_view image_name) {
+  std::vector<Listing> functions;
+  for (const RegisteredFatbin& module : modules_of(binary)) {
+    for (const Image& image : module.fatbin.images) {
+      if (image.name() != image_name) continue;
+      for (const PtxText& ptx : executable_ptx(module, image)) {
+        for (Listing& function : parse_ptx_listing(ptx.text))
+          functions.push_back(std::move(function));
+      }
+    }
+  }
+  return functions;
+}
+
 }  // namespace course::binary

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "binary/fatbin.hpp"
+#include "binary/listing.hpp"
 
 #include <string>
 #include <vector>
@@ -19,5 +20,8 @@ struct PtxText {
 /// object under -rdc. For a cubin this is the PTX it was made from, so `__CUDA_ARCH__` is right.
 /// Empty if that is lost: a cubin built without -lineinfo, with no matching PTX beside it.
 std::vector<PtxText> executable_ptx(const RegisteredFatbin& module, const Image& image);
+
+/// Every function in that PTX, from each of a file's modules that has an image called `image_name`.
+std::vector<Listing> list_executable_ptx(const Binary& binary, std::string_view image_name);
 
 }  // namespace course::binary

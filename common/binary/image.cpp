@@ -1,5 +1,7 @@
 #include "binary/cubin.hpp"
 #include "binary/fatbin.hpp"
+#include "ptx/error.hpp"
+#include "ptx/summary.hpp"
 #include "support/scan.hpp"
 
 #include <fmt/format.h>
@@ -76,14 +78,11 @@ std::vector<std::string> Image::kernels() const {
   if (kind == ImageKind::cubin) {
     for (const auto& kernel : parse_cubin(contents()).kernels) symbols.insert(kernel.symbol);
   } else if (kind == ImageKind::ptx) {
-    // A library can hold gigabytes of PTX, so this looks only at how each line starts.
-    const std::string ptx = contents();
-    for (const auto line : support::split_views(ptx, '\n')) {
-      const auto word = support::first_word(line);
-      if (word != ".entry" && word != ".visible" && word != ".weak") continue;
-      const auto symbol =
-          support::before_any(support::first_word(support::after(line, ".entry")), "(");
-      if (!symbol.empty()) symbols.emplace(symbol);
+    const std::string text = contents();
+    try {
+      for (const std::string_view symbol : ptx::defined_kernels(text)) symbols.emplace(symbol);
+    } catch (const ptx::ParseError& error) {
+      throw Error(fmt::format("it is damaged: in the {} image, {}", name(), error.what()));
     }
   }
   return {symbols.begin(), symbols.end()};

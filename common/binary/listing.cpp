@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 
 namespace course::binary {
 namespace {
@@ -93,11 +94,12 @@ std::vector<Listing> list_image(const Image& image) {
   if (image.kind == ImageKind::ptx) return parse_ptx_listing(image.contents());
   if (image.kind == ImageKind::cubin) {
     // nvdisasm takes half a second to start, and the kernels of one cubin are often listed in turn.
-    thread_local std::pair<std::string, std::vector<Listing>> last;
+    thread_local std::map<std::string, std::vector<Listing>> listings_by_cubin;
     const std::string cubin = image.contents();
-    if (cubin.empty() || cubin != last.first)
-      last = {cubin, parse_sass_listing(disassemble(cubin))};
-    return last.second;
+    if (!listings_by_cubin.contains(cubin)) {
+      listings_by_cubin.emplace(cubin, parse_sass_listing(disassemble(cubin)));
+    }
+    return listings_by_cubin.at(cubin);
   }
   throw Error(fmt::format("{} is link-time IR, which has no listing", image.name()));
 }

@@ -53,15 +53,8 @@ std::optional<std::uint64_t> most_bytes_a_thread_stores(const Listing& ptx) {
 std::optional<std::uint64_t> most_bytes_a_thread_stores(const Binary& binary,
                                                         const std::string& symbol,
                                                         const std::string& image_name) {
-  for (const RegisteredFatbin& module : modules_of(binary)) {
-    for (const Image& image : module.fatbin.images) {
-      if (image.name() != image_name) continue;
-      for (const PtxText& ptx : executable_ptx(module, image)) {
-        for (const Listing& function : parse_ptx_listing(ptx.text)) {
-          if (function.symbol == symbol) return most_bytes_a_thread_stores(function);
-        }
-      }
-    }
+  for (const Listing& function : list_executable_ptx(binary, image_name)) {
+    if (function.symbol == symbol) return most_bytes_a_thread_stores(function);
   }
   return std::nullopt;
 }

@@ -62,11 +62,8 @@ const binary::Binary& exercise_binary() {
 }
 
 binary::Listing listing_of(std::string_view kernel, std::string_view image) {
-  static std::map<std::string, binary::Listing> known;  // Each takes a run of nvdisasm.
-  const std::string key = fmt::format("{} {}", kernel, image);
   try {
-    if (!known.contains(key)) known[key] = binary::list_kernel(exercise_binary(), kernel, image);
-    return known.at(key);
+    return binary::list_kernel(exercise_binary(), kernel, image);
   } catch (const binary::Error& error) {
     fail(error.what());
   }

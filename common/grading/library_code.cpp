@@ -61,14 +61,9 @@ void reject_library_code(const Observation& run) {
     symbols.insert(launch.symbol);
     images.insert(launch.image);
   }
-  for (const binary::RegisteredFatbin& module : binary::modules_of(exercise_binary())) {
-    for (const binary::Image& image : module.fatbin.images) {
-      if (!images.contains(image.name())) continue;
-      for (const binary::PtxText& ptx : binary::executable_ptx(module, image)) {
-        for (const binary::Listing& function : binary::parse_ptx_listing(ptx.text)) {
-          if (symbols.contains(function.symbol)) reject_library_instructions(function);
-        }
-      }
+  for (const std::string& image : images) {
+    for (const binary::Listing& function : binary::list_executable_ptx(exercise_binary(), image)) {
+      if (symbols.contains(function.symbol)) reject_library_instructions(function);
     }
   }
 }

@@ -1,10 +1,13 @@
 // `course inspect`, `explain` and `table`, run as a user runs them.
+#include <fmt/format.h>
+
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <nlohmann/json.hpp>
 
 #include "support/files.hpp"
+#include "support/scan.hpp"
 #include "support/text.hpp"
 #include "toolkit.hpp"
 
@@ -120,6 +123,61 @@ TEST_CASE("inspect names the cause when it cannot read a file") {
   check_refused({"inspect", saved_as("cut", object.substr(0, object.size() / 2)), "--json"}, "cut");
   check_refused({"inspect", saved_as("whole", object), "--device=sm_x"}, "is not a GPU");
   check_refused({"inspect", "whole", "--driver=new"}, "is not a CUDA version");
+}
+
+TEST_CASE("inspect holds a program to what a driver of the given version can do") {
+  const auto program = built_with("-arch=sm_80");
+  const auto cubin = built_with("-cubin -arch=sm_80");
+  const auto outcome = [](const std::filesystem::path& file, const std::string& device, int major,
+                          int minor) {
+    const auto version = fmt::format("--driver={}.{}", major, minor);
+    const auto choice = inspected(file, {"--device", device, version})["gpus"][0]["choices"][0];
+    return choice.at(choice.at("image").is_null() ? "error" : "image").get<std::string>();
+  };
+  const int toolkit = std::stoi(std::string(support::after(output_of({"nvcc", "-V"}), "release ")));
+  CHECK(outcome(program, "sm_86", toolkit, 0) == "sm_80");
+  CHECK(outcome(cubin, "sm_86", toolkit, 0) == "sm_80");
+  CHECK(outcome(program, "sm_86", toolkit - 1, 4) == "cudaErrorInsufficientDriver");
+  CHECK(outcome(cubin, "sm_86", toolkit - 1, 4) == "cudaErrorInvalidKernelImage");
+
+  const auto old_ptx = saved_as("old.ptx", ".version 6.0\n.target sm_60\n.entry k() { ret; }\n");
+  CHECK(outcome(old_ptx, "sm_90", 11, 8) == "compute_60");
+  CHECK(outcome(old_ptx, "sm_90", 11, 7) == "cudaErrorNoDevice");
+  CHECK(outcome(old_ptx, "sm_120", 12, 4) == "cudaErrorNoDevice");
+  CHECK(outcome(old_ptx, "sm_61", 13, 0) == "compute_60");
+  CHECK(outcome(old_ptx, "sm_61", 13, 1) == "cudaErrorNoDevice");
+}
+
+TEST_CASE("inspect refuses a cubin or a PTX file that is cut short, or that ptxas refuses") {
+  const std::string cubin = support::read_file(built_with("-cubin -arch=sm_80"));
+  for (const std::size_t lost : {1, 56, 200}) {
+    check_refused({"inspect", saved_as("lost.cubin", cubin.substr(0, cubin.size() - lost))},
+                  "cut short");
+  }
+  const std::string ptx = support::read_file(built_with("-ptx -arch=sm_80"));
+  CHECK(inspected(saved_as("whole.ptx", ptx), {"--device=sm_86"})["gpus"][0]["runs"] == true);
+  for (const std::size_t end : {ptx.find(".entry") + 4, ptx.find(".param") + 9,
+                                ptx.find("ld.param") + 12, ptx.rfind('}')}) {
+    check_refused({"inspect", saved_as("lost.ptx", ptx.substr(0, end))}, "damaged");
+  }
+  check_refused({"inspect", saved_as("typo.ptx", support::replace_all(ptx, "ret;", "rte;"))},
+                "not valid PTX");
+}
+
+TEST_CASE("inspect shows a symbol that expands without bound as it is") {
+  // Each parameter is a pair of the one before it, so the name doubles 34 times.
+  std::string symbol = "_Z1k1PIiiE";
+  for (const char earlier : std::string_view("0123456789ABCDEFGHIJKLMNOPQRSTUVWX")) {
+    symbol += fmt::format("S_IS{0}_S{0}_E", earlier);
+  }
+  const auto file =
+      saved_as("crafted.ptx", fmt::format(".version 7.0\n.target sm_80\n.entry _Z1ai() {{ ret; }}\n"
+                                          ".entry {}() {{ ret; }}\n",
+                                          symbol));
+  const auto kernels = inspected(file)["images"][0]["kernels"];
+  CHECK(kernels.at(0).at("name") == "a(int)");
+  CHECK(kernels.at(1).at("name") == symbol);
+  CHECK_THAT(run_course({"inspect", file}).out, ContainsSubstring(symbol));
 }
 
 TEST_CASE("explain puts each instruction under its source line, with resources and glosses") {

@@ -22,23 +22,21 @@ class Inspect : public Command {
 
   ExitCode run() override {
     const auto gpus = device_.empty() ? all_target_gpus() : std::vector{find_target_gpu(device_)};
-    const Inspection inspection = inspect_file(file_, gpus, driver());
+    const Inspection inspection = inspect_file(file_, gpus, driver_version());
     fmt::print(
         "{}", json_ ? inspection_as_json(inspection) : inspection_as_text(inspection, everything_));
     return ExitCode::pass;
   }
 
  private:
-  [[nodiscard]] binary::Driver driver() const {
-    auto result = binary::Driver::from_environment();
-    if (driver_.empty()) return result;
+  [[nodiscard]] std::optional<int> driver_version() const {
+    if (driver_.empty()) return std::nullopt;
     const auto version = binary::parse_cuda_version(driver_);
     if (!version) {
       throw std::runtime_error(
           fmt::format("`{}` is not a CUDA version. Give one such as 12.4", driver_));
     }
-    result.newest_ptx = binary::newest_ptx_of_driver(*version);
-    return result;
+    return version;
   }
 
   std::string file_;

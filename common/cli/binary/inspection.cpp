@@ -6,6 +6,9 @@
 #include <functional>
 #include <set>
 
+#include "binary/driver_support.hpp"
+#include "binary/nvidia_tools.hpp"
+#include "cli/binary/kernel_names.hpp"
 #include "support/parallel.hpp"
 
 namespace course::cli {
@@ -61,10 +64,22 @@ std::vector<binary::Selection> selections_on(const std::vector<binary::Registere
   return selections;
 }
 
-std::vector<SharedChoice> choices_on(const std::vector<binary::RegisteredFatbin>& modules,
-                                     binary::Architecture gpu, const binary::Driver& driver) {
+/// Replaces each choice that a driver of this version could not act on.
+void hold_to_driver(std::vector<binary::Selection>& selections, int version,
+                    const std::optional<binary::Selection>& refusal_of_all) {
+  for (auto& selection : selections) {
+    if (refusal_of_all) {
+      selection = *refusal_of_all;
+    } else if (selection.image) {
+      selection = binary::image_too_new_for_driver(*selection.image, version).value_or(selection);
+    }
+  }
+}
+
+std::vector<SharedChoice> merge_choices(std::vector<binary::Selection> selections,
+                                        binary::Architecture gpu) {
   std::vector<SharedChoice> choices;
-  for (auto& selection : selections_on(modules, gpu, driver)) {
+  for (auto& selection : selections) {
     const auto same = std::ranges::find_if(choices, [&](const SharedChoice& choice) {
       return choice.selection.reason == selection.reason ||
              (has_no_image(choice.selection) && has_no_image(selection));
@@ -78,18 +93,59 @@ std::vector<SharedChoice> choices_on(const std::vector<binary::RegisteredFatbin>
   return choices;
 }
 
+std::vector<GpuOutlook> outlooks_of(const Inspection& inspection,
+                                    const std::vector<TargetGpu>& gpus,
+                                    std::optional<int> driver_version) {
+  auto driver = binary::Driver::from_environment();
+  std::optional<binary::Selection> runtime_refusal;
+  if (driver_version) {
+    driver.newest_ptx = binary::newest_ptx_of_driver(*driver_version);
+    runtime_refusal = binary::runtime_too_new_for_driver(inspection.binary, *driver_version);
+  }
+  const auto modules = modules_that_matter(inspection);
+  std::vector<GpuOutlook> outlooks;
+  for (const auto& gpu : gpus) {
+    auto selections = selections_on(modules, gpu.architecture, driver);
+    if (driver_version) {
+      hold_to_driver(selections, *driver_version,
+                     runtime_refusal
+                         ? runtime_refusal
+                         : binary::gpu_unknown_to_driver(gpu.architecture, *driver_version));
+    }
+    outlooks.push_back({gpu, merge_choices(std::move(selections), gpu.architecture)});
+  }
+  return outlooks;
+}
+
+/// A .ptx file may have been edited or cut anywhere, and only ptxas knows whether it still
+/// compiles.
+void require_valid_ptx(const binary::Image& image) {
+  // The oldest architecture that every toolkit here compiles for also takes older PTX.
+  const auto target = std::max(image.architecture, binary::Architecture{75});
+  if (const auto mistake = binary::mistake_in_ptx(image.contents(), target.sm_name())) {
+    throw binary::Error("it is damaged, or is not valid PTX: ptxas says " + *mistake);
+  }
+}
+
+std::set<std::string> all_symbols(const std::vector<InspectedImage>& images) {
+  std::set<std::string> symbols;
+  for (const auto& image : images) symbols.insert(image.kernels.begin(), image.kernels.end());
+  return symbols;
+}
+
 }  // namespace
 
 Inspection inspect_file(const std::filesystem::path& file, const std::vector<TargetGpu>& gpus,
-                        const binary::Driver& driver) {
+                        std::optional<int> driver_version) {
   Inspection inspection{.file = file.string(), .binary = binary::read_binary(file)};
   inspection.file_bytes = std::filesystem::file_size(file);
   try {
     inspection.images = inspect_images(inspection.binary);
-    const auto modules = modules_that_matter(inspection);
-    for (const auto& gpu : gpus) {
-      inspection.outlooks.push_back({gpu, choices_on(modules, gpu.architecture, driver)});
+    if (inspection.binary.kind == binary::FileKind::ptx) {
+      require_valid_ptx(inspection.images.front().image);
     }
+    inspection.names = demangle_within_limits(all_symbols(inspection.images));
+    inspection.outlooks = outlooks_of(inspection, gpus, driver_version);
   } catch (const binary::Error& error) {
     throw binary::Error(fmt::format("cannot read {}: {}", inspection.file, error.what()));
   }

@@ -4,6 +4,8 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -35,12 +37,14 @@ struct Inspection {
   std::size_t file_bytes = 0;
   binary::Binary binary;
   std::vector<InspectedImage> images;
+  std::map<std::string, std::string> names;  ///< How to show each kernel's symbol
   std::vector<GpuOutlook> outlooks;
 };
 
-/// Throws binary::Error, naming the file, if it or any image in it is damaged.
+/// Throws binary::Error, naming the file, if it or any image in it is damaged. With no
+/// `driver_version`, each GPU is taken to have a driver that is new enough for everything.
 Inspection inspect_file(const std::filesystem::path& file, const std::vector<TargetGpu>& gpus,
-                        const binary::Driver& driver);
+                        std::optional<int> driver_version);
 
 /// Long lists are summed up unless `everything` is set.
 std::string inspection_as_text(const Inspection& inspection, bool everything);

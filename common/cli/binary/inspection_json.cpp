@@ -1,15 +1,15 @@
 #include <nlohmann/json.hpp>
 
-#include "binary/names.hpp"
 #include "cli/binary/inspection.hpp"
 
 namespace course::cli {
 namespace {
 
-nlohmann::json image_as_json(const InspectedImage& found, const binary::Fatbin& fatbin) {
+nlohmann::json image_as_json(const InspectedImage& found, const Inspection& inspection) {
+  const binary::Fatbin& fatbin = inspection.binary.fatbins[found.fatbin];
   auto kernels = nlohmann::json::array();
   for (const auto& symbol : found.kernels) {
-    kernels.push_back({{"name", binary::demangle(symbol)}, {"symbol", symbol}});
+    kernels.push_back({{"name", inspection.names.at(symbol)}, {"symbol", symbol}});
   }
   const binary::Image& image = found.image;
   nlohmann::json result{{"name", image.name()},
@@ -58,7 +58,7 @@ std::string inspection_as_json(const Inspection& inspection) {
   const binary::Binary& program = inspection.binary;
   auto images = nlohmann::json::array();
   for (const auto& found : inspection.images) {
-    images.push_back(image_as_json(found, program.fatbins[found.fatbin]));
+    images.push_back(image_as_json(found, inspection));
   }
   auto gpus = nlohmann::json::array();
   for (const auto& outlook : inspection.outlooks) gpus.push_back(outlook_as_json(outlook));

@@ -16,10 +16,12 @@ namespace {
 constexpr std::size_t most_images_listed = 24;
 constexpr std::size_t most_kernels_listed = 4;
 
-std::string kernels_cell(const std::vector<std::string>& symbols, bool everything) {
+std::string kernels_cell(const Inspection& inspection, const std::vector<std::string>& symbols,
+                         bool everything) {
   std::set<std::string> names;
   for (const auto& symbol : symbols) {
-    names.insert(everything ? binary::demangle(symbol) : binary::plain_name(symbol));
+    const std::string& name = inspection.names.at(symbol);
+    names.insert(everything || name == symbol ? name : binary::plain_name(name));
   }
   if (names.empty()) return "none";
   if (!everything && (names.size() > most_kernels_listed || names.size() < symbols.size())) {
@@ -54,8 +56,9 @@ std::string list_each_image(const Inspection& inspection, bool everything) {
     if (image.kind == binary::ImageKind::ptx) kind += " " + image.ptx_version.name();
     if (image.debug) kind += ", -G";
     rows.push_back({image.name(), kind, support::byte_size(image.size), stored_cell(image),
-                    image.kind == binary::ImageKind::lto_ir ? "not known"
-                                                            : kernels_cell(kernels, everything)});
+                    image.kind == binary::ImageKind::lto_ir
+                        ? "not known"
+                        : kernels_cell(inspection, kernels, everything)});
   }
   std::string text;
   for (const auto& [index, rows] : tables) {

@@ -26,7 +26,8 @@ std::vector<TargetGpu> all_target_gpus() {
 TargetGpu find_target_gpu(const std::string& text) {
   if (const auto* gpu = binary::find_gpu(text)) return as_target(*gpu);
   if (const auto other = binary::parse_architecture(text)) return {*other, other->sm_name(), ""};
-  if (text != "auto" && text != "gpu" && text != "sim" && !text.starts_with("sim:")) {
+  if (text != "auto" && text != "gpu" && text != "both" && text != "sim" &&
+      !text.starts_with("sim:")) {
     throw std::runtime_error(
         fmt::format("`{}` is not a GPU. Name one such as {}, or `gpu` for your own", text,
                     binary::gpu_choices()));
