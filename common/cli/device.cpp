@@ -46,10 +46,20 @@ GpuSearch ask_driver() {
   return {.why_none = "the driver finds no GPU"};
 }
 
+std::string device_or_default(const std::string& text) {
+  return text.empty() ? support::environment_variable("COURSE_DEVICE").value_or("auto") : text;
+}
+
 }  // namespace
 
+GpuRequest gpu_request(const std::string& text) {
+  const std::string device = device_or_default(text);
+  if (device == "gpu") return GpuRequest::gpu;
+  return device == "both" ? GpuRequest::both : GpuRequest::if_present;
+}
+
 Devices choose_devices(std::string text) {
-  if (text.empty()) text = support::environment_variable("COURSE_DEVICE").value_or("auto");
+  text = device_or_default(text);
   if (text == "sim") return {};
   if (text.starts_with("sim:")) {
     const std::string name = text.substr(4);
@@ -57,11 +67,12 @@ Devices choose_devices(std::string text) {
     throw std::runtime_error(
         fmt::format("cannot simulate `{}`. Choose from {}", name, binary::gpu_choices()));
   }
-  if (text != "auto" && text != "gpu") {
+  const bool needs_gpu = gpu_request(text) != GpuRequest::if_present;
+  if (text != "auto" && !needs_gpu) {
     throw std::runtime_error(fmt::format("`{}` is not a device. Use {}", text, device_help));
   }
   static const GpuSearch search = ask_driver();
-  if (text == "gpu" && !search.gpu) {
+  if (needs_gpu && !search.gpu) {
     throw std::runtime_error(
         fmt::format("there is no GPU to use: {}. The device `sim` needs none", search.why_none));
   }

@@ -11,7 +11,7 @@
 
 namespace course::cli {
 
-inline constexpr const char* device_help = "auto (the default), gpu, sim, or sim:sm_90";
+inline constexpr const char* device_help = "auto (the default), gpu, both, sim, or sim:sm_90";
 
 struct RealGpu {
   std::string name;
@@ -19,14 +19,24 @@ struct RealGpu {
   bool exclusive = false;  ///< It serves one process at a time, as on many clusters
 };
 
+/// How the command line or the environment asked for the real GPU.
+enum class GpuRequest {
+  if_present,  ///< `auto`
+  gpu,
+  both,  ///< Differs from `gpu` only for `run`: a lesson's checks always run on the simulator too.
+};
+
 struct Devices {
   const binary::Gpu* simulated = nullptr;  ///< Null unless one was named
   std::optional<RealGpu> real;
 };
 
-/// Reads auto, gpu, sim or sim:NAME. Empty text means $COURSE_DEVICE, or else auto.
+/// Reads auto, gpu, both, sim or sim:NAME. Empty text means $COURSE_DEVICE, or else auto.
 /// Throws if the text is none of these, or asks for a GPU that is not there.
 Devices choose_devices(std::string text);
+
+/// The same text's request. Those that name the simulator make none, and give `if_present`.
+GpuRequest gpu_request(const std::string& text);
 
 /// The environment in which a program runs on the simulator.
 support::Environment simulated_on(const binary::Gpu& gpu);

@@ -16,3 +16,13 @@ set_target_properties(checks-twice PROPERTIES
   POSITION_INDEPENDENT_CODE OFF)
 file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/checks/twice-objects.txt"
   CONTENT "$<TARGET_OBJECTS:checks-twice>\n")
+
+# Makes `course` believe that the machine has a GPU.
+add_library(mock-driver SHARED fixtures/mock_driver.cpp)
+course_part(mock-driver)
+target_link_libraries(mock-driver PRIVATE CUDA::toolkit)
+set_target_properties(mock-driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+  LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/mock-driver")
+add_dependencies(test-cli mock-driver)
+target_compile_definitions(test-cli PRIVATE
+  COURSE_MOCK_DRIVER_FOLDER="$<TARGET_FILE_DIR:mock-driver>")

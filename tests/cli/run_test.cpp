@@ -80,6 +80,44 @@ TEST_CASE_METHOD(ProgramRun, "Host code that sets a variable of the GPU is a fin
   CHECK_THAT(findings[0].at("message"), ContainsSubstring("writes settings::gain"));
 }
 
+TEST_CASE_METHOD(ProgramRun,
+                 "Beside a GPU a program runs once, unless both devices are asked for") {
+  const fs::path log = folder.path() / "log";
+  support::write_file(folder.path() / "a.cpp", R"(
+    #include <cstdio>
+    #include <cstdlib>
+    int main(int, char** arguments) {
+      std::fputs(std::getenv("COURSE_SIM_GPU") ? "sim " : "gpu ", std::fopen(arguments[1], "a"));
+    })");
+  const auto runs_on = [&](const std::string& device) {
+    fs::remove(log);
+    const auto outcome = run_course({"run", folder.path() / "a.cpp", "--device", device, "--", log},
+                                    {{"LD_LIBRARY_PATH", COURSE_MOCK_DRIVER_FOLDER}});
+    CHECK(outcome.code == 0);
+    CHECK_THAT(unfolded(outcome.err), ContainsSubstring("Mock GPU"));
+    return support::read_file(log);
+  };
+  CHECK(runs_on("auto") == "sim ");
+  CHECK(runs_on("gpu") == "gpu ");
+  CHECK(runs_on("both") == "gpu sim ");
+}
+
+TEST_CASE_METHOD(ProgramRun, "A note fails a run only under --strict") {
+  support::write_file(folder.path() / "a.cpp", R"(
+    #include <cuda_runtime.h>
+    int main() {
+      char on_host[4096];
+      void* unwritten;
+      cudaMalloc(&unwritten, sizeof on_host);
+      cudaMemcpy(on_host, unwritten, sizeof on_host, cudaMemcpyDeviceToHost);
+      cudaFree(unwritten);
+    })");
+  CHECK(run({"--device", "sim"}, folder.path() / "a.cpp").code == 0);
+  CHECK(run({"--device", "sim", "--strict"}, folder.path() / "a.cpp").code == 1);
+  CHECK(report().at("findings").empty());
+  CHECK(report().at("notes").at(0).at("kind") == "unwritten-copy");
+}
+
 TEST_CASE("A build that misses a closed library is told from one that misses anything else") {
   using cli::closed_library_missed;
   CHECK(closed_library_missed("a.cu:1: fatal error: cublas_v2.h: No such file") == "cuBLAS");

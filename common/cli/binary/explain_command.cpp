@@ -11,6 +11,7 @@
 #include "cli/command.hpp"
 #include "cli/device.hpp"
 #include "cli/places.hpp"
+#include "cli/source/build_advice.hpp"
 #include "cli/source/user_sources.hpp"
 #include "cli/terminal.hpp"
 #include "support/files.hpp"
@@ -45,7 +46,8 @@ class Explain : public Command {
     const auto outcome = support::run(compiler);
     sources.tell_of_strays(outcome);
     if (!outcome.ok()) {
-      fmt::print(stderr, "{}course: nvcc {}\n", support::printable(outcome.out),
+      fmt::print(stderr, "{}{}course: nvcc {}\n",
+                 support::printable(with_readable_names(outcome.out)), advice_on_build(outcome.out),
                  support::describe_ending(compiler, outcome));
       return support::contains(outcome.out, "nvcc fatal") ? ExitCode::usage : ExitCode::wrong;
     }

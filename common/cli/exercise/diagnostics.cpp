@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "binary/names.hpp"
+#include "cli/source/build_advice.hpp"
 #include "cli/source/strays.hpp"
 #include "ptx/outline.hpp"
 #include "support/files.hpp"
@@ -65,7 +67,7 @@ std::string symbol_after(const std::string& output, std::string_view phrase) {
   const auto at = output.find(phrase);
   if (at == std::string::npos) return {};
   const auto start = std::min(at + phrase.size() + 2, output.size());
-  return output.substr(start, output.find('\'', start) - start);
+  return binary::demangle(output.substr(start, output.find('\'', start) - start));
 }
 
 // The build error, or else the first failure that names `file`, or else the first failure.
@@ -108,7 +110,7 @@ std::string at_asm_statement(const std::string& output, const std::filesystem::p
 }
 
 std::string first_compile_error(const std::string& output, const Answer& answer) {
-  const auto lines = support::lines_of(output);
+  const auto lines = support::lines_of(with_readable_names(output));
   const auto first = std::ranges::find_if(lines, is_error_line);
   if (first == lines.end()) return "The compiler failed:\n" + support::last_lines(output);
 
@@ -128,9 +130,7 @@ std::string first_compile_error(const std::string& output, const Answer& answer)
   if (support::contains(*first, "No such file or directory")) {
     text += "\n\nAn answer can include system headers and the lesson's own files, but no new file.";
   }
-  if (support::contains(*first, "Unsupported gpu architecture")) {
-    text += "\n\nThis nvcc cannot compile for that GPU. CUDA 13 starts at sm_75.";
-  }
+  if (const std::string advice = advice_on_error(*first); !advice.empty()) text += "\n\n" + advice;
   // Each architecture's compiler repeats the same error.
   const auto is_another = [&](const auto& line) { return is_error_line(line) && line != *first; };
   if (std::any_of(first, lines.end(), is_another)) {

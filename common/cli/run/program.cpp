@@ -7,6 +7,8 @@
 #include <stdexcept>
 
 #include "cli/places.hpp"
+#include "cli/run/closed_libraries.hpp"
+#include "cli/source/build_advice.hpp"
 #include "cli/source/user_sources.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -103,12 +105,13 @@ support::Outcome build_program(const std::vector<std::string>& sources,
   nvcc.argv.push_back("-Xlinker=-rpath," + toolchain::toolkit_library_folder().string());
 
   auto outcome = support::run(nvcc);
-  fmt::print(stderr, "{}", outcome.out);
+  fmt::print(stderr, "{}", with_readable_names(outcome.out));
   files.tell_of_strays(outcome);
   if (outcome.ok()) return outcome;
   if (support::contains(outcome.out, "No space left on device")) {
     throw std::runtime_error("the disk is full. Free some space and run the command again");
   }
+  if (!closed_library_missed(outcome.out)) fmt::print(stderr, "{}", advice_on_build(outcome.out));
   if (support::contains(outcome.out, "nvcc fatal")) {
     throw std::runtime_error("nvcc does not accept these files or flags");
   }

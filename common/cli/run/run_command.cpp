@@ -85,6 +85,15 @@ void add_warned_mistakes(RunVerdict& verdict, const std::vector<sim::Finding>& w
   verdict = {ExitCode::wrong, Ending::finding, verdict.message, warned, verdict.notes};
 }
 
+void fail_on_notes(RunVerdict& verdict) {
+  const auto notes =
+      std::ranges::count(verdict.notes, model::Severity::note, &model::Diagnostic::severity);
+  if (notes == 0 || verdict.code != ExitCode::pass) return;
+  verdict.code = ExitCode::wrong;
+  verdict.message = fmt::format("the run has {}, and so fails under --strict.",
+                                support::counted(static_cast<std::size_t>(notes), "note"));
+}
+
 void shorten_paths(std::vector<model::Diagnostic>& diagnostics) {
   for (auto& diagnostic : diagnostics) {
     for (auto& location : diagnostic.locations) {
@@ -101,6 +110,7 @@ class Run : public Command {
     options.add("--report", report_file_, "Write the findings to this file as JSON");
     options.add("--timeout", time_limit_, "Seconds that it may run: 60, or 0 for no limit");
     options.add("--profile", profile_, "Count instructions, sectors and conflicts for each line");
+    options.add("--strict", strict_, "Fail on notes too, such as memory that is never freed");
     options.after_dashes = &arguments_;
   }
 
@@ -124,8 +134,10 @@ class Run : public Command {
       verdict = {ExitCode::not_simulated, Ending::unsupported, cudart::not_simulated(*closed)};
       fmt::print(stderr, "\n{}\n{}\n", verdict.message, cudart::no_mistake_of_yours);
     } else if (build.ok()) {
-      verdict = devices.real ? run_on_both(program, gpu, *devices.real) : simulate(program, gpu);
+      verdict = devices.real ? run_beside_gpu(program, gpu, *devices.real, closed)
+                             : simulate(program, gpu);
       add_warned_mistakes(verdict, device_variables_used_by_host(build.out, program));
+      if (strict_) fail_on_notes(verdict);
     }
     save(verdict);
     // The simulator has named what it lacks already.
@@ -135,6 +147,11 @@ class Run : public Command {
 
   void check_request() const {
     if (!(time_limit_ >= 0)) throw std::runtime_error("--timeout must be 0 or more seconds");
+    if ((profile_ || strict_) && gpu_request(device_) == GpuRequest::gpu) {
+      throw std::runtime_error(fmt::format(
+          "{} needs the simulator, and the device `gpu` runs without it. Use --device both or sim",
+          profile_ ? "--profile" : "--strict"));
+    }
     for (const auto& source : sources_) {
       if (!fs::is_regular_file(source)) {
         throw std::runtime_error(
@@ -189,17 +206,41 @@ class Run : public Command {
     return judge_run(process, outcome, views::read_report(report_beside(program)));
   }
 
+  // A program may write files or send messages, so it runs twice only if the user asks for that.
+  [[nodiscard]] RunVerdict run_beside_gpu(const fs::path& program, const binary::Gpu& twin,
+                                          const RealGpu& gpu,
+                                          std::optional<std::string_view> closed_library) const {
+    const GpuRequest request = gpu_request(device_);
+    if (request == GpuRequest::both) return run_on_both(program, twin, gpu);
+    if (request == GpuRequest::gpu || closed_library) {
+      if (closed_library) {
+        tell(fmt::format("the simulator does not simulate {}.", *closed_library));
+      }
+      RunVerdict verdict = run_on_gpu(program, {});
+      tell(fmt::format("that ran on the {}, where nothing looks for mistakes.", gpu.name));
+      return verdict;
+    }
+    RunVerdict verdict = simulate(program, twin);
+    tell(fmt::format("that ran on the simulator. To run on the {}, add --device gpu.", gpu.name));
+    return verdict;
+  }
+
+  [[nodiscard]] RunVerdict run_on_gpu(const fs::path& program, const fs::path& input) const {
+    support::Process hardware = process_for(program);
+    hardware.environment["LD_PRELOAD"] = std::nullopt;
+    hardware.input = input;
+    return judge_run(hardware, support::run(hardware), {});
+  }
+
   // The output is the GPU's, and the findings are the simulator's.
   [[nodiscard]] RunVerdict run_on_both(const fs::path& program, const binary::Gpu& twin,
                                        const RealGpu& gpu) const {
-    support::Process hardware = process_for(program);
-    hardware.environment["LD_PRELOAD"] = std::nullopt;
-    hardware.input = replayable_input(program.parent_path());
-    RunVerdict real = judge_run(hardware, support::run(hardware), {});
+    const fs::path input = replayable_input(program.parent_path());
+    RunVerdict real = run_on_gpu(program, input);
 
     tell(fmt::format("that was the {}. Now the simulator looks for mistakes.", gpu.name));
     support::Process check = simulation_of(program, twin);
-    check.input = hardware.input;
+    check.input = input;
     check.streams = support::Streams::capture;
     check.environment[cudart::env::quiet] = "1";
     const auto outcome = support::run(check);
@@ -231,6 +272,7 @@ class Run : public Command {
   std::string report_file_;
   double time_limit_ = 60;
   bool profile_ = false;
+  bool strict_ = false;
 };
 
 const Registration<Run> run_command("run", "Build and run a CUDA program, and name its mistakes");

@@ -34,7 +34,8 @@ class Shell : public Command {
     const Devices devices = choose_devices(device_);
     // The lessons' commands build for the simulated GPU, so `auto` stays on it too.
     const binary::Gpu* simulated = devices.simulated;
-    if (simulated == nullptr && device_ != "gpu") simulated = &binary::default_gpu();
+    if (simulated == nullptr && device_ != "gpu" && device_ != "both")
+      simulated = &binary::default_gpu();
     for (const auto& [name, value] : shell_environment(simulated)) {
       value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str());
     }
