@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(book OBJECT ${sources})
 course_part(book)
-target_link_libraries(book PUBLIC cli PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(book PUBLIC cli)
 target_compile_definitions(book PRIVATE
   COURSE_CUDA_VERSION="${CUDAToolkit_VERSION_MAJOR}.${CUDAToolkit_VERSION_MINOR}")
 

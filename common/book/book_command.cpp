@@ -11,14 +11,14 @@ namespace {
 
 class Book : public cli::Command {
   void declare(cli::Options& options) override {
-    options.add("--doxygen", doxygen_, "The Doxygen program to use");
+    options.add("--tools", tools_, "The folder with mdbook and doxygen, if they are not on PATH");
   }
 
   cli::ExitCode run() override {
     const auto folder = cli::course_root() / "build" / "book";
     std::filesystem::create_directories(folder);
     const support::FileLock lock(folder / "build.lock");
-    const std::string warnings = build_site(outline(), doxygen_, folder);
+    const std::string warnings = build_site(outline(), tools_, folder);
     if (!warnings.empty()) {
       fmt::print(stderr, "{}\n", warnings);
       return cli::ExitCode::wrong;
@@ -27,7 +27,7 @@ class Book : public cli::Command {
     return cli::ExitCode::pass;
   }
 
-  std::string doxygen_ = "doxygen";
+  std::string tools_;
 };
 
 const cli::Registration<Book> book_command("book",

@@ -81,8 +81,7 @@ class PageCheck {
 
   void check_file(const Passage& block) {
     ++report_.checked;
-    fs::path file = as_it_started((page_.parent_path() / block.argument).lexically_normal());
-    if (!fs::exists(file)) file = as_it_started(cli::course_root() / block.argument);
+    const fs::path file = as_it_started(quoted_file(page_, block.argument));
     compare(block.line, block.lines, support::read_file(file), cli::shown_path(file), false);
   }
 

@@ -1,5 +1,5 @@
 /// @file
-/// The pages of the book, and how they hang together.
+/// The pages of the book, in the order of its contents.
 #pragma once
 
 #include <filesystem>
@@ -12,14 +12,13 @@ struct Page {
   std::string id;                ///< The site has it as ID.html
   std::string markdown;          ///< GitHub's, starting with a `# ` title
   std::filesystem::path source;  ///< Where its links start from. Empty if it is generated
-  std::vector<std::string> children;
-  std::string previous;
-  std::string next;
+  std::string part;              ///< Its heading in the contents. Empty for the front page
+  bool is_searched = true;
 
   [[nodiscard]] std::string title() const;
 };
 
-/// The front page, the lessons in order, the tables and the manual.
+/// The front page, the lessons in order, their hints, the tables and the manual.
 std::vector<Page> outline();
 
 }  // namespace course::book

@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
-#include "book/doxygen_text.hpp"
+#include "book/page_text.hpp"
 #include "book/sources.hpp"
 #include "cli/places.hpp"
 #include "support/files.hpp"
@@ -16,89 +15,96 @@ namespace course::book {
 namespace fs = std::filesystem;
 namespace {
 
+std::string from_root(const fs::path& file) { return file.lexically_relative(cli::course_root()); }
+
+/// mdBook's table of contents.
+std::string summary_of(const std::vector<Page>& pages) {
+  std::string summary = "# Summary\n\n";
+  std::string part;
+  for (const Page& page : pages) {
+    if (page.part != part) summary += "\n# " + page.part + "\n\n";
+    part = page.part;
+    summary += fmt::format("{}[{}]({}.md)\n", part.empty() ? "" : "- ", page.title(), page.id);
+  }
+  return summary;
+}
+
 class Site {
  public:
-  Site(const std::vector<Page>& pages, fs::path folder)
-      : pages_(pages), folder_(std::move(folder)) {}
+  Site(const std::vector<Page>& pages, fs::path tools, fs::path folder)
+      : pages_(pages), tools_(std::move(tools)), folder_(std::move(folder)) {}
 
-  std::string build(const fs::path& doxygen) {
-    for (const char* part : {"pages", "html"}) fs::remove_all(folder_ / part);
+  std::string build() {
+    for (const char* made : {"pages", "html", "searched-pages", "searched-html"}) {
+      fs::remove_all(folder_ / made);
+    }
     for (const auto& page : pages_) write_page(page);
-
-    const support::Process process{.argv = {doxygen, "docs/book/Doxyfile"},
-                                   .folder = cli::course_root(),
-                                   .environment = {{"COURSE_BOOK", folder_.string()}},
-                                   .streams = support::Streams::merge};
-    const auto outcome = support::run(process);
-    if (outcome.ok()) {
-      write_search_index();
-    } else {
-      problems_.push_back(outcome.out + "Doxygen " + support::describe_ending(process, outcome));
+    run_mdbook("pages", "html");
+    // mdBook searches all that a page holds, so the index is that of a book without the answers.
+    run_mdbook("searched-pages", "searched-html");
+    if (problems_.empty()) {
+      fs::rename(folder_ / "searched-html/searchindex.js", folder_ / "html/searchindex.js");
+      run_tool({.argv = {tools_ / "doxygen", "docs/book/Doxyfile"},
+                .environment = {{"COURSE_BOOK", folder_.string()}}});
     }
     return support::join(problems_, "\n");
   }
 
  private:
   void write_page(const Page& page) {
-    const DoxygenText text = to_doxygen(page.markdown, page.id, [&](const std::string& target) {
-      return address_of(page, target);
-    });
-    support::write_file(folder_ / "pages" / (page.id + ".md"),
-                        text.markdown + children_of(page) + turning_links(page), false);
-    // A search must not give the hints away.
-    if (page.source.filename() == "hints.md") return;
-    for (const auto& [anchor, heading, words] : text.sections) {
-      sections_.push_back({{"url", page.id + ".html" + (anchor.empty() ? "" : '#' + anchor)},
-                           {"page", support::replace_all(page.title(), "`", "")},
-                           {"heading", heading},
-                           {"text", words}});
-    }
+    const PageContext context{
+        .address_of = [&](const std::string& target) { return address_of(page, target); },
+        .quoted_file =
+            [&](const std::string& name) {
+              const fs::path file = quoted_file(page.source, name);
+              return QuotedFile{from_root(file), publish(file),
+                                support::read_file(as_it_started(file))};
+            }};
+    const std::string name = page.id + ".md";
+    support::write_file(folder_ / "pages" / name, text_for_reading(page.markdown, context), false);
+    support::write_file(folder_ / "searched-pages" / name,
+                        page.is_searched ? text_for_searching(page.markdown) : "", false);
   }
 
-  static std::string children_of(const Page& page) {
-    if (page.children.empty()) return {};
-    Lines links;
-    for (const auto& child : page.children) links.push_back("\\subpage " + child);
-    // After a page's own text, a list would join the one that it may end with.
-    return support::contains(page.markdown, "\n## ")
-               ? "\n\nSee also: " + support::join(links, " &middot; ") + '\n'
-               : "\n- " + support::join(links, "\n- ") + '\n';
+  void run_mdbook(const char* pages, const char* html) {
+    support::write_file(folder_ / pages / "SUMMARY.md", summary_of(pages_), false);
+    run_tool({.argv = {tools_ / "mdbook", "build", "docs/book", "--dest-dir", folder_ / html},
+              .environment = {{"MDBOOK_BOOK__SRC", (folder_ / pages).string()},
+                              {"MDBOOK_LOG", "warn"}}});
   }
 
-  [[nodiscard]] std::string turning_links(const Page& page) const {
-    std::string links;
-    for (const auto& [side, id] : {std::pair{"prev", page.previous}, {"next", page.next}}) {
-      const auto other = std::ranges::find(pages_, id, &Page::id);
-      if (other == pages_.end()) continue;
-      links += fmt::format(R"(<a class="{0}" rel="{0}" href="{1}.html">{2}</a>)", side, id,
-                           escaped_for_doxygen(support::replace_all(other->title(), "`", "")));
-    }
-    return links.empty() ? "" : "\n<div class=\"turn\">" + links + "</div>\n";
+  void run_tool(support::Process tool) {
+    tool.folder = cli::course_root();
+    tool.streams = support::Streams::merge;
+    const auto outcome = support::run(tool);
+    if (outcome.ok() && outcome.out.empty()) return;
+    problems_.push_back(
+        fmt::format("{}{} {}", outcome.out, fs::path(tool.argv[0]).stem().string(),
+                    outcome.ok() ? "warned" : support::describe_ending(tool, outcome)));
   }
 
   // Where a link in the Markdown leads in the site.
   [[nodiscard]] std::string address_of(const Page& from, const std::string& target) {
-    if (is_web_address(target)) return target;
+    if (is_web_address(target) || from.source.empty()) return target;
     const auto hash = target.find('#');
     const fs::path file =
         hash == 0 ? from.source
                   : (from.source.parent_path() / target.substr(0, hash)).lexically_normal();
     for (const auto& page : pages_) {
       if (page.source != file && page.source != file / "README.md") continue;
-      if (hash == std::string::npos) return page.id + ".html";
-      return fmt::format("{0}.html#{0}-{1}", page.id, target.substr(hash + 1));
+      return page.id + ".html" + (hash == std::string::npos ? "" : target.substr(hash));
     }
-    const fs::path inside = file.lexically_relative(cli::course_root());
-    if (!fs::exists(file) || *inside.begin() == "..") {
+    if (!fs::exists(file) || from_root(file).starts_with("..")) {
       problems_.push_back(
           fmt::format("{}: the link to {} leads nowhere", cli::shown_path(from.source), target));
       return "index.html";
     }
-    return publish(file, "files/" + support::replace_all(inside.string(), "/", "-"));
+    return publish(file);
   }
 
   // A picture is copied as it is, and anything else as text that a browser will show.
-  [[nodiscard]] std::string publish(const fs::path& file, std::string address) const {
+  [[nodiscard]] std::string publish(const fs::path& file) const {
+    std::string address = "files/" + support::replace_all(from_root(file), "/", "-");
     constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
     std::string content;
     if (file.extension() != ".svg" && file.extension() != ".png") {
@@ -114,29 +120,21 @@ class Site {
     } else {
       content += support::read_file(as_it_started(file));
     }
-    support::write_file(folder_ / "html" / address, content, false);
+    support::write_file(folder_ / "pages" / address, content, false);
     return address;
   }
 
-  // A script and not data, since a page opened from the disk may load only scripts.
-  void write_search_index() const {
-    const nlohmann::json index{{"sections", sections_},
-                               {"reference", support::read_file(folder_ / "searchdata.xml")}};
-    support::write_file(folder_ / "html" / "search-index.js",
-                        "showResults(" + index.dump() + ");\n", false);
-  }
-
   const std::vector<Page>& pages_;
+  fs::path tools_;
   fs::path folder_;
   Lines problems_;
-  nlohmann::json sections_ = nlohmann::json::array();
 };
 
 }  // namespace
 
-std::string build_site(const std::vector<Page>& pages, const fs::path& doxygen,
+std::string build_site(const std::vector<Page>& pages, const fs::path& tools,
                        const fs::path& folder) {
-  return Site(pages, folder).build(doxygen);
+  return Site(pages, tools, folder).build();
 }
 
 }  // namespace course::book

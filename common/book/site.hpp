@@ -1,5 +1,5 @@
 /// @file
-/// Builds the book with Doxygen.
+/// Builds the book with mdBook, and the reference inside it with Doxygen.
 #pragma once
 
 #include <filesystem>
@@ -10,8 +10,9 @@
 
 namespace course::book {
 
-/// Writes the site to `folder`/html. Returns dead links and Doxygen's warnings, which are errors.
-std::string build_site(const std::vector<Page>& pages, const std::filesystem::path& doxygen,
+/// Writes the site to `folder`/html, with the programs in the folder `tools`. Returns dead links
+/// and the programs' warnings, which are errors.
+std::string build_site(const std::vector<Page>& pages, const std::filesystem::path& tools,
                        const std::filesystem::path& folder);
 
 }  // namespace course::book

@@ -40,6 +40,11 @@ std::vector<fs::path> manual_pages() {
   return pages;
 }
 
+fs::path quoted_file(const fs::path& page, const std::string& name) {
+  const fs::path beside = (page.parent_path() / name).lexically_normal();
+  return fs::exists(as_it_started(beside)) ? beside : cli::course_root() / name;
+}
+
 fs::path as_it_started(const fs::path& file) {
   const fs::path root = cli::course_root();
   const fs::path starter =

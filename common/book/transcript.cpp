@@ -61,17 +61,10 @@ void read_log(const std::string& log, Exchange& exchange) {
 
 }  // namespace
 
-Transcript parse_transcript(const Passage& block) {
-  Transcript transcript{.line = block.line};
-  for (const auto& word : support::split_words(support::replace_all(block.argument, ",", " "))) {
-    if (word != "fails" && word != "solution") {
-      throw std::runtime_error("after `run:` come `fails` and `solution`, not `" + word + "`");
-    }
-    (word == "fails" ? transcript.must_fail : transcript.with_solution) = true;
-  }
-  auto& exchanges = transcript.exchanges;
+std::vector<Exchange> parse_exchanges(const Passage& block) {
+  std::vector<Exchange> exchanges;
   if (block.lines.empty() || !block.lines.front().starts_with("$ ")) {
-    throw std::runtime_error("a block marked `run` must start with `$ ` and a command");
+    throw std::runtime_error("a block of commands must start with `$ ` and a command");
   }
   for (const auto& line : block.lines) {
     if (line.starts_with("$ ")) {
@@ -82,6 +75,18 @@ Transcript parse_transcript(const Passage& block) {
       exchanges.back().shown.push_back(line);
     }
   }
+  return exchanges;
+}
+
+Transcript parse_transcript(const Passage& block) {
+  Transcript transcript{.line = block.line};
+  for (const auto& word : support::split_words(support::replace_all(block.argument, ",", " "))) {
+    if (word != "fails" && word != "solution") {
+      throw std::runtime_error("after `run:` come `fails` and `solution`, not `" + word + "`");
+    }
+    (word == "fails" ? transcript.must_fail : transcript.with_solution) = true;
+  }
+  transcript.exchanges = parse_exchanges(block);
   return transcript;
 }
 

@@ -26,6 +26,9 @@ struct Transcript {
   std::vector<Exchange> exchanges;
 };
 
+/// The commands of a `console` block. Throws std::runtime_error if it is not well formed.
+std::vector<Exchange> parse_exchanges(const Passage& block);
+
 /// Reads a block that is marked `run`. Throws std::runtime_error if it is not well formed.
 Transcript parse_transcript(const Passage& block);
 

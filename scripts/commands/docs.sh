@@ -1,8 +1,8 @@
 # shellcheck shell=bash
-# scripts/course docs: builds the book into build/book/html with the pinned Doxygen.
+# scripts/course docs: builds the book into build/book/html with the pinned mdBook and Doxygen.
 
 (($# == 0)) || fail "docs takes no arguments."
-prefix=$(tool_environment docs "Doxygen (about 15 MB to download)")
+prefix=$(tool_environment docs "mdBook and Doxygen (about 20 MB to download)")
 use_toolchain
 build_targets course-book
-exec "$COURSE_BUILD/bin/course-book" book --doxygen "$prefix/bin/doxygen"
+exec "$COURSE_BUILD/bin/course-book" book --tools "$prefix/bin"

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# scripts/course lint [FOLDER...]: clang-format, clang-tidy and shellcheck. Folders are named from
-# the checkout's root, as in common/sim.
+# scripts/course lint [FOLDER...]: the linters and type checks of every language here. Folders are
+# named from the checkout's root, as in common/sim.
 
 . "$COURSE_ROOT/scripts/lib/lint.sh"
 tools=$(clang_tools)
@@ -40,6 +40,13 @@ find_sources "$@" | xargs -0 -r "$tools/clang-format" --dry-run -Werror || faile
 if (($# == 0)); then
   say shellcheck
   find_shell_scripts | xargs -0 "$tools/shellcheck" --external-sources || failed+=(shellcheck)
+
+  say "eslint and tsc"
+  . "$COURSE_ROOT/scripts/lib/node.sh"
+  use_node
+  eslint --config tests/site/eslint.config.js --max-warnings 0 docs/book tests/site ||
+    failed+=(eslint)
+  tsc --noEmit --allowJs --checkJs --strict --target es2022 docs/book/book.js || failed+=(tsc)
 fi
 
 say "clang-tidy, C++"

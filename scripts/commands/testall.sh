@@ -15,6 +15,7 @@ use_toolchain
 part "Every known answer, and Thrust and CUB" \
   ends_with_us ctest --test-dir "$COURSE_BUILD" --parallel "$(build_jobs)" --label-regex slow \
   --output-on-failure --no-tests=error
+part "The book in a browser" "$course" testsite
 part "Every right answer, on 30 seeds" "$course" verify --seeds 30 --device sim
 part "The mutants of every solution" "$course" mutate
 part "The simulator under ASan and UBSan" "$course" sanitize address

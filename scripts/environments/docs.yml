@@ -4,3 +4,4 @@ channels:
   - nodefaults
 dependencies:
   - doxygen=1.18.0
+  - mdbook=0.5.2
