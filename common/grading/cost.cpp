@@ -38,7 +38,8 @@ void reject_host_work(const Observation& run) {
       bytes += copy.bytes;
       if (bytes <= allowed) continue;
       fail(at_line(copy.file, copy.line, "data travels between the GPU and the host.") +
-           "\nThat link is far slower than the GPU's own memory. Do all of the work in kernels.");
+           "\nA copy between them is far slower than the GPU's own memory. Do all of the work "
+           "in kernels, and leave the result on the GPU.");
     }
   }
 }
@@ -50,21 +51,21 @@ std::string draw_worst(const sim::LineProfile& line, Draw draw) {
 }
 
 /// The lines that make up most of a count, the costliest first, and the picture of that one.
-std::string blame(const Cost& cost, const Mark& mark) {
-  const auto count_of = [&](const sim::LineProfile& line) { return mark.count(line.counters); };
+std::string blame(const Cost& cost, const Mark& target) {
+  const auto count_of = [&](const sim::LineProfile& line) { return target.count(line.counters); };
   std::vector<sim::LineProfile> lines = cost.lines;
   std::ranges::stable_sort(lines, std::greater{}, count_of);
   lines.resize(std::min(lines.size(), costly_lines_shown));
 
   std::string text;
   for (const sim::LineProfile& line : lines) {
-    const double share = count_of(line) / mark.count(cost.total);
+    const double share = count_of(line) / target.count(cost.total);
     if (share < 0.1 && !text.empty()) break;
     const std::string costs =
-        fmt::format("costs {} ({:.0f}%)", figure(count_of(line) / mark.per), 100 * share);
+        fmt::format("costs {} ({:.0f}%)", figure(count_of(line) / target.per), 100 * share);
     text += '\n' + at_line(line.location.file, line.location.line, costs);
   }
-  const std::string picture = lines.empty() ? "" : draw_worst(lines.front(), mark.draw);
+  const std::string picture = lines.empty() ? "" : draw_worst(lines.front(), target.draw);
   if (!picture.empty()) text += "\n\n" + picture.substr(0, picture.find_last_not_of('\n') + 1);
   return text;
 }
@@ -100,16 +101,16 @@ Cost cost_of(Observation run) {
   return cost;
 }
 
-bool misses(const Cost& cost, const Mark& mark) {
-  return mark.count(cost.total) > mark.at_most * mark.per;
+bool misses(const Cost& cost, const Mark& target) {
+  return target.count(cost.total) > target.at_most * target.per;
 }
 
-void require_mark(const Cost& cost, const Mark& mark) {
-  const double count = mark.count(cost.total);
-  const double value = count == 0 ? 0 : count / mark.per;
-  const std::string result =
-      fmt::format("{} {}; the mark is {} or less.", figure(value), mark.what, figure(mark.at_most));
-  REQUIRE_OR_SAY(value <= mark.at_most, "{}{}\n\n{}", result, blame(cost, mark), mark.advice);
+void require_mark(const Cost& cost, const Mark& target) {
+  const double count = target.count(cost.total);
+  const double value = count == 0 ? 0 : count / target.per;
+  const std::string result = fmt::format("{} {}; the target is {} or less.", figure(value),
+                                         target.what, figure(target.at_most));
+  REQUIRE_OR_SAY(value <= target.at_most, "{}{}\n\n{}", result, blame(cost, target), target.advice);
   note(result);
 }
 
@@ -144,7 +145,7 @@ void require_few_bank_conflicts(const Cost& cost, double at_most, const std::str
 
 void require_blocks(const Cost& cost, std::uint64_t at_least) {
   REQUIRE_OR_SAY(cost.blocks >= at_least,
-                 "The largest launch has {}; the mark is {} or more.\n"
+                 "The largest launch has {}; the target is {} or more.\n"
                  "A block runs on one multiprocessor, so most of the GPU would stand idle.",
                  support::counted(cost.blocks, "block"), at_least);
 }

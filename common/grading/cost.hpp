@@ -1,5 +1,5 @@
 /// @file
-/// Marks on the simulator's counters. A miss says which line costs what.
+/// Targets for the simulator's counters. A miss says which line costs what.
 ///
 ///     const Cost cost = cost_of([&] { sum(in.data(), n, total.data()); });
 ///     require_mark(cost, {.what = "global atomics per 1024 elements",
@@ -38,7 +38,7 @@ Cost cost_of(Observation run);
 /// What to draw for the line that costs most: its worst request.
 enum class Draw { nothing, sectors, banks };
 
-/// An upper limit on `count / per`.
+/// A target: the most that `count / per` may be.
 struct Mark {
   std::string what;  ///< Follows the figure: "4.0 sectors per request"
   std::function<double(const Counters&)> count;
@@ -48,10 +48,10 @@ struct Mark {
   std::string advice;  ///< Ends the message of a miss
 };
 
-bool misses(const Cost& cost, const Mark& mark);
+bool misses(const Cost& cost, const Mark& target);
 
 /// Notes the figure, or fails with it and with the share of each costly line.
-void require_mark(const Cost& cost, const Mark& mark);
+void require_mark(const Cost& cost, const Mark& target);
 
 /// Global loads, and then stores, touch at most this many 32-byte sectors per 32 bytes that they
 /// ask for. 1 is perfect; a coalesced warp that starts off a sector's edge gives 1.25.
@@ -65,7 +65,7 @@ void require_few_bank_conflicts(const Cost& cost, double at_most, const std::str
 void require_blocks(const Cost& cost, std::uint64_t at_least);
 
 /// Whether a problem that is `times` as large as the one measured can be simulated whole in a few
-/// seconds. An answer for which it cannot is far from any lesson's marks.
+/// seconds. An answer for which it cannot is far from any lesson's targets.
 inline bool is_quick_to_run_whole(const Cost& measured, double times) {
   return static_cast<double>(measured.total.instructions) * times <= 60e6;
 }

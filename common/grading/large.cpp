@@ -153,9 +153,9 @@ void require_reached(const Observation& run, const LargeBytes& array, Access acc
     if (std::ranges::any_of(launches, touches)) continue;
     const char* const verb = access == Access::read ? "read" : "written";
     fail(fmt::format(
-        "{}[{}] is never {}.\n{}\nAt most {:.0f} of the {} elements are {}. Work the size of the "
-        "grid out in whole numbers, not in floats. If you limit it, let each thread loop until the "
-        "end of the data.",
+        "{}[{}] is never {}.\n{}\nAt most {:.0f} of the {} elements are {}. Compute the size of "
+        "the grid with integers, since a float rounds large numbers. If you limit the number of "
+        "blocks, let each thread loop until the end of the data.",
         array.name(), end, verb,
         at_line(largest.file, largest.line,
                 "this launch has " + support::counted(blocks_in(*largest.launch), "block")),

@@ -73,11 +73,11 @@ Cost require_product(Product<T> multiply, Shape shape) {
   return cost;
 }
 
-/// Each step must also meet the marks of those before it, but only its own are worth a note.
+/// Each step must also meet the targets of those before it, but only its own are worth a note.
 enum class Step { this_one, earlier };
 
-inline void require_mark(const Cost& cost, Step step, const Mark& mark) {
-  if (step == Step::this_one || misses(cost, mark)) require_mark(cost, mark);
+inline void require_mark(const Cost& cost, Step step, const Mark& target) {
+  if (step == Step::this_one || misses(cost, target)) require_mark(cost, target);
 }
 
 /// The sm_86 SASS of the kernel that did the most work.
@@ -98,7 +98,7 @@ inline void require_hidden_loads(const Cost& cost, const std::string& arithmetic
   }
   const std::string figure =
       fmt::format("{} {} can run while a load is under way", flight->work, arithmetic);
-  REQUIRE_OR_SAY(flight->work >= at_least, "{}; the mark is at least {}.\n{}\n{}\n{}", figure,
+  REQUIRE_OR_SAY(flight->work >= at_least, "{}; the target is at least {}.\n{}\n{}\n{}", figure,
                  at_least, at_instruction(flight->load, "asks for the data"),
                  flight->wait ? at_instruction(*flight->wait, "waits for it") : "", advice);
   note(figure);

@@ -25,7 +25,7 @@ std::uint64_t threads_in_block(const Launch& launch) {
   return std::uint64_t{launch.block[0]} * launch.block[1] * launch.block[2];
 }
 
-// Registers and shared memory are left out: they are for the marks on occupancy to judge.
+// Registers and shared memory are left out: they are for the targets on occupancy to judge.
 double blocks_that_fit(const Launch& launch) {
   const std::uint64_t warps = (threads_in_block(launch) + 31) / 32;
   const int by_warps = gpu_attribute(cudaDevAttrMaxThreadsPerMultiProcessor) / 32 / int(warps);
@@ -93,7 +93,7 @@ Durations durations_of(const Launch& launch, double unfinished_factor) {
   return durations;
 }
 
-std::string explain_narrow_spread(const Observation& run, double data_bytes, const Spread& mark) {
+std::string explain_narrow_spread(const Observation& run, double data_bytes, const Spread& target) {
   const std::vector<Call> launches = kernels_run(run);
   const double factor = work_to_come(launches, data_bytes);
   const Call slowest = std::ranges::max(launches, {}, [&](const Call& call) {
@@ -105,8 +105,8 @@ std::string explain_narrow_spread(const Observation& run, double data_bytes, con
       at_line(slowest.file, slowest.line,
               fmt::format("this launch has {} of {}", support::counted(blocks, "block"),
                           support::counted(threads, "thread")));
-  const bool too_small = static_cast<double>(blocks) < mark.blocks ||
-                         static_cast<double>(blocks * threads) < mark.threads;
+  const bool too_small = static_cast<double>(blocks) < target.blocks ||
+                         static_cast<double>(blocks * threads) < target.threads;
   if (too_small) {
     return fmt::format(
         "{}\nA block runs on one multiprocessor, and this GPU has {}. Each of them needs several "
@@ -116,8 +116,7 @@ std::string explain_narrow_spread(const Observation& run, double data_bytes, con
   if (threads < 32) return launch + "\nA GPU runs threads 32 at a time. Make the blocks larger.";
   return launch +
          "\nThe grid is large enough, but a few of its threads do most of the work while the "
-         "others "
-         "stand idle. Give each thread an equal share.";
+         "others stand idle. Give each thread an equal share.";
 }
 
 }  // namespace
@@ -140,20 +139,20 @@ void require_spread(const Observation& run, double data_bytes, Spread at_least) 
   reject_library_code(run);
   const double share = std::min(1.0, 1.0 * gpu_attribute(cudaDevAttrMultiProcessorCount) /
                                          binary::default_gpu().multiprocessors);
-  const Spread mark{std::floor(share * at_least.blocks), std::floor(share * at_least.threads)};
+  const Spread target{std::floor(share * at_least.blocks), std::floor(share * at_least.threads)};
   const Spread spread = spread_of(run, data_bytes);
   if (spread.blocks == 0) fail("The kernels load and store nothing.");
   const auto blocks = static_cast<std::size_t>(std::llround(spread.blocks));
   const auto threads = static_cast<std::size_t>(std::llround(spread.threads));
-  if (static_cast<double>(blocks) < mark.blocks) {
-    fail(fmt::format("In effect the work is done by {}; the mark is {} or more.\n{}",
-                     support::counted(blocks, "block"), mark.blocks,
-                     explain_narrow_spread(run, data_bytes, mark)));
+  if (static_cast<double>(blocks) < target.blocks) {
+    fail(fmt::format("In effect the work is done by {}; the target is {} or more.\n{}",
+                     support::counted(blocks, "block"), target.blocks,
+                     explain_narrow_spread(run, data_bytes, target)));
   }
-  if (static_cast<double>(threads) < mark.threads) {
-    fail(fmt::format("In effect the work is done by {} at a time; the mark is {} or more.\n{}",
-                     support::counted(threads, "thread"), mark.threads,
-                     explain_narrow_spread(run, data_bytes, mark)));
+  if (static_cast<double>(threads) < target.threads) {
+    fail(fmt::format("In effect the work is done by {} at a time; the target is {} or more.\n{}",
+                     support::counted(threads, "thread"), target.threads,
+                     explain_narrow_spread(run, data_bytes, target)));
   }
 }
 

@@ -56,11 +56,11 @@ std::string draw_threads(const cudart::Launch& launch) {
   if (!is_recorded(launch)) return {};
   enum class Part { idle, inside, outside };
   constexpr std::size_t most_blocks = 12;
-  const std::size_t per_mark = (volume(launch.block) + 7) / 8;
+  const std::size_t per_cell = (volume(launch.block) + 7) / 8;
   std::map<std::pair<std::size_t, std::size_t>, Part> parts;
   std::optional<std::size_t> culprit;
   for (const auto& touch : launch.profile.touches) {
-    Part& part = parts[{touch.block, touch.thread / per_mark}];
+    Part& part = parts[{touch.block, touch.thread / per_cell}];
     part = std::max(part, touch.out_of_bounds ? Part::outside : Part::inside);
     if (touch.out_of_bounds) culprit = std::min<std::size_t>(culprit.value_or(-1), touch.block);
   }
@@ -75,14 +75,14 @@ std::string draw_threads(const cudart::Launch& launch) {
     if ((block - start) % per_row == 0) text += block == start ? "" : "\n";
     text += fmt::format("{}block {:>{}} ", (block - start) % per_row == 0 ? " " : "  ",
                         position(block, launch.grid), width);
-    for (std::size_t mark = 0; mark * per_mark < volume(launch.block); ++mark) {
-      const Part part = parts[{block, mark}];
+    for (std::size_t cell = 0; cell * per_cell < volume(launch.block); ++cell) {
+      const Part part = parts[{block, cell}];
       text += part == Part::outside ? "x" : part == Part::inside ? "█" : "·";
     }
   }
   if (end - start < blocks) text += fmt::format("\n and {} other blocks", blocks - (end - start));
-  return text + fmt::format("\n █ in bounds  x out of bounds  · idle  ({} a mark)",
-                            support::counted(per_mark, "thread"));
+  return text + fmt::format("\n █ in bounds  x out of bounds  · idle  ({} in each cell)",
+                            support::counted(per_cell, "thread"));
 }
 
 std::string draw_writers(const cudart::Launch& launch, const std::string& name, const void* buffer,

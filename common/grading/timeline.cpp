@@ -12,7 +12,7 @@ constexpr std::size_t timeline_width = 56;
 constexpr std::size_t most_streams = 8;
 
 // Nothing for work that takes no time, such as recording an event.
-char work_mark(const cudart::Call& call) {
+char symbol_for(const cudart::Call& call) {
   if (call.result != 0 || call.captured || call.end_us <= call.start_us) return 0;
   if (call.work == cudart::Work::kernel) return 'K';
   if (call.work == cudart::Work::memset) return '=';
@@ -29,7 +29,7 @@ std::string draw_timeline(const std::vector<cudart::Call>& calls) {
   double start = HUGE_VAL;
   double end = 0;
   for (const auto& call : calls) {
-    if (work_mark(call) == 0) continue;
+    if (symbol_for(call) == 0) continue;
     work.push_back(&call);
     if (std::ranges::count(streams, call.stream) == 0) streams.push_back(call.stream);
     start = std::min(start, call.start_us);
@@ -48,7 +48,7 @@ std::string draw_timeline(const std::vector<cudart::Call>& calls) {
       if (call->stream != streams[i]) continue;
       const std::size_t first = std::min(column(call->start_us), timeline_width - 1);
       const std::size_t length = std::max(column(call->end_us), first + 1) - first;
-      row.replace(first, length, length, work_mark(*call));
+      row.replace(first, length, length, symbol_for(*call));
     }
     text +=
         fmt::format("  {:<9} {}\n",

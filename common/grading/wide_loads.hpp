@@ -1,5 +1,5 @@
 /// @file
-/// The mark on keeping 16 bytes in flight for each thread.
+/// The target for keeping 16 bytes in flight for each thread.
 #pragma once
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 /// @file
-/// The marks that the two lessons on matrix products share.
+/// The targets that the two lessons on matrix products share.
 #pragma once
 
 #include "grading/product.hpp"
@@ -7,7 +7,7 @@
 
 namespace course::grading {
 
-/// Whole tiles of any likely size, so that the marks do not count work at the edges.
+/// Whole tiles of any likely size, so that the targets do not count work at the edges.
 inline constexpr Shape marked{.m = 256, .n = 256, .k = 64};
 
 inline constexpr int longest_side = 32768;
