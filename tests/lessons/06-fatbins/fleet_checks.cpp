@@ -157,7 +157,9 @@ class FleetBuild {
       entry_.reject(word + " changes the source. Give only the flags that choose architectures.");
     }
     if (word.ends_with("native")) {
-      entry_.reject("`native` means the GPU of the machine that builds. Name the fleet's own.");
+      entry_.reject(
+          "`native` means the GPU of the machine that builds. Name the architectures of "
+          "the fleet's GPUs.");
     }
   }
 
@@ -218,7 +220,8 @@ TEST_CASE_METHOD(Check, "old_code: __CUDA_ARCH__ is 750 on an H100, without JIT"
   const FleetBuild build = which_for("old_code");
   if (const int architecture = build.run(h100).architecture; architecture != 750) {
     build.entry().reject(fmt::format(
-        "On the H100 __CUDA_ARCH__ is {}. It names the virtual architecture, not the GPU.",
+        "On the H100 __CUDA_ARCH__ is {}, and should be 750. It names the virtual architecture, "
+        "which is the arch= half of -gencode, and not the GPU.",
         architecture));
   }
   build.require_serves({h100});

@@ -1,4 +1,4 @@
-// The answer sheet, marked against the libraries of the installed toolkit.
+// The answer sheet, compared with the libraries of the installed toolkit.
 #include <algorithm>
 #include <set>
 
@@ -60,16 +60,22 @@ TEST_CASE_METHOD(Check, "dissecting libcudadevrt.a", "[library]") {
 
   auto cubins = library.names(binary::ImageKind::cubin);
   std::erase_if(cubins, [](const std::string& name) { return !name.starts_with("sm_8"); });
-  require_names("cubins_for_8", cubins,
-                "Those are not its 8.x cubins. Try cuobjdump -lelf." + where);
-  require_names("ptx", library.names(binary::ImageKind::ptx),
-                "That is not its PTX. -lelf leaves PTX out: try -lptx." + where);
+  require_names(
+      "cubins_for_8", cubins,
+      "Those are not the library's cubins of major version 8. `cuobjdump -lelf` lists all "
+      "of its cubins." +
+          where);
+  require_names(
+      "ptx", library.names(binary::ImageKind::ptx),
+      "That is not the library's PTX. cuobjdump -lelf leaves PTX out: try -lptx." + where);
   const int future = binary::find_gpu("future")->architecture.number;
   for (const auto& [key, gpu] : {std::pair{"runs_on_85", 85}, {"runs_on_future", future}}) {
     const auto chosen = binary::select_image(library.fatbins.at(0), {gpu});
-    require_names(key, {chosen.image ? chosen.image->name() : "none"},
-                  "The driver would choose another. It takes the newest cubin of the same major "
-                  "version that is not too new, and failing that the newest PTX that is not.");
+    require_names(
+        key, {chosen.image ? chosen.image->name() : "none"},
+        "The driver would choose another image. It takes the newest cubin that has the "
+        "GPU's major version and is not newer than the GPU. If there is none, it takes the "
+        "newest PTX that is not newer than the GPU.");
   }
   SUCCEED();
 }
