@@ -33,7 +33,8 @@ TEST_CASE_METHOD(Check, "read_clock rises from one read to the next",
   const DeviceBuffer buffer(poisoned<long long>(9));
   stamp(buffer.data(), 9);
   const auto stamps = buffer.read();
-  REQUIRE_OR_SAY(stamps.front() != 0 || stamps.back() != 0, "read_clock always gives 0.");
+  REQUIRE_OR_SAY(stamps.front() != 0 || stamps.back() != 0,
+                 "read_clock always gives 0. Move %clock64 into a variable, and return that.");
   REQUIRE_OR_SAY(stamps.front() != stamps.back(),
                  "Nine reads of the clock in a loop all gave the same value.\n"
                  "The compiler read it once, before the loop: an asm statement with the same "
@@ -47,7 +48,8 @@ TEST_CASE_METHOD(Check, "read_clock rises from one read to the next",
 TEST_CASE_METHOD(Check, "it is your read of %clock64, and CS2R in SASS", "[clock-code]") {
   REQUIRE_OR_SAY(mentions(listing_of("stamp_kernel", "compute_75"), "%clock64"),
                  "The PTX of stamp_kernel never reads %clock64.\n"
-                 "Inside asm it is written %%clock64. %clock has only 32 bits, and soon wraps.");
+                 "Inside an asm statement, write it as %%clock64. The shorter %clock will not do: "
+                 "it has only 32 bits, and soon overflows.");
   const auto reads_clock = [](const AsmStatement& statement) {
     return statement.is_own() && support::contains(statement.text, "%clock64");
   };
@@ -111,7 +113,8 @@ TEST_CASE_METHOD(Check, "add_with_carry carries into the high half",
     highs[i] += lows[i] < amounts[i] ? 1 : 0;
   }
   REQUIRE_THAT(low.read(), EqualTo(lows).named("low"));
-  show_on_failure([] { return "The low halves are right. When one wraps round, high gains 1."; });
+  show_on_failure(
+      [] { return "The low halves are right. When the addition to low overflows, high gains 1."; });
   REQUIRE_THAT(high.read(), EqualTo(highs).named("high"));
 }
 
