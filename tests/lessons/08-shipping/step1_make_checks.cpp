@@ -51,8 +51,9 @@ fs::path build_profile(const std::string& profile) {
               "make PROFILE=" + profile);
 }
 
-// Host flags leave no certain mark on a program, so nvcc is asked how it calls the host's compiler.
-// Returns the last flag that starts with `prefix`, since that one counts, for each source.
+// Host flags leave no certain trace in a program, so nvcc is asked how it calls the host's
+// compiler. Returns the last flag that starts with `prefix`, since that one counts, for each
+// source.
 Words host_flags(const std::string& profile, std::string_view prefix) {
   Words flags;
   const Built steps = make({"-s", "-i", "PROFILE=" + profile}, only_list_steps);
@@ -81,7 +82,7 @@ void require_fast_and_exact(const std::vector<binary::Image>& images) {
     REQUIRE_OR_SAY(
         image.kind != binary::ImageKind::ptx || !support::contains(image.contents(), ".ftz"),
         "The kernel flushes tiny numbers to zero (.ftz in its PTX).\n"
-        "-use_fast_math changes results, so it is no routine flag for a release.");
+        "-use_fast_math changes results, so leave it out of the release and ci profiles.");
   }
 }
 
@@ -169,7 +170,8 @@ TEST_CASE_METHOD(Check, "dev: debuggable, for the GPU that nvidia-smi reports", 
   require_images(program, with_ptx ? Words{"sm_89", "compute_89"} : Words{"sm_89"},
                  "Here nvidia-smi reported 8.9.");
   REQUIRE_OR_SAY(std::ranges::all_of(images, &binary::Image::debug),
-                 "The kernel has no debug information. -g is for the host; the device's is -G.");
+                 "The kernel has no debug information. -g adds it to host code only. Add -G for "
+                 "device code.");
   for (const std::string& given : host_flags("dev", "-g")) {
     REQUIRE_OR_SAY(!given.empty() && given != "-g0",
                    "The dev profile lacks -g, the host's debug information.");
@@ -195,15 +197,16 @@ TEST_CASE_METHOD(Check, "release: seven cubins, and PTX for the future",
 
 TEST_CASE_METHOD(Check, "ci: the oldest PTX alone", "[ci][step:1]") {
   const fs::path program = build_profile("ci");
-  require_fast_and_exact(require_images(
-      program, {"compute_75"}, "-arch=sm_NN makes a cubin and PTX; -arch=compute_NN, only PTX."));
+  require_fast_and_exact(
+      require_images(program, {"compute_75"},
+                     "-arch=sm_NN makes a cubin and PTX. -arch=compute_NN makes only PTX."));
   require_optimized_host("ci", "-O2");
   for (const char* gpu : {"sm_75", "sm_120"}) {
     require_runs(program, gpu, {{"CUDA_FORCE_PTX_JIT", "1"}});
   }
 }
 
-TEST_CASE_METHOD(Check, "the targets cubin, inspect, size, test-jit and clean",
+TEST_CASE_METHOD(Check, "the make rules cubin, inspect, size, test-jit and clean",
                  "[targets][step:1]") {
   const auto cubin = binary::read_binary(made(make({"cubin"}), "out/brighten.cubin", "make cubin"));
   REQUIRE_OR_SAY(cubin.kind == binary::FileKind::cubin &&

@@ -88,7 +88,8 @@ bool names_any(const std::string& image, std::initializer_list<std::string_view>
 void require_small_base(const docker::Image& shipped) {
   if (support::contains(shipped.base, "devel")) {
     reject_line(shipped.base_line,
-                "this ships the compiler, some gigabytes of it. Use runtime or base.");
+                "this ships the compiler, which takes some gigabytes. Start the last stage from "
+                "a runtime or base image.");
   }
   if (shipped.base == "scratch" ||
       names_any(shipped.base, {"alpine", "busybox", "distroless/static"})) {
