@@ -1,4 +1,4 @@
-// One warp loads 32 floats in three ways. Run it with `course run --profile`.
+// One warp loads floats in four ways. Run it with `course run --profile`.
 #include "course/cuda_check.hpp"
 
 __global__ void strides(const float* in, float* out) {
@@ -6,7 +6,8 @@ __global__ void strides(const float* in, float* out) {
   const float next_door = in[lane];
   const float every_other = in[2 * lane];
   const float far_apart = in[16 * lane];
-  out[lane] = next_door + every_other + far_apart;
+  const float4 four = reinterpret_cast<const float4*>(in)[lane];
+  out[lane] = next_door + every_other + far_apart + four.x + four.y + four.z + four.w;
 }
 
 int main() {

@@ -9,7 +9,7 @@ using namespace course::grading;
 
 namespace {
 
-constexpr int marked_size = (1 << 20) + 3;
+constexpr int measured_size = (1 << 20) + 3;
 
 /// An input and an output that start so many floats into their allocations.
 class Problem {
@@ -62,7 +62,7 @@ using Offsets = std::pair<int, int>;
 
 }  // namespace
 
-TEST_CASE_METHOD(Check, "every size, with its ragged tail", "[sizes][gpu]") {
+TEST_CASE_METHOD(Check, "the output is right at every size", "[sizes][gpu]") {
   const int n = GENERATE(4096, 0, 1, 2, 3, 4, 5, 1023, 1024, 1025, 1026, 4099, 100'003, 3'000'017,
                          from_range(large_sizes));
   CASE("n = {}", n);
@@ -79,9 +79,11 @@ TEST_CASE_METHOD(Check, "pointers into the middle of a buffer", "[unaligned][gpu
 }
 
 TEST_CASE_METHOD(Check, "loads and stores are coalesced", "[sectors]") {
-  require_coalesced(Problem(marked_size).cost(), 1.25,
-                    "The 32 lanes of a warp run this line together. Give them neighbouring "
-                    "addresses.");
+  require_coalesced(
+      Problem(measured_size).cost(), 1.25,
+      "The 32 lanes of a warp run this line together, and memory moves a whole 32-byte "
+      "sector for each place that they touch. Let neighbouring threads use neighbouring "
+      "elements, so that they share sectors.");
   for (const auto& [in, out] : {Offsets{0, 0}, Offsets{1, 1}, Offsets{0, 1}}) {
     if (!begin_case(fmt::format("in + {}, out + {}, n = {}", in, out, thousand_million))) continue;
     require_spread(large_problem(thousand_million, in, out), over_whole_gpu);
@@ -89,12 +91,14 @@ TEST_CASE_METHOD(Check, "loads and stores are coalesced", "[sectors]") {
 }
 
 TEST_CASE_METHOD(Check, "each thread loads 16 bytes at a time", "[wide]") {
-  require_wide_loads(Problem(marked_size).cost(), marked_size,
-                     "A warp of single floats gets 128 bytes from a request. Load a float4.");
+  require_wide_loads(
+      Problem(measured_size).cost(), measured_size,
+      "When each lane loads one float, a request brings the warp only 32 floats. Let "
+      "each lane load a float4, and it brings 128.");
 }
 
 TEST_CASE_METHOD(Check, "also when both pointers start off a boundary", "[wide-unaligned]") {
-  require_wide_loads(Problem(marked_size, 1, 1).cost(), marked_size,
+  require_wide_loads(Problem(measured_size, 1, 1).cost(), measured_size,
                      "Both pointers are one float past a multiple of 16 bytes. After a head of "
                      "three single floats, float4s fit both.");
 }
