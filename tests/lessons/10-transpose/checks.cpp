@@ -88,7 +88,8 @@ TEST_CASE_METHOD(Check, "reads and writes are both coalesced", "[sectors]") {
   const Cost cost = cost_of_transpose();
   require_coalesced(cost, 1.25,
                     "Let threadIdx.x run along a row of `in` as you read, and along a row of `out` "
-                    "as you write. Turn the corner in shared memory.");
+                    "as you write. To do both, put the tile into shared memory row by row, and "
+                    "take it out column by column.");
   CASE("{0} x {0}", largest_square);
   require_spread(large_problem(largest_square, largest_square), over_whole_gpu);
 }
@@ -97,9 +98,11 @@ TEST_CASE_METHOD(Check, "shared memory has few bank conflicts", "[banks]") {
   const Cost cost = cost_of_transpose();
   // Shuffles can turn the corner too, and need no banks.
   if (cost.total.shared_loads.requests == 0) {
-    REQUIRE_OR_SAY(cost.total.global_stores.sectors * 16 <= cost.total.global_stores.bytes &&
-                       cost.total.global_loads.sectors * 16 <= cost.total.global_loads.bytes,
-                   "Nothing is read from shared memory yet.");
+    REQUIRE_OR_SAY(
+        cost.total.global_stores.sectors * 16 <= cost.total.global_stores.bytes &&
+            cost.total.global_loads.sectors * 16 <= cost.total.global_loads.bytes,
+        "Nothing is read from shared memory yet, so there are no bank conflicts to count. "
+        "Pass the tile through a __shared__ array first.");
   }
   require_few_bank_conflicts(cost, 4,
                              "Words that are a multiple of 32 apart share a bank. Give the tile's "
