@@ -14,12 +14,12 @@ using namespace course::grading;
 
 namespace {
 
-constexpr int marked_size = 1 << 20;
-constexpr double per_1024 = marked_size / 1024.0;
+constexpr int measured_size = 1 << 20;
+constexpr double per_1024 = measured_size / 1024.0;
 constexpr double most_atomics = 8;
 constexpr int largest_value = 7;
 constexpr std::array whole_sizes{6'000'011, 40'000'003};
-static_assert(marked_size * largest_value <= 1 << 24);
+static_assert(measured_size * largest_value <= 1 << 24);
 
 class Problem {
  public:
@@ -52,7 +52,7 @@ LargeProblem large_problem(int n) {
 }
 
 Cost cost_of_sum() {
-  const Problem problem(marked_size);
+  const Problem problem(measured_size);
   Cost cost = cost_of([&] { problem.solve(); });
   problem.require_right();
   return cost;
@@ -61,7 +61,7 @@ Cost cost_of_sum() {
 /// A sample cannot tell whether the blocks' sums all reach the total, so these sizes run whole. The
 /// array is mostly zeros, which keeps the total exact.
 void require_right_whole(int n) {
-  if (!is_quick_to_run_whole(cost_of_sum(), 1.0 * n / marked_size)) return;
+  if (!is_quick_to_run_whole(cost_of_sum(), 1.0 * n / measured_size)) return;
   const LargeArray<float> in("in", n);
   double expected = 0;
   for (int i = n - 1; i >= 0; i -= i > n - 64 ? 1 : 509) {
@@ -84,7 +84,9 @@ double idle_lanes(const Counters& c) {
 /// The starter has no idle lane or barrier to count, and has not earned those steps.
 Cost cost_after_step_1() {
   Cost cost = cost_of_sum();
-  REQUIRE_OR_SAY(atomics(cost.total) <= most_atomics * per_1024, "Step 1 comes first.");
+  REQUIRE_OR_SAY(atomics(cost.total) <= most_atomics * per_1024,
+                 "Step 1 comes first: this check needs at most {} atomics per 1024 elements.",
+                 most_atomics);
   return cost;
 }
 
@@ -132,22 +134,26 @@ TEST_CASE_METHOD(Check, "one atomic serves a whole block", "[atomics][step:1]") 
                           "block's values first, and let one thread add the result."});
 }
 
-// Two marks for one point: a tree with barriers meets the first, and is no faster for it.
+// Two targets for one point: a tree with barriers meets the first, and is no faster for it.
 TEST_CASE_METHOD(Check, "warps add with few idle lanes and few barriers", "[shuffles][step:2]") {
   const Cost cost = cost_after_step_1();
   require_mark(cost, {.what = "idle lanes per element",
                       .count = idle_lanes,
-                      .per = marked_size,
+                      .per = measured_size,
                       .at_most = 10,
-                      .advice = "This warp diverges, and an instruction for one lane takes as long "
-                                "as one for all 32. Let whole warps add in a tree, by shuffles."});
-  require_mark(cost, {.what = "waits at a barrier per 1024 elements",
-                      .count = [](const Counters& c) { return c.barriers; },
-                      .per = per_1024,
-                      .at_most = 64,
-                      .advice = "Each warp waits at each barrier. Add within a warp by "
-                                "__shfl_down_sync, and use one barrier to bring the warps' sums "
-                                "together."});
+                      .advice = "Only some lanes of a warp run this line, and an instruction for "
+                                "one lane takes as long as one for all 32. Let whole warps add in "
+                                "a tree, by shuffles."});
+  require_mark(
+      cost,
+      {.what = "waits at a barrier per 1024 elements",
+       .count = [](const Counters& c) { return c.barriers; },
+       .per = per_1024,
+       .at_most = 64,
+       .advice =
+           "Each warp of a block counts one wait at each __syncthreads(). Add within a warp by "
+           "__shfl_down_sync, and use one barrier to bring the warps' sums "
+           "together."});
 }
 
 TEST_CASE_METHOD(Check, "threads add alone before they cooperate", "[work][step:3]") {
@@ -168,20 +174,24 @@ TEST_CASE_METHOD(Check, "threads add alone before they cooperate", "[work][step:
                 .count = [](const Counters& c) { return c.shuffles + c.barriers; },
                 .per = sampled_1024s,
                 .at_most = 32,
-                .advice = "Cooperating costs the same however much each thread brings. Launch "
-                          "fewer blocks, and add in a grid-stride loop first."});
-  require_mark(first, {.what = "global atomics per 1024 elements",
-                       .count = [](const Counters& c) { return c.global_atomics.threads; },
-                       .per = sampled_1024s,
-                       .at_most = 0.75,
-                       .advice = "Now that the loads are quick, the queue for the total holds them "
-                                 "up. Let each atomic bring the sum of more elements."});
+                .advice = "A block runs as many shuffles and barriers for a few elements as for "
+                          "many. Launch fewer blocks, and let each thread first add up many "
+                          "elements in a grid-stride loop."});
+  require_mark(
+      first,
+      {.what = "global atomics per 1024 elements",
+       .count = [](const Counters& c) { return c.global_atomics.threads; },
+       .per = sampled_1024s,
+       .at_most = 0.75,
+       .advice = "Atomics on the total take turns, and now that the loads are quick, "
+                 "that wait holds the kernel up. Let each atomic add the sum of more elements."});
 }
 
 TEST_CASE_METHOD(Check, "each thread loads 16 bytes at a time", "[wide][step:4]") {
-  require_wide_loads(cost_after_step_1(), marked_size,
-                     "A thread that waits for each float has too few bytes in flight. Load a "
-                     "float4, as in lesson 09.");
+  require_wide_loads(
+      cost_after_step_1(), measured_size,
+      "Each load fetches 4 bytes, and the thread waits for it. A float4 load fetches 16 "
+      "bytes for the same wait, as in lesson 09.");
 }
 
 TEST_CASE_METHOD(Check, "embeds sm_86 and compute_75 PTX", "[architectures]") {
