@@ -72,7 +72,8 @@ void require_errors_passed_on(std::string_view exercise, const std::function<cud
       REQUIRE_OR_SAY(
           returned && status == error,
           "{} failed with {}, yet {} {}.\n"
-          "Return the status of a call that fails: its answer was never filled in.",
+          "Return the status of a call that fails, since that call has not filled in its answer. "
+          "Put `if (status != cudaSuccess) return status;` after it.",
           failing.name, cudaGetErrorName(error), exercise,
           returned ? fmt::format("returned {}", cudaGetErrorName(status)) : "ended the program");
     }
@@ -196,7 +197,8 @@ TEST_CASE_METHOD(Check, "the kernel reports the __CUDA_ARCH__ that ran",
                                            binary::Driver::from_environment());
   REQUIRE_OR_SAY(choice.image,
                  "Nothing in the program can run on compute capability {}.{}.\n"
-                 "Add to the list in architectures.txt.",
+                 "Add a line to architectures.txt that gives this GPU code to run. The lesson's "
+                 "section \"Which code runs\" says what fits which GPU.",
                  gpu.major, gpu.minor);
 
   int architecture = -1;
@@ -253,9 +255,14 @@ TEST_CASE_METHOD(Check, "answers.txt says which drivers run a program", "[driver
     if (given != "yes" && given != "no") entry.reject("Answer yes or no.");
     if (given != right) entry.reject(clue);
   };
-  require_answer("runs_on_13_0", "yes", "Must programs be rebuilt after a driver is upgraded?");
+  require_answer(
+      "runs_on_13_0", "yes",
+      "This driver is newer than the toolkit. Do programs stop working when a driver is upgraded?");
   require_answer("runs_on_12_2", "yes",
-                 "The number in nvidia-smi is not a hard ceiling. Compare the major versions.");
-  require_answer("runs_on_11_8", "no", "Each major version of CUDA has an oldest driver.");
+                 "The number in nvidia-smi is not a hard ceiling. Compare the driver's major "
+                 "version, which is the part before the dot, with the toolkit's.");
+  require_answer("runs_on_11_8", "no",
+                 "This driver is older than the toolkit. That works only if both have the same "
+                 "major version, which is the part before the dot.");
   SUCCEED();
 }

@@ -132,7 +132,9 @@ void require_reported(const Steps& steps, const Call& call, cudaError_t error,
   }
   if (carried_on) reject("the error is not checked.\nThe program carries on. " + cure);
   if (steps.ending.exit_status == 0) {
-    reject("the program exits with status 0.\nThat means success. Use EXIT_FAILURE.");
+    reject(
+        "the program exits with status 0.\nThat tells whoever ran it that all went well. Exit with "
+        "EXIT_FAILURE, as CUDA_CHECK does.");
   }
   if (!names_error(steps.ending, error)) {
     reject(
@@ -153,7 +155,8 @@ TEST_CASE_METHOD(Check, "step 1 allocates device memory", "[allocate]") {
   steps.require_sizes_in_bytes(allocations);
   // Writing the sum over one of the inputs is fine.
   steps.require(total_bytes(allocations) >= 2 * vector_bytes,
-                fmt::format("Only {} bytes were allocated.\nWith n = {}, each vector takes {}.",
+                fmt::format("Only {} bytes were allocated.\nWith n = {}, each vector takes {} "
+                            "bytes. Call cudaMalloc for each of a, b and sum.",
                             total_bytes(allocations), elements, vector_bytes));
 }
 
@@ -170,7 +173,7 @@ TEST_CASE_METHOD(Check, "step 2 copies a and b to the device", "[copy-in]") {
                 fmt::format("`{}` was never copied to the device.", has_a ? 'b' : 'a'));
   steps.require(total_bytes(copies) >= 2 * vector_bytes,
                 fmt::format("Only {} bytes were copied to the device.\nWith n = {}, a and b take "
-                            "{} each.",
+                            "{} bytes each. Copy the whole of both.",
                             total_bytes(copies), elements, vector_bytes));
 }
 
@@ -201,7 +204,8 @@ TEST_CASE_METHOD(Check, "step 3 launches a kernel that does the adding", "[launc
                                        course::support::counted(threads, "thread"), elements)));
   steps.require(read >= 2 * vector_bytes && written >= vector_bytes,
                 fmt::format("The kernel does not do the adding.\nIt read {} bytes and wrote {}. "
-                            "Adding {} pairs of floats reads {} and writes {}.",
+                            "Adding {} pairs of floats reads {} bytes and writes {}. Have each "
+                            "thread read its element of a and of b, and write their sum.",
                             read, written, elements, 2 * vector_bytes, vector_bytes));
   if (!steps.ending.returned) return;
   CASE("n = {}", largest_size);
@@ -217,9 +221,11 @@ TEST_CASE_METHOD(Check, "step 4 copies the result back", "[copy-back]") {
   steps.require_sizes_in_bytes(copies);
   const auto launches = steps.seen.launches();
   steps.require(launches.empty() || launches[0].called_us <= copies.back().called_us,
-                at_call(copies.back(), "the result is copied back before the kernel is launched."));
+                at_call(copies.back(),
+                        "the result is copied back before the kernel is launched.\nMove this copy "
+                        "after the launch."));
   steps.require(total_bytes(copies) >= vector_bytes,
-                fmt::format("Only {} bytes were copied back.\nWith n = {}, sum takes {}.",
+                fmt::format("Only {} bytes were copied back.\nWith n = {}, sum takes {} bytes.",
                             total_bytes(copies), elements, vector_bytes));
 }
 
@@ -255,7 +261,9 @@ TEST_CASE_METHOD(Check, "the sums are right", "[sums][gpu]") {
 
   std::vector<float> sum = poisoned<float>(count + 1);
   add_vectors(a.data(), b.data(), sum.data(), n);
-  REQUIRE_OR_SAY(is_poison(&sum.back(), sizeof(float)), "More than n elements were copied to sum.");
+  REQUIRE_OR_SAY(is_poison(&sum.back(), sizeof(float)),
+                 "More than n elements were copied to sum, which has room for only n.\nCopy back n "
+                 "* sizeof(float) bytes.");
   sum.pop_back();
   REQUIRE_THAT(sum, EqualTo(expected).named("sum"));
 }

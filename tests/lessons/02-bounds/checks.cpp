@@ -30,7 +30,8 @@ void require_one_writer_each(const Launch& launch, const float* out) {
     if (owner == writer) continue;
     fail(fmt::format(
         "Two threads wrote element {}.\nThey are thread {} of block {} and thread {} of block {}. "
-        "Each element must belong to one thread.",
+        "Each element must belong to one thread. Check how a thread finds its index, and that a "
+        "loop steps by the number of threads in the whole grid.",
         touch.offset / 4, owner.second, owner.first, writer.second, writer.first));
   }
 }
@@ -49,7 +50,8 @@ void require_work_on_device(const std::vector<Call>& calls, std::size_t count) {
   REQUIRE_OR_SAY(
       read >= bytes && written >= bytes && seen.copies(Direction::device_to_host).empty(),
       "The work was not done by a kernel.\nKernels read {} bytes and wrote {}, and the "
-      "data is {} bytes. It must stay on the device.",
+      "data is {} bytes. Leave it on the device, and have a kernel read each element and write its "
+      "result.",
       read, written, bytes);
 }
 
@@ -67,7 +69,9 @@ std::vector<Call> require_output(const std::vector<float>& input,
     watch_threads();
     seen = observe(call);
     require_no_findings();
-    REQUIRE_OR_SAY(!seen.launches().empty(), "No kernel was launched.");
+    REQUIRE_OR_SAY(
+        !seen.launches().empty(),
+        "No kernel was launched.\nLaunch one on a grid that has a thread for each element.");
   }
   const auto launches = seen.launches();
   const auto output = out.read();
@@ -144,9 +148,13 @@ void require_does_nothing(const Exercise& exercise) {
                  "return before the launch."));
   }
   require_no_findings();
-  REQUIRE_OR_SAY(ending.returned, "It ended the program.\n{}", last_lines(ending.printed));
+  REQUIRE_OR_SAY(ending.returned,
+                 "Your function ended the program when it had no elements to work on. It should "
+                 "just return.\n{}",
+                 last_lines(ending.printed));
   REQUIRE_OR_SAY(is_poison(out.read().data(), sizeof(float)),
-                 "out[0] was written, although there are no elements.");
+                 "out[0] was written, although there are no elements.\nReturn before the launch, "
+                 "or have the guard stop every thread.");
 }
 
 }  // namespace

@@ -111,11 +111,18 @@ void require_kernel_time(const Timed& timed) {
 
 std::string_view bandwidth_clue(double ratio) {
   const double gibi = 1e9 / (1 << 30);
-  if (about(ratio, 1 / 3.0) || about(ratio, 2 / 3.0)) return "Count x, y and out: three arrays.";
-  if (about(ratio, 0.25) || about(ratio, 1 / 12.0)) return "Count bytes, not elements.";
-  if (about(ratio, 1e3) || about(ratio, 1e-3)) return "A second is 1000 milliseconds.";
+  if (about(ratio, 1 / 3.0) || about(ratio, 2 / 3.0)) {
+    return "The kernel reads x and y, and writes out. Count the bytes of all three arrays.";
+  }
+  if (about(ratio, 0.25) || about(ratio, 1 / 12.0)) {
+    return "Count bytes, not elements: a float takes 4 bytes.";
+  }
+  if (about(ratio, 1e3) || about(ratio, 1e-3)) {
+    return "That is off by a factor of 1000. Divide the milliseconds by 1000 to get seconds.";
+  }
   if (about(ratio, gibi)) return "A gigabyte here is 10^9 bytes, not 2^30.";
-  return "Each element is two 4-byte reads and a write. Use double: the bytes may overflow an int.";
+  return "For each element the kernel reads two floats and writes one, each of 4 bytes. Work in "
+         "double, since the number of bytes may not fit in an int.";
 }
 
 // A problem whose arrays are on the device, for try_axpy.
@@ -129,7 +136,8 @@ struct DeviceProblem : Problem {
                         threads_per_block);
     });
     REQUIRE_OR_SAY(outcome.returned,
-                   "try_axpy ended the program. Return the error: CUDA_CHECK would exit.");
+                   "try_axpy ended the program.\nIt must return the error to its caller, so do not "
+                   "use CUDA_CHECK there, which exits.");
     return status;
   }
 

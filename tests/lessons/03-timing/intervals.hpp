@@ -74,7 +74,7 @@ inline std::string fault_between_events(const Call& call, int n) {
                                   call.name.starts_with("cudaFree");
   if (!queues_work && !allocates_or_frees) return {};
   return at_call(call, fmt::format("this {} is between the events, so its time is counted as the "
-                                   "kernel's.",
+                                   "kernel's. Move it before the first event or after the second.",
                                    call.name));
 }
 
@@ -102,7 +102,8 @@ inline Interval interval_of(const std::vector<Call>& calls, std::size_t reading,
   interval.launches = static_cast<int>(launches.size());
 
   if (stop < start) {
-    interval.fault = at_call(calls[reading], "the events are swapped: the earlier one goes first.");
+    interval.fault = at_call(
+        calls[reading], "the events are swapped. Give cudaEventElapsedTime the earlier one first.");
   } else if (launches.empty()) {
     interval.fault = at_call(calls[stop],
                              "no kernel is launched between the two events. Record one before the "

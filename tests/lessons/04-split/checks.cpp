@@ -74,7 +74,9 @@ Observation observe_apply_curve() {
   const DeviceBuffer x(random_floats(300)), y(poisoned<float>(300));
   const Observation run = observe([&] { apply_curve(x.data(), y.data(), 300); });
   require_no_findings();
-  REQUIRE_OR_SAY(!run.launches().empty(), "apply_curve launches no kernel.");
+  REQUIRE_OR_SAY(!run.launches().empty(),
+                 "apply_curve launches no kernel.\nLaunch curve_kernel with cudaLaunchKernel, as "
+                 "read_coefficients launches its kernel.");
   return run;
 }
 
@@ -126,7 +128,9 @@ TEST_CASE_METHOD(Check, "the host finds the coefficients on the device", "[addre
                                  "declare the array in host.cpp, and find it from there.");
   }
   float* address = coefficients_on_device();
-  REQUIRE_OR_SAY(address != nullptr, "coefficients_on_device returned a null pointer.");
+  REQUIRE_OR_SAY(address != nullptr,
+                 "coefficients_on_device returned a null pointer.\nDeclare the array with extern, "
+                 "and ask cudaGetSymbolAddress for its address on the device.");
   cudaPointerAttributes attributes{};
   REQUIRE(cudaPointerGetAttributes(&attributes, address) == cudaSuccess);
   REQUIRE_OR_SAY(attributes.type == cudaMemoryTypeDevice,

@@ -86,10 +86,12 @@ TEST_CASE_METHOD(Check, "build.sh builds the program, with its kernels, for sm_8
                  build_advice(output));
   const auto program = built.folder / "curve";
   REQUIRE_OR_SAY(std::filesystem::is_regular_file(program),
-                 "build.sh made no program called curve.");
-  REQUIRE_OR_SAY(support::read_file(program).starts_with("\177ELF") &&
-                     binary::read_binary(program).kind == binary::FileKind::executable,
-                 "curve is not a linked program.");
+                 "build.sh made no program called curve.\nIts last command must link the four "
+                 "objects, with -o curve.");
+  REQUIRE_OR_SAY(
+      support::read_file(program).starts_with("\177ELF") &&
+          binary::read_binary(program).kind == binary::FileKind::executable,
+      "curve is not a linked program.\nLeave -c and -dlink out of the command that makes it.");
   require_host_code_from_host_compiler(program);
 
   if (std::ranges::any_of(binary::read_binary(program).fatbins, has_linked_kernels)) return;

@@ -165,8 +165,9 @@ TEST_CASE_METHOD(Check, "a kernel does the work", "[launch]") {
                    "The pixels were copied to the host. Blend them on the GPU, in the kernel.");
     for (const Call& call : launches) launches_blend |= call.launch->kernel == "blend";
   }
-  REQUIRE_OR_SAY(launches_blend,
-                 "No kernel called blend was launched. Cure that kernel, and keep its name.");
+  REQUIRE_OR_SAY(
+      launches_blend,
+      "No kernel called blend was launched. Make your changes in that kernel, and keep its name.");
 }
 
 TEST_CASE_METHOD(Check, "SASS: FFMA, and no double precision", "[double]") {
@@ -174,9 +175,11 @@ TEST_CASE_METHOD(Check, "SASS: FFMA, and no double precision", "[double]") {
   CASE("{}", image);
   const auto sass = launched_sass(image, blend_with_every_count_of_channels());
   forbid(sass, image, is_double, "this line computes in double precision",
-         "Most GPUs do that 32 or 64 times more slowly. Which value here is not a float?");
+         "Most GPUs do that 32 or 64 times more slowly. One double makes the whole expression "
+         "double. Which value on this line is not a float?");
   REQUIRE_OR_SAY(any_has(sass, "FFMA"),
-                 "The {} SASS has no FFMA. Write a * b + c plainly, and the compiler fuses it.",
+                 "The {} SASS has no FFMA, the instruction that multiplies and adds floats in one "
+                 "step. Write a * b + c plainly, and the compiler will use it.",
                  image);
 }
 
@@ -185,7 +188,8 @@ TEST_CASE_METHOD(Check, "SASS: no local memory", "[local]") {
   CASE("{}", image);
   forbid(launched_sass(image, blend_with_every_count_of_channels()), image, is_local,
          "these values live in local memory",
-         "Registers cannot be indexed. Which array has an index that is not a constant?");
+         "An array stays in registers only if the compiler knows each index. Which array has an "
+         "index that is known only when the kernel runs?");
 }
 
 TEST_CASE_METHOD(Check, "SASS: a pixel moves in one 128-bit access", "[wide]") {
@@ -196,7 +200,8 @@ TEST_CASE_METHOD(Check, "SASS: a pixel moves in one 128-bit access", "[wide]") {
     if (!blending.splits_a_pixel()) continue;
     forbid(launched_sass(image, {blending}), image, is_narrow,
            "this moves less than a pixel at a time",
-           "A 128-bit access needs a whole pixel, at an address known to be a multiple of 16.");
+           "To move 16 bytes in one instruction, the code must copy a whole pixel, and the pixel's "
+           "type must promise an address that is a multiple of 16.");
   }
   const auto sass = launched_sass(image, blendings);
   REQUIRE_OR_SAY(any_has(sass, "LDG.128") && any_has(sass, "STG.128"),

@@ -1,4 +1,4 @@
-// The answer sheet, marked against the learner's own binary and toolkit.
+// The answer sheet, checked against the learner's own binary and toolkit.
 #include <algorithm>
 #include <charconv>
 #include <set>
@@ -147,7 +147,9 @@ TEST_CASE_METHOD(Check, "reading PTX: the kernel's name and its load", "[read-pt
     return i.mnemonic() == course::support::first_word(load.value);
   };
   if (std::ranges::none_of(ptx_loads(), is_that_load)) {
-    load.reject("Your kernel's PTX has no such load from global memory.");
+    load.reject(
+        "Your kernel's PTX has no such load from global memory. Look in it for a line that starts "
+        "with ld.global, and copy that line's first word.");
   }
   SUCCEED();
 }
@@ -179,7 +181,9 @@ TEST_CASE_METHOD(Check, "reading SASS: the bounds guard", "[read-guard]") {
   std::erase_if(guards, [&](const Guard& guard) { return guard.compare != address_in(compare); });
   if (guards.empty()) reject_address(compare, sass, "That does not compare i with n.");
   if (std::ranges::find(guards, address_in(act), &Guard::act) == guards.end()) {
-    reject_address(act, sass, "Find the first instruction under the predicate that the guard set.");
+    reject_address(act, sass,
+                   "Find the first instruction that runs under the predicate which the guard sets. "
+                   "It starts with @ and the predicate's name, such as @P0.");
   }
   SUCCEED();
 }
