@@ -73,6 +73,7 @@ std::vector<Page> outline() {
   }
   add_generated_tables(pages);
   for (const auto& lesson : cli::all_lessons()) add_lesson(lesson, pages);
+  pages.push_back(page_from("manual-changelog", cli::course_root() / "CHANGELOG.md", manual_part));
   pages.push_back({.id = "manual-reference",
                    .markdown = "# The C++ reference\n\nThe [reference](reference/files.html) lists "
                                "the headers of the simulator, the grader and the tools, with every "

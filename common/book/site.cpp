@@ -105,6 +105,7 @@ class Site {
   // A picture is copied as it is, and anything else as text that a browser will show.
   [[nodiscard]] std::string publish(const fs::path& file) const {
     std::string address = "files/" + support::replace_all(from_root(file), "/", "-");
+    address = support::replace_all(address, ".md", "-md");  // mdBook would link to a page.
     constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
     std::string content;
     if (file.extension() != ".svg" && file.extension() != ".png") {

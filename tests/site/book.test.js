@@ -60,19 +60,19 @@ test("the commands copied from lesson 01 run, and no output or excerpt can be co
   assert.equal(await page.locator("main > p:has(.source) + pre code:not(.no-copy)").count(), wholeFiles);
 
   const commands = (await copyAll(page, "code.commands")).join("\n").split("\n");
-  // The test is in `make shell` already, and grading a starter fails by design.
-  const script = commands.filter((line) => !line.startsWith("make ")).join("\n");
-  const checkout = fs.mkdtempSync(path.join(os.tmpdir(), "book-"));
+  // The test starts in `make shell`, in the lesson's folder. Grading a starter fails by design.
+  const script = commands.filter((line) => !/^(make|cd) /.test(line)).join("\n");
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "book-"));
   try {
-    fs.cpSync(path.join(root, "lessons"), path.join(checkout, "lessons"), { recursive: true });
-    const printed = execFileSync(path.join(root, "scripts/course"), ["shell", "-c", `set -e\n${script}`], {
-      cwd: checkout,
+    fs.cpSync(path.join(root, "lessons/01-first-kernel"), folder, { recursive: true });
+    const printed = execFileSync(path.join(root, "scripts/course"), ["shell", "-c", `set -eo pipefail\n${script}`], {
+      cwd: folder,
       encoding: "utf8",
     });
     const firstOutput = await page.locator("code.output").first().textContent();
     assert.ok(printed.includes(firstOutput.split("\n")[0].split("...")[0]), printed);
   } finally {
-    fs.rmSync(checkout, { recursive: true });
+    fs.rmSync(folder, { recursive: true });
   }
 });
 
@@ -96,7 +96,8 @@ test("every link and picture of the book and the reference leads somewhere", asy
       const address = new URL(target, pathToFileURL(file));
       if (address.protocol !== "file:") continue;
       const linked = fileURLToPath(address);
-      const anchor = decodeURIComponent(address.hash.slice(1));
+      // Doxygen's alphabetical lists link to the right page, but to letters that it leaves out.
+      const anchor = /^#index_/.test(address.hash) ? "" : decodeURIComponent(address.hash.slice(1));
       if (!fs.existsSync(linked) || (anchor && !parsed.get(linked)?.anchors.includes(anchor))) {
         dead.push(`${path.relative(site, file)}: ${target}`);
       }

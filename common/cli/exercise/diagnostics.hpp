@@ -10,7 +10,7 @@
 
 namespace course::cli {
 
-/// The compiler's first error, with its place written as `folder/file:line:`.
+/// The compiler's first error, with its place written as `folder/name.cu:9:`.
 std::string first_compile_error(const std::string& output, const Answer& answer);
 
 /// Whether ptxas refused a line of PTX, for which only an asm statement can be at fault.

@@ -10,7 +10,7 @@
 
 namespace course::cli {
 
-/// A message for each of the first few lines with such a slip, which begins `file:line:`. The
+/// A message for each of the first few lines with such a slip, which begins `name.cu:9:`. The
 /// file's name tells its language. Answer sheets have none, since as_ascii() reads those.
 std::vector<std::string> describe_strays(const std::string& file, std::string_view text);
 
