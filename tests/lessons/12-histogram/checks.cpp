@@ -12,7 +12,7 @@ using namespace course::grading;
 namespace {
 
 constexpr std::size_t bin_count = 256;
-constexpr int marked_size = 1 << 22;
+constexpr int measured_size = 1 << 22;
 constexpr int whole_size = 19'000'013;
 
 using Data = std::vector<std::uint8_t>;
@@ -82,15 +82,17 @@ void check_counts_in_sample(int n) {
   }
   // A thread may fetch a little more than it counts.
   const double read = count.data.count_touched({.calls = {launches.back()}}, Access::read);
-  REQUIRE_OR_SAY(count.bins[0] >= 0.75 * read,
-                 "A sample of the blocks read {:.0f} bytes that were all 0, and added {:.0f} to "
-                 "bins[0].\nIs a counter too narrow for so many?",
-                 read, count.bins[0]);
+  REQUIRE_OR_SAY(
+      count.bins[0] >= 0.75 * read,
+      "A sample of the blocks read {:.0f} bytes that were all 0, and added {:.0f} to "
+      "bins[0].\nIs a counter too narrow for so many? Keep every count in a whole `unsigned`.",
+      read, count.bins[0]);
 }
 
 /// A sample cannot tell whether every byte is counted, so one large size runs whole.
 void check_counts_whole(int n) {
-  if (!is_quick_to_run_whole(cost_of_counting(Data(marked_size)), 1.0 * n / marked_size)) return;
+  if (!is_quick_to_run_whole(cost_of_counting(Data(measured_size)), 1.0 * n / measured_size))
+    return;
   const LargeArray<std::uint8_t> data("data", n);
   std::vector<unsigned> expected(bin_count);
   expected[0] = n;
@@ -140,16 +142,18 @@ TEST_CASE_METHOD(Check, "counts are right when every byte is the same", "[one-va
 }
 
 TEST_CASE_METHOD(Check, "skewed data needs few global atomics", "[skewed]") {
-  require_few_updates(cost_of_counting(skewed_data(marked_size)), marked_size, 64,
-                      "Atomics on one address take turns. Count in shared memory, and add each of "
-                      "the block's bins to `bins` once.");
+  require_few_updates(cost_of_counting(skewed_data(measured_size)), measured_size, 64,
+                      "Atomics on one address take turns, and here nine bytes in ten go to the "
+                      "same bin. Let each block count into bins of its own in shared memory, and "
+                      "add each of those to `bins` once, at the end.");
 }
 
-TEST_CASE_METHOD(Check, "so does evenly spread data", "[even]") {
+TEST_CASE_METHOD(Check, "evenly spread data needs few global atomics", "[even]") {
   const std::string advice =
-      "A block's merge costs 256 atomics, however few bytes it counted. Give each block more "
-      "bytes.";
-  require_few_updates(cost_of_counting(even_data(marked_size)), marked_size, 64, advice);
+      "Adding a block's own bins to `bins` costs up to 256 global atomics, however few bytes the "
+      "block has counted. Give each block more bytes: launch fewer blocks, and let each thread "
+      "loop.";
+  require_few_updates(cost_of_counting(even_data(measured_size)), measured_size, 64, advice);
 
   CASE("n = {}", thousand_million);
   const LargeCount count(thousand_million);
@@ -165,13 +169,14 @@ TEST_CASE_METHOD(Check, "so does evenly spread data", "[even]") {
 }
 
 TEST_CASE_METHOD(Check, "loads are wide and coalesced", "[loads]") {
-  const Cost cost = cost_of_counting(even_data(marked_size));
+  const Cost cost = cost_of_counting(even_data(measured_size));
   require_mark(cost, {.what = "load requests per 1024 bytes",
                       .count = [](const Counters& c) { return c.global_loads.requests; },
-                      .per = marked_size / 1024.0,
+                      .per = measured_size / 1024.0,
                       .at_most = 12,
-                      .advice = "A warp that loads single bytes gets 32 bytes from a request. Load "
-                                "a uint4, and take it apart with shifts."});
+                      .advice = "A request is one load by one warp, and brings only 32 bytes if "
+                                "each thread loads a single byte. Let each thread load a uint4, "
+                                "which is 16 bytes, and take it apart with shifts."});
   require_coalesced(cost, 1.25, "Let neighbouring threads load neighbouring words.");
 }
 
