@@ -16,7 +16,7 @@ using namespace course::grading;
 
 namespace {
 
-constexpr int marked_size = 1 << 18;
+constexpr int measured_size = 1 << 18;
 
 class Problem {
  public:
@@ -66,7 +66,7 @@ void require_bytes_moved(Cost cost, double at_most, const std::string& advice) {
     if (call.work == course::cudart::Work::copy) copied += 2.0 * static_cast<double>(call.bytes);
     if (call.work == course::cudart::Work::memset) copied += static_cast<double>(call.bytes);
   }
-  const int copied_each = static_cast<int>(copied / marked_size);
+  const int copied_each = static_cast<int>(copied / measured_size);
   REQUIRE_OR_SAY(copied_each < at_most, "Copies and memsets alone move {} bytes per element.\n{}",
                  copied_each, advice);
   require_mark(cost, {.what = copied_each == 0
@@ -79,7 +79,7 @@ void require_bytes_moved(Cost cost, double at_most, const std::string& advice) {
                             return c.global_loads.bytes + c.global_stores.bytes +
                                    c.global_atomics.bytes;
                           },
-                      .per = marked_size,
+                      .per = measured_size,
                       .at_most = at_most - copied_each,
                       .advice = advice});
 }
@@ -90,13 +90,14 @@ std::uint64_t require_tiles(const Problem& problem, const Cost& cost, std::uint6
   std::optional<std::uint64_t> smallest;
   for (const Call& call : cost.run.launches()) {
     // A launch that only fetches a few elements, such as the last of each tile, has no tiles.
-    if (call.launch->profile.total.global_loads.bytes < marked_size) continue;
+    if (call.launch->profile.total.global_loads.bytes < measured_size) continue;
     const auto tile = tile_size_of(*call.launch, problem.in());
     if (tile) smallest = std::min(*tile, smallest.value_or(*tile));
   }
-  REQUIRE_OR_SAY(smallest.has_value(), "No kernel reads `in`.");
+  REQUIRE_OR_SAY(smallest.has_value(),
+                 "No kernel reads the whole of `in`, so the size of a tile cannot be measured.");
   REQUIRE_OR_SAY(*smallest >= at_least,
-                 "A block scans {} elements at a time; the mark is {} or more.\n{}", *smallest,
+                 "A block scans {} elements at a time; the target is {} or more.\n{}", *smallest,
                  at_least, advice);
   return *smallest;
 }
@@ -108,9 +109,8 @@ void require_no_chain(int tile_size) {
     const auto tiles = look_backs_of(*call.launch, problem.in(), problem.out());
     const auto silent = std::ranges::count_if(tiles, &LookBack::looked_before_publishing);
     constexpr auto chain =
-        "That is a chain: each tile is held up by all the tiles before it, one trip to memory "
-        "after "
-        "another.";
+        "That is a chain: no tile can finish until the one before it has, so the tiles finish one "
+        "at a time.";
     REQUIRE_OR_SAY(
         silent == 0,
         "{} of {} blocks wait for another block before they publish anything.\n{} Publish "
@@ -143,9 +143,9 @@ void require_any_order_of_blocks(int tile_size) {
       if (block.ending != course::sim::SampledBlock::Ending::waiting) continue;
       fail(fmt::format(
           "Block {} waits for a block that has not started.\n{}\nCUDA does not promise to start "
-          "blocks in order, and a GPU that is full of waiting blocks starts no more. Do not take "
-          "tile "
-          "blockIdx.x: draw a ticket with atomicAdd.",
+          "blocks in order, and a GPU that is full of waiting blocks starts no more. Do not let "
+          "blockIdx.x choose the tile. Draw a ticket with atomicAdd on a counter, and take the "
+          "tile of that number.",
           block.index, at_line(block.waits_at.file, block.waits_at.line, "it waits here")));
     }
   }
@@ -274,44 +274,47 @@ TEST_CASE_METHOD(Check, "totals are right over many tiles, whatever they sum to"
 }
 
 TEST_CASE_METHOD(Check, "each element is read twice and written twice at most", "[tiles][step:1]") {
-  const Cost cost = Problem(marked_size).cost();
+  const Cost cost = Problem(measured_size).cost();
   require_bytes_moved(cost, 20,
-                      "Every pass over the array costs 8 bytes or more. Scan a tile within one "
-                      "block, and let only the tiles' sums travel between blocks.");
+                      "Each kernel that reads and writes the whole array moves at least 8 bytes "
+                      "per element. Let each block scan one tile of the array by itself, so that "
+                      "only the tiles' sums have to pass between blocks.");
   CASE("n = {}", thousand_million);
   require_spread(LargeScan(thousand_million).problem, over_whole_gpu);
 }
 
 TEST_CASE_METHOD(Check, "tiles are large, and their loads are coalesced", "[large-tiles][step:2]") {
-  const Problem problem(marked_size);
+  const Problem problem(measured_size);
   const Cost cost = problem.cost();
-  require_tiles(problem, cost, 2048,
-                "A thread with one element has few bytes in flight, and a whole warp's scan to pay "
-                "for. Give each thread several int4s.");
+  require_tiles(
+      problem, cost, 2048,
+      "A thread with one element waits for a load of only 4 bytes, and then makes five shuffles "
+      "for that one element. Give each thread several int4s, and load them all before using any.");
   require_coalesced(cost, 1.25, "Let neighbouring lanes hold neighbouring int4s.");
 }
 
 TEST_CASE_METHOD(Check, "each element is written once", "[write-once][step:3]") {
-  const Problem problem(marked_size);
+  const Problem problem(measured_size);
   const Cost cost = problem.cost();
-  require_bytes_moved(cost, 14,
-                      "The first kernel only has to find each tile's sum. Leave the scan, and the "
-                      "write to `out`, to the last.");
+  require_bytes_moved(
+      cost, 14,
+      "The first kernel only has to find each tile's sum, and need not write to `out`. Let the "
+      "last kernel scan its tile of `in`, add the sum of the earlier tiles, and write the result.");
   require_tiles(problem, cost, 2048,
                 "Step 2 comes first: until then, moving fewer bytes saves no time.");
 }
 
 TEST_CASE_METHOD(Check, "each element is read once, and tiles form no chain",
                  "[look-back][step:4]") {
-  const Problem problem(marked_size);
+  const Problem problem(measured_size);
   const Cost cost = problem.cost();
   require_bytes_moved(cost, 10,
                       "Keep the tile in registers while its block learns the sum of all earlier "
                       "tiles. That takes one kernel, in which blocks talk to each other.");
   const std::uint64_t tile = require_tiles(
       problem, cost, 4096,
-      "Each tile waits for one look-back. With small tiles, that costs more than reading "
-      "them twice.");
+      "Each tile waits for one look-back, whatever its size. With small tiles, those waits cost "
+      "more time than reading the array once saves. Give each thread more elements.");
   require_no_chain(static_cast<int>(tile));
   require_right_with_stragglers(static_cast<int>(tile));
   require_all_flags_cleared(static_cast<int>(tile));
