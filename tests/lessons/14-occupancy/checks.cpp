@@ -173,13 +173,15 @@ void require_no_local_memory(const Cost& cost, int items, const std::string& ite
            .count =
                [](const Counters& c) { return c.local_loads.threads + c.local_stores.threads; },
            .per = 1.0 * items,
-           .advice = "A register has no address. Every index into the array must be a constant "
-                     "once the loops are unrolled."});
+           .advice =
+               "An instruction cannot choose a register at run time, so an array stays in "
+               "registers only if every index into it is a constant once the loops are unrolled. "
+               "Visit every element in a loop of fixed length, under #pragma unroll."});
     }
     REQUIRE_OR_SAY(lines.empty(),
                    "{} has {} registers and spills to {} bytes of local memory.\n{}It needs more "
-                   "registers than its launch bounds leave. Allow it more, or keep fewer values "
-                   "at a time.",
+                   "registers than its launch bounds leave. Loosen the bounds if the size of a "
+                   "block allows it, or let each thread keep fewer values at a time.",
                    launch.kernel, resources.registers, resources.local_bytes, lines);
     note(fmt::format("{} registers, no local memory", resources.registers));
   }
@@ -202,7 +204,7 @@ void require_occupancy(const Launch& launch) {
   REQUIRE(cudaOccMaxActiveBlocksPerMultiprocessor(&fit, &gpu, &kernel, &state, threads,
                                                   launch.dynamic_shared_bytes) == CUDA_OCC_SUCCESS);
 
-  constexpr int mark = 32;
+  constexpr int target = 32;
   const int warps_per_block = (threads + 31) / 32;
   const int warps = fit.activeBlocksPerMultiprocessor * warps_per_block;
   const int room = device.maxThreadsPerMultiProcessor / 32;
@@ -211,10 +213,11 @@ void require_occupancy(const Launch& launch) {
                        blocks == fit.activeBlocksPerMultiprocessor ? "  <- the limit" : "");
   };
   REQUIRE_OR_SAY(
-      warps >= mark,
-      "A multiprocessor holds {} of {} warps; the mark is at least {}.\n  {}{}\n{}{}{}{}"
-      "Put more warps in each block, or use less of what sets the limit.",
-      warps, room, mark, std::string(warps, '#'), std::string(room - warps, '.'),
+      warps >= target,
+      "A multiprocessor holds {} of {} warps; the target is at least {}.\n  {}{}\n{}{}{}{}"
+      "Each # is a warp, and each dot is room for one that goes unused. Put more warps in each "
+      "block, or use less of what sets the limit.",
+      warps, room, target, std::string(warps, '#'), std::string(room - warps, '.'),
       allows(fmt::format("Shared memory, {} bytes a block",
                          resources.shared_bytes + launch.dynamic_shared_bytes),
              std::min(fit.blockLimitSharedMem, 999)),
@@ -224,10 +227,10 @@ void require_occupancy(const Launch& launch) {
 
   const auto blocks = static_cast<double>(volume(launch.grid));
   const double launched = blocks * warps_per_block / device.multiProcessorCount;
-  REQUIRE_OR_SAY(launched >= mark,
+  REQUIRE_OR_SAY(launched >= target,
                  "A grid of {} blocks gives each of the {} multiprocessors only {:.1f} warps; the "
-                 "mark is at least {}. There is room for {} blocks at once.",
-                 blocks, device.multiProcessorCount, launched, mark,
+                 "target is at least {}. There is room for {} blocks at once.",
+                 blocks, device.multiProcessorCount, launched, target,
                  device.multiProcessorCount * fit.activeBlocksPerMultiprocessor);
   note(fmt::format("{} of {} warps on each multiprocessor", warps, room));
 }
@@ -282,14 +285,17 @@ TEST_CASE_METHOD(Check, "launch bounds allow blocks of 1024 threads", "[bounds][
   for (const Call& call : require_gravity(50, 32).run.launches()) {
     const auto resources = resources_of(call.launch->symbol, "sm_86");
     const int bound = resources.max_threads_per_block.value_or(0);
-    REQUIRE_OR_SAY(bound != 0,
-                   "{} has no __launch_bounds__, so the compiler takes as many registers as it "
-                   "likes: {} today. A block of 1024 threads cannot start with more than 64.",
-                   call.launch->kernel, resources.registers);
-    REQUIRE_OR_SAY(bound >= 1024,
-                   "The bounds of {} promise at most {} threads in a block, and a launch with more "
-                   "fails. The caller may ask for 1024.",
-                   call.launch->kernel, bound);
+    REQUIRE_OR_SAY(
+        bound != 0,
+        "{} has no __launch_bounds__, so the compiler takes as many registers as it "
+        "likes: {} today. A block of 1024 threads cannot start with more than 64 for each thread. "
+        "Write __launch_bounds__ before the kernel's name, with the size of the largest block.",
+        call.launch->kernel, resources.registers);
+    REQUIRE_OR_SAY(
+        bound >= 1024,
+        "The bounds of {} promise at most {} threads in a block, and a launch with more "
+        "fails. The caller may ask for 1024, so raise the first number of __launch_bounds__.",
+        call.launch->kernel, bound);
   }
   require_block_size(require_gravity(50, 1024), 1024);
 }
@@ -309,7 +315,7 @@ TEST_CASE_METHOD(Check, "lookup finds every key", "[lookup][step:3][gpu]") {
   }
 }
 
-TEST_CASE_METHOD(Check, "two thirds of the warp slots are used",
+TEST_CASE_METHOD(Check, "at least two thirds of the warp slots are used",
                  "[occupancy][step:3][on:sm_86][on:sm_90]") {
   const LargeProblem large = large_lookup(thousand_million);
   if (!on_sm_86()) {
