@@ -235,13 +235,18 @@ std::string why_no_overlap(const Calls& calls, const Schedule& schedule) {
   for (const Call& call : calls) {
     if (!is_work(call)) continue;
     if (call.stream == nullptr && size_of(call) > 0.01 * schedule.sizes[stage_of(call)]) {
-      return at_call(call, "this goes to the default stream, which takes turns with all others");
+      return at_call(call,
+                     "this goes to the default stream, which takes turns with the other streams; "
+                     "name a stream of your own");
     }
     streams.insert(call.stream);
   }
-  if (streams.size() == 1) return "All the work is in one stream, and a stream keeps its order.";
-  return "Nothing overlaps the first copy in or the last copy out, so use more chunks. Check too "
-         "that no chunk waits for an event of another.";
+  if (streams.size() == 1)
+    return "All the work is in one stream, and a stream runs one thing after another. Share the "
+           "chunks out among several streams.";
+  return "Nothing can run beside the first chunk's copy in or the last chunk's copy out, so use "
+         "more chunks to make those short. Also check that no chunk waits for an event that "
+         "follows another chunk's work.";
 }
 
 void require_all_destroyed(const Calls& calls) {
@@ -263,8 +268,10 @@ void require_all_destroyed(const Calls& calls) {
       ++alive;
     }
     if (made != nullptr && alive > 0) {
-      fail(at_call(*made, fmt::format("every call of your function leaves {} of these; use {}",
-                                      alive, destroy)));
+      fail(at_call(
+          *made,
+          fmt::format("every call of your function leaves {} of these behind; free each with {}",
+                      alive, destroy)));
     }
   }
 }
@@ -294,17 +301,19 @@ TEST_CASE_METHOD(Check, "copies and kernels are free to overlap", "[overlap][ste
   const Calls calls = require_evaluate(n, 2);
   const Schedule schedule(calls);
   REQUIRE_OR_SAY(std::min(schedule.sizes[0], schedule.sizes[2]) >= n * sizeof(float),
-                 "x must be copied to the device, and y back from it.");
+                 "Fewer than n values were copied in one of the two directions. Copy all of x to "
+                 "the device, and all of y back from it.");
   const double share = 100 * schedule.length / 3;
   REQUIRE_OR_SAY(share <= 60,
                  "At best this takes {:.0f}% as long as the three stages one after another; the "
-                 "mark is at most 60%.\n{}{}",
+                 "target is at most 60%.\n{}{}",
                  share, schedule.draw(calls), why_no_overlap(calls, schedule));
   const auto chunks = std::ranges::count_if(calls, is_kernel);
-  REQUIRE_OR_SAY(chunks <= 128,
-                 "{} values were cut into {} chunks; the mark is at most 128. Each copy and launch "
-                 "has a fixed cost, so use fewer chunks.",
-                 n, chunks);
+  REQUIRE_OR_SAY(
+      chunks <= 128,
+      "{} values were cut into {} chunks; the target is at most 128. Each copy and launch "
+      "has a fixed cost, so use fewer chunks.",
+      n, chunks);
   note(fmt::format("{} chunks, at best {:.0f}% of the time with no overlap", chunks, share));
 }
 
@@ -329,7 +338,7 @@ TEST_CASE_METHOD(Check, "diffuse is right, and no wait is missing", "[diffuse][s
 
 TEST_CASE_METHOD(Check, "a graph launches many kernels with each call", "[graph][step:2]") {
   constexpr int rounds = 1000;
-  constexpr int mark = 250;
+  constexpr int target = 250;
   const Calls calls = require_diffuse(64, rounds);
   std::map<std::pair<std::string, int>, std::vector<const Call*>> lines;
   int total = 0;
@@ -353,19 +362,22 @@ TEST_CASE_METHOD(Check, "a graph launches many kernels with each call", "[graph]
                                              : "launches";
     costs += at_call(call, fmt::format("{} {}", made.size(), what)) + "\n";
   }
-  REQUIRE_OR_SAY(total <= mark,
-                 "{} rounds take {} launches, captures and waits; the mark is at most {}.\n{}"
+  REQUIRE_OR_SAY(total <= target,
+                 "{} rounds take {} launches, captures and waits; the target is at most {}.\n{}"
                  "Capture a few dozen rounds once, and launch that graph many times.",
-                 rounds, total, mark, costs);
+                 rounds, total, target, costs);
   std::uint64_t in_graphs = 0;
   std::uint64_t outside = 0;
   for (const Call& call : calls) {
     if (is_kernel(call))
       (call.graph_node ? in_graphs : outside) += call.launch->profile.total.instructions;
   }
-  REQUIRE_OR_SAY(in_graphs > 0, "No kernel was launched by a graph.");
+  REQUIRE_OR_SAY(
+      in_graphs > 0,
+      "No kernel was launched by a graph. Capture some rounds, and run them with cudaGraphLaunch.");
   REQUIRE_OR_SAY(in_graphs > outside,
-                 "Most of the work is done by kernels that no graph launches.");
+                 "Most of the work is done by kernels that no graph launches. Launch directly only "
+                 "the rounds that are left over after the last whole graph.");
   note(fmt::format("{} launches, captures and waits for {} kernels", total,
                    std::ranges::count_if(calls, is_kernel)));
 }
