@@ -24,23 +24,24 @@ void require_few_spills(const Cost& cost) {
   const std::size_t spills = sass.count("LDL") + sass.count("STL");
   REQUIRE_OR_SAY(
       10 * spills <= sass.count("FFMA"),
-      "The SASS has {} LDL and STL for {} FFMA; the mark is at most one for every ten.\n{}"
+      "The SASS has {} LDL and STL for {} FFMA; the target is at most one for every ten.\n{}"
       "The sums do not fit in the registers that the kernel is allowed. Give each thread "
       "fewer, or loosen the launch bounds, as in lesson 14.",
       spills, sass.count("FFMA"), lines_with(sass, {"LDL", "STL"}));
 }
 
 void require_global_reuse(const Cost& cost, Step step) {
-  Mark mark{.what = "floats loaded from global memory per multiply-add",
-            .count = [](const Counters& c) { return c.global_loads.bytes / 4.0; },
-            .per = marked.multiply_adds(),
-            .at_most = 0.125,
-            .advice =
-                "A block with a tile of T x T needs 2 / T, if it loads each value once and "
-                "then reads it from shared memory."};
+  Mark target{.what = "floats loaded from global memory per multiply-add",
+              .count = [](const Counters& c) { return c.global_loads.bytes / 4.0; },
+              .per = marked.multiply_adds(),
+              .at_most = 0.125,
+              .advice =
+                  "Let the block load each value of a slice once, into shared memory, and let its "
+                  "threads read it from there. A tile of T x T then needs 2 / T floats per "
+                  "multiply-add, which is 0.0625 for T = 32."};
   // The counters name the line inside load_one. The SASS also knows who called it.
-  if (misses(cost, mark)) mark.advice.insert(0, lines_with(busiest_sass(cost), {"LDG"}));
-  require_mark(cost, step, mark);
+  if (misses(cost, target)) target.advice.insert(0, lines_with(busiest_sass(cost), {"LDG"}));
+  require_mark(cost, step, target);
 }
 
 void require_register_tiles(const Cost& cost, Step step) {
@@ -49,8 +50,9 @@ void require_register_tiles(const Cost& cost, Step step) {
                 .count = [](const Counters& c) { return c.shared_loads.bytes / 4.0; },
                 .per = marked.multiply_adds(),
                 .at_most = 0.5,
-                .advice = "A thread with R x R sums needs 2 / R, if it reads R values of a "
-                          "and R of b into registers and then forms all their products."});
+                .advice = "Let a thread with R x R sums read R values of a and R of b into "
+                          "registers, and then multiply each by each. It then needs 2 / R floats "
+                          "per multiply-add, which is 0.25 for R = 8."});
   require_mark(cost, Step::earlier,
                {.what = "floats written to local memory per multiply-add",
                 .count = [](const Counters& c) { return c.local_stores.bytes / 4.0; },
@@ -64,9 +66,10 @@ void require_register_tiles(const Cost& cost, Step step) {
 
 void require_wide_loads(const Cost& cost, Step step) {
   require_16_byte_loads(cost, step, "four floats",
-                        "load_four moves four floats with one LDG.E.128.");
+                        "Load from global memory with load_four, which moves four floats with one "
+                        "instruction, LDG.E.128.");
 
-  // ptxas joins neighbouring shared loads by itself, so this mark is on the SASS.
+  // ptxas joins neighbouring shared loads by itself, so this target is on the SASS.
   const auto sass = busiest_sass(cost);
   auto loads = sass.find("LDS");
   std::erase_if(loads, [](const auto& load) { return load.predicate == "@!PT"; });  // Never run
@@ -79,8 +82,9 @@ void require_wide_loads(const Cost& cost, Step step) {
       cause = at_line(line.file, line.line, narrow->mnemonic() + " reads fewer than four floats");
     }
     fail(
-        fmt::format("The SASS has {}; the mark is at most one for every ten.\n{}\nRead four "
-                    "neighbours at once, from an address that is a multiple of 16.",
+        fmt::format("The SASS has {}; the target is at most one for every ten.\n{}\nAn LDS is a "
+                    "load from shared memory. Read four neighbouring floats with each, as "
+                    "copy_four does, from an address that is a multiple of 16.",
                     figure, cause));
   }
   if (step == Step::this_one) note(figure);
@@ -95,7 +99,8 @@ TEST_CASE_METHOD(Check, "matmul_naive is right for any shape", "[naive][step:1][
 
 TEST_CASE_METHOD(Check, "a warp's loads and stores are coalesced", "[sectors][step:1]") {
   require_coalesced(require_product(matmul_naive, {.m = 64, .n = 64, .k = 64}), 1.05,
-                    "Threads that are neighbours in x should have neighbouring columns.");
+                    "The threads of a warp differ in threadIdx.x. Let that choose the column of c, "
+                    "so that they touch neighbouring addresses in b and c.");
   require_whole_gpu(matmul_naive);
 }
 
@@ -106,7 +111,9 @@ TEST_CASE_METHOD(Check, "matmul_shared is right for any shape", "[shared][step:2
 TEST_CASE_METHOD(Check, "a block reuses what it loads", "[global-reuse][step:2]") {
   const Cost cost = require_product(matmul_shared, marked);
   require_global_reuse(cost, Step::this_one);
-  require_few_bank_conflicts(cost, 1.5, "Let threadIdx.x choose the column of a tile.");
+  require_few_bank_conflicts(cost, 1.5,
+                             "Let threadIdx.x choose the column of a shared tile, which is its "
+                             "last index, so that the threads of a warp use different banks.");
   require_whole_gpu(matmul_shared);
 }
 
