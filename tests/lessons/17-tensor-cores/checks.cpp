@@ -31,22 +31,24 @@ void require_tensor_cores(const Cost& cost) {
                  scalar.empty() ? "" : at_instruction(scalar.front(), "does one multiply-add"));
   REQUIRE_OR_SAY(cost.total.matrix_operations >= fragment_products,
                  "The tensor cores ran {} operations, and this product needs at least {}. The rest "
-                 "was done without them.",
+                 "was done without them. Multiply every pair of fragments with wmma::mma_sync.",
                  cost.total.matrix_operations, fragment_products);
 }
 
 void require_fragment_reuse(const Cost& cost, Step step, bool from_shared) {
-  require_mark(cost, step,
-               {.what = "fragments loaded per product of two fragments",
-                .count =
-                    [=](const Counters& c) {
-                      const auto bytes = from_shared ? c.shared_loads : c.global_loads;
-                      return bytes.bytes / fragment_bytes;
-                    },
-                .per = fragment_products,
-                .at_most = 0.75,
-                .advice = "A warp with R x R accumulators needs 2 / R, if it loads R "
-                          "fragments of a and R of b and then forms all their products."});
+  require_mark(
+      cost, step,
+      {.what = "fragments loaded per product of two fragments",
+       .count =
+           [=](const Counters& c) {
+             const auto bytes = from_shared ? c.shared_loads : c.global_loads;
+             return bytes.bytes / fragment_bytes;
+           },
+       .per = fragment_products,
+       .at_most = 0.75,
+       .advice =
+           "Let a warp with R x R accumulators load R fragments of a and R of b, and then multiply "
+           "each by each. It then needs 2 / R loads per product, which is 0.5 for R = 4."});
 }
 
 void require_staging(const Cost& cost, Step step) {
@@ -60,14 +62,15 @@ void require_staging(const Cost& cost, Step step) {
                           "fragments from shared memory."});
   require_16_byte_loads(cost, step, "16 bytes", "Copy eight halves at a time, as one int4.");
   require_fragment_reuse(cost, Step::earlier, true);
-  require_mark(cost, step,
-               {.what = "passes through the banks for every 128 bytes read",
-                .count = [](const Counters& c) { return c.shared_loads.wavefronts; },
-                .per = cost.total.shared_loads.bytes / 128.0,
-                .at_most = 1.25,
-                .advice = "A fragment is read as eight rows of 16 bytes at a time. Those "
-                          "fall in different banks if a row of the slice is an odd number "
-                          "of 16-byte pieces long."});
+  require_mark(
+      cost, step,
+      {.what = "passes through the banks for every 128 bytes read",
+       .count = [](const Counters& c) { return c.shared_loads.wavefronts; },
+       .per = cost.total.shared_loads.bytes / 128.0,
+       .at_most = 1.25,
+       .advice = "A fragment is read from shared memory eight rows at a time, 16 bytes from each. "
+                 "Those fall in different banks if a row of the slice is an odd number of 16-byte "
+                 "pieces long. Choose a `padding` that makes it so."});
 }
 
 }  // namespace
