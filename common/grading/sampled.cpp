@@ -60,6 +60,10 @@ std::uint64_t blocks_in(const Launch& launch) {
   return std::uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2];
 }
 
+std::uint64_t threads_in_block(const Launch& launch) {
+  return std::uint64_t{launch.block[0]} * launch.block[1] * launch.block[2];
+}
+
 std::vector<Call> kernels_run(const Observation& run) {
   std::vector<Call> calls = run.launches();
   std::erase_if(calls, [](const Call& call) { return call.captured || call.result != 0; });
@@ -91,7 +95,7 @@ std::optional<double> most_bytes(const Observation& run, Access access, const vo
     const auto by_each_thread =
         binary::most_bytes_a_thread_stores(exercise_binary(), launch.symbol, launch.image);
     if (!by_each_thread) return std::nullopt;
-    const double threads = 1.0 * launch.block[0] * launch.block[1] * launch.block[2];
+    const auto threads = static_cast<double>(threads_in_block(launch));
     bytes += static_cast<double>(blocks_in(launch) * *by_each_thread) * threads;
   }
   return bytes;

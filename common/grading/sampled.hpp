@@ -18,6 +18,7 @@ namespace course::grading {
 Observation sample_of(const std::function<void()>& code, const sim::Sampling& sampling = {});
 
 std::uint64_t blocks_in(const Launch& launch);
+std::uint64_t threads_in_block(const Launch& launch);
 
 /// The launches whose kernels ran. A launch that a graph captured is not among them, but each
 /// time that the graph ran it is.

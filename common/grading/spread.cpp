@@ -21,10 +21,6 @@ int gpu_attribute(cudaDeviceAttr attribute) {
   return value;
 }
 
-std::uint64_t threads_in_block(const Launch& launch) {
-  return std::uint64_t{launch.block[0]} * launch.block[1] * launch.block[2];
-}
-
 // Registers and shared memory are left out: they are for the targets on occupancy to judge.
 double blocks_that_fit(const Launch& launch) {
   const std::uint64_t warps = (threads_in_block(launch) + 31) / 32;

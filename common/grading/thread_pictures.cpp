@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "grading/pictures.hpp"
+#include "grading/sampled.hpp"
 #include "support/text.hpp"
 
 namespace course::grading {
@@ -15,10 +16,6 @@ constexpr std::size_t most_touches = 65536;
 
 bool is_recorded(const cudart::Launch& launch) {
   return launch.profile.total.instructions > 0 && launch.profile.touches.size() < most_touches;
-}
-
-std::size_t volume(const std::array<unsigned, 3>& size) {
-  return std::size_t{size[0]} * size[1] * size[2];
 }
 
 // "3", or "(1,2)" in two dimensions.
@@ -56,7 +53,7 @@ std::string draw_threads(const cudart::Launch& launch) {
   if (!is_recorded(launch)) return {};
   enum class Part { idle, inside, outside };
   constexpr std::size_t most_blocks = 12;
-  const std::size_t per_cell = (volume(launch.block) + 7) / 8;
+  const std::size_t per_cell = (threads_in_block(launch) + 7) / 8;
   std::map<std::pair<std::size_t, std::size_t>, Part> parts;
   std::optional<std::size_t> culprit;
   for (const auto& touch : launch.profile.touches) {
@@ -65,7 +62,7 @@ std::string draw_threads(const cudart::Launch& launch) {
     if (touch.out_of_bounds) culprit = std::min<std::size_t>(culprit.value_or(-1), touch.block);
   }
 
-  const std::size_t blocks = volume(launch.grid);
+  const std::size_t blocks = blocks_in(launch);
   const std::size_t end = std::min(blocks, std::max(most_blocks, culprit.value_or(0) + 2));
   const std::size_t start = end - std::min(end, most_blocks);
   const std::size_t width = position(end - 1, launch.grid).size();
@@ -75,7 +72,7 @@ std::string draw_threads(const cudart::Launch& launch) {
     if ((block - start) % per_row == 0) text += block == start ? "" : "\n";
     text += fmt::format("{}block {:>{}} ", (block - start) % per_row == 0 ? " " : "  ",
                         position(block, launch.grid), width);
-    for (std::size_t cell = 0; cell * per_cell < volume(launch.block); ++cell) {
+    for (std::size_t cell = 0; cell * per_cell < threads_in_block(launch); ++cell) {
       const Part part = parts[{block, cell}];
       text += part == Part::outside ? "x" : part == Part::inside ? "█" : "·";
     }
@@ -109,8 +106,8 @@ std::string draw_writers(const cudart::Launch& launch, const std::string& name, 
 
   constexpr std::size_t at_each_end = 3;
   std::string text =
-      fmt::format("Who wrote what, with {} of {}:", support::counted(volume(launch.grid), "block"),
-                  support::counted(volume(launch.block), "thread"));
+      fmt::format("Who wrote what, with {} of {}:", support::counted(blocks_in(launch), "block"),
+                  support::counted(threads_in_block(launch), "thread"));
   for (std::size_t i = 0; i < stretches.size(); ++i) {
     if (i == at_each_end && stretches.size() > 2 * at_each_end + 1) {
       text += "\n  ...";

@@ -54,7 +54,7 @@ struct ExerciseResult {
   std::string fingerprint;  ///< Of the answer
   bool partial = false;     ///< Only some checks or cases were asked for
   std::string build_error;
-  std::string warnings;  ///< The compiler's, which cost no marks
+  std::string warnings;  ///< The compiler's, which cost no points
   std::vector<CheckResult> checks;
 
   [[nodiscard]] int score() const;

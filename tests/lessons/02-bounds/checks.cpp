@@ -217,8 +217,8 @@ TEST_CASE_METHOD(Check, "any grid covers any size", "[stride][gpu][step:3]") {
                    "{} threads were launched, but only {} are allowed.\nKeep the grid that the "
                    "caller asks for, and let each thread take several elements.",
                    threads_of(launch), 256 * blocks);
-    REQUIRE_OR_SAY(volume(launch.block) == 256, "The blocks have {} threads, and must have 256.",
-                   volume(launch.block));
+    REQUIRE_OR_SAY(threads_in_block(launch) == 256,
+                   "The blocks have {} threads, and must have 256.", threads_in_block(launch));
   }
   if (on_gpu() || n != 1) return;
   require_does_nothing([](const float* in, float* out) { scale_with_grid(in, out, factor, 0, 1); });

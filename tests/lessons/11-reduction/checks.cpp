@@ -61,7 +61,8 @@ Cost cost_of_sum() {
 /// A sample cannot tell whether the blocks' sums all reach the total, so these sizes run whole. The
 /// array is mostly zeros, which keeps the total exact.
 void require_right_whole(int n) {
-  if (!is_quick_to_run_whole(cost_of_sum(), 1.0 * n / measured_size)) return;
+  static const Cost measured = cost_of_sum();
+  if (!is_quick_to_run_whole(measured, 1.0 * n / measured_size)) return;
   const LargeArray<float> in("in", n);
   double expected = 0;
   for (int i = n - 1; i >= 0; i -= i > n - 64 ? 1 : 509) {

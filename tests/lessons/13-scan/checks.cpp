@@ -248,7 +248,7 @@ void require_right_when_large(int n) {
 }  // namespace
 
 TEST_CASE_METHOD(Check, "totals are right at every size", "[sizes][gpu]") {
-  const int n = GENERATE(32, 0, 1, 2, 3, 33, 255, 257, 1026, 8191, 8192, 8193, 20011);
+  const int n = GENERATE(32, 0, 1, 2, 3, 33, 255, 257, 1025, 1026, 8191, 8192, 8193, 20011);
   CASE("n = {}", n);
   const Problem problem(n);
   problem.solve();

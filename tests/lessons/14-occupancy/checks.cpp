@@ -81,7 +81,7 @@ Cost require_gravity(int n, int threads_per_block) {
 
 void require_block_size(const Cost& cost, unsigned asked) {
   for (const Call& call : cost.run.launches()) {
-    const auto threads = volume(call.launch->block);
+    const auto threads = threads_in_block(*call.launch);
     REQUIRE_OR_SAY(threads == asked, "The caller asked for blocks of {} threads, and got {}.",
                    asked, threads);
   }
@@ -199,7 +199,7 @@ void require_occupancy(const Launch& launch) {
   const cudaOccDeviceProp gpu(device);
   const cudaOccFuncAttributes kernel(attributes);
   const cudaOccDeviceState state;
-  const int threads = static_cast<int>(volume(launch.block));
+  const int threads = static_cast<int>(threads_in_block(launch));
   cudaOccResult fit{};
   REQUIRE(cudaOccMaxActiveBlocksPerMultiprocessor(&fit, &gpu, &kernel, &state, threads,
                                                   launch.dynamic_shared_bytes) == CUDA_OCC_SUCCESS);
@@ -225,7 +225,7 @@ void require_occupancy(const Launch& launch) {
       allows(fmt::format("Warps, {} a block", warps_per_block), fit.blockLimitWarps),
       allows("Slots for blocks", fit.blockLimitBlocks));
 
-  const auto blocks = static_cast<double>(volume(launch.grid));
+  const auto blocks = static_cast<double>(blocks_in(launch));
   const double launched = blocks * warps_per_block / device.multiProcessorCount;
   REQUIRE_OR_SAY(launched >= target,
                  "A grid of {} blocks gives each of the {} multiprocessors only {:.1f} warps; the "
@@ -239,7 +239,7 @@ void require_occupancy(const Launch& launch) {
 
 TEST_CASE_METHOD(Check, "nearest finds the smallest distances", "[nearest][step:1][gpu]") {
   const auto [n, points] = GENERATE(table<int, int>(
-      {{32, 20}, {1, 8}, {255, 9}, {257, 101}, {0, 8}, {5, 6203}, {most_queries, 8}}));
+      {{32, 20}, {1, 8}, {255, 9}, {257, 101}, {0, 8}, {5, 6203}, {33, 4103}, {most_queries, 8}}));
   CASE("n = {}, point_count = {}", n, points);
   if (n < most_queries) {
     require_nearest(n, points);
