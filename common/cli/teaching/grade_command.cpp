@@ -62,11 +62,11 @@ std::string class_table(const std::vector<Marks>& students,
                         student.warnings.empty() ? "" : "  " + style.yellow("attention"));
     text += support::wrap(remarks(student), 10);
   }
-  text += fmt::format("\n{} of {} have full marks.", full_marks,
+  text += fmt::format("\n{} of {} have a full score.", full_marks,
                       support::counted(students.size(), "submission"));
   if (to_look_at > 0) {
     text +=
-        fmt::format(" Look at the {} marked for attention before you use the marks.", to_look_at);
+        fmt::format(" Look at the {} flagged for attention before you use the scores.", to_look_at);
   }
   if (!left_out.empty()) {
     text +=
@@ -215,7 +215,7 @@ class GradeMany : public Command {
       try {
         marks.lessons[lesson] = grade(lessons_[lesson], answers[lesson].answer, options);
       } catch (const support::MachineFault& fault) {
-        throw support::MachineFault(fmt::format("no marks were written. In lesson {} of {}, {}",
+        throw support::MachineFault(fmt::format("no scores were written. In lesson {} of {}, {}",
                                                 lessons_[lesson].id,
                                                 support::printable_line(marks.name), fault.what()));
       }
