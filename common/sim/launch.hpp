@@ -32,6 +32,9 @@ struct Launch {
   Dim3 grid, block;
   std::size_t dynamic_shared_bytes = 0;
   std::span<const std::byte> arguments;  ///< Laid out as Kernel::parameters says.
+  static constexpr std::size_t argument_word_bytes = 4;
+  /// The offsets, in ascending order, of the words in struct arguments that the host has not set.
+  std::vector<std::size_t> unset_argument_words;
   bool cooperative = false;
   LazyLocation launched_at;
 
@@ -85,7 +88,8 @@ struct FootprintRange {
 struct LaunchResult {
   Fault fault = Fault::none;
   std::vector<Finding> findings;  ///< One per mistake, the cause first.
-  std::string output;             ///< From printf, in block order.
+  std::vector<model::Diagnostic> notes;
+  std::string output;  ///< From printf, in block order.
   std::string error_output;
   std::uint64_t warp_instructions = 0;
   std::uint64_t global_bytes = 0;          ///< The bytes read from and written to global memory.

@@ -50,6 +50,13 @@ void give_up(Allocation& allocation) {
   }
 }
 
+/// A program that fills a pitched buffer with all its rows back to back uses it as a plain one.
+void forget_rows_if_packed(Allocation& allocation, std::size_t offset, std::size_t bytes) {
+  if (allocation.rows.has_padding() && offset == 0 && bytes > allocation.rows.width &&
+      bytes == allocation.packed_bytes())
+    allocation.rows = {};
+}
+
 }  // namespace
 
 Memory::Memory() {
@@ -164,6 +171,7 @@ std::vector<Allocation*> Memory::live() const {
 
 void write(Allocation& to, std::size_t offset, const void* from, std::size_t bytes) {
   if (bytes == 0) return;
+  forget_rows_if_packed(to, offset, bytes);
   std::memmove(to.data + offset, from, bytes);
   to.written.mark(offset, bytes);
 }

@@ -36,6 +36,16 @@ enum class MemoryKind : std::uint8_t {
 /// A source line that is looked up only if a finding needs it. May be empty.
 using LazyLocation = std::function<Location()>;
 
+/// The rows of a buffer from cudaMallocPitch or cudaMalloc3D, in bytes. Others have zeros here.
+struct RowLayout {
+  std::size_t width = 0, pitch = 0;
+
+  [[nodiscard]] bool has_padding() const { return width < pitch; }
+  [[nodiscard]] bool is_padding(std::size_t offset) const {
+    return has_padding() && offset % pitch >= width;
+  }
+};
+
 struct Allocation {
   Address address = 0;
   std::size_t bytes = 0;
@@ -46,11 +56,18 @@ struct Allocation {
   bool freed = false;
   bool adopted = false;  ///< `data` belongs to the caller of Memory::adopt.
   WrittenBytes written;
+  RowLayout rows;
 
+  /// The size that a pitched buffer's rows would have without their padding.
+  [[nodiscard]] std::size_t packed_bytes() const { return bytes / rows.pitch * rows.width; }
   [[nodiscard]] bool contains(Address start, std::size_t size) const {
     return start - address <= bytes && size <= bytes - (start - address);
   }
 };
+
+inline bool holds_arguments(const Allocation& allocation) {
+  return allocation.kind == MemoryKind::constant && allocation.name == "arguments";
+}
 
 /// "the 4000-byte buffer allocated at a.cu:12", "the 32-byte __constant__ variable weights".
 std::string describe(const Allocation& allocation);

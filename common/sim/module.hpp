@@ -25,6 +25,7 @@ struct Kernel {
   std::string symbol;  ///< As in the PTX.
   std::string name;    ///< As in the source, without its parameter list.
   std::vector<Parameter> parameters;
+  std::vector<Parameter> struct_parameters;  ///< Those of them that have several members.
   std::size_t parameter_bytes = 0;
   std::size_t static_shared_bytes = 0;
   std::size_t local_bytes = 0;    ///< Of its own frame, before ptxas adds spills.

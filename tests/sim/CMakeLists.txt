@@ -15,6 +15,8 @@ endforeach()
 file(CONFIGURE OUTPUT program_list.inc CONTENT "${list}")
 
 set(flags -w -arch=compute_75 -I. "-I${CMAKE_CURRENT_BINARY_DIR}")
+# As `run` does, so that a member that the host has not set can be seen.
+list(APPEND flags -Xcompiler=-ftrivial-auto-var-init=pattern)
 cuda_test_program(sim optimized SOURCES programs.cu FLAGS ${flags})
 cuda_test_program(sim debug SOURCES programs.cu FLAGS ${flags} -G)
 cuda_test_program(sim endless SOURCES endless.cu FLAGS -arch=compute_75)

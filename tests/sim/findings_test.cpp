@@ -2,6 +2,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <filesystem>
+#include <iterator>
 
 #include "harness/marks.hpp"
 #include "harness/simulation.hpp"
@@ -16,6 +17,7 @@ using namespace course;
 struct Example {
   std::string title, program, kind, output;
   std::vector<std::string> marked;  ///< The lines that a finding may name.
+  bool needs_optimizer = false;
 };
 
 std::string place(const std::filesystem::path& file, std::size_t index) {
@@ -27,8 +29,11 @@ void read_shapes(const std::filesystem::path& file, std::vector<Example>& exampl
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const std::string& line = lines[i];
     if (line.starts_with("namespace ")) {
-      const auto words = support::split(line, ' ');
-      examples.push_back({.title = words[1], .kind = words.back()});
+      auto words = support::split(line, ' ');
+      const bool needs_optimizer = words.back() == "optimized";
+      if (needs_optimizer) words.pop_back();
+      examples.push_back(
+          {.title = words[1], .kind = words.back(), .needs_optimizer = needs_optimizer});
     }
     if (line.starts_with("PROGRAM")) examples.back().program = place(file, i);
     if (const auto marked = marked_place(file, lines, i)) examples.back().marked.push_back(*marked);
@@ -64,7 +69,8 @@ const std::vector<Example>& examples() {
 std::vector<std::pair<Example, Simulation>> run_examples(const std::string& build, bool fixed) {
   std::vector<std::pair<Example, Simulation>> runs;
   for (const Example& example : examples()) {
-    if (fixed || example.kind != "legal") runs.emplace_back(example, Simulation{});
+    const bool shows = example.kind != "legal" && (!example.needs_optimizer || build != "debug");
+    if (fixed || shows) runs.emplace_back(example, Simulation{});
   }
   support::in_parallel(runs.size(), support::core_count(), [&](std::size_t index) {
     auto& [example, run] = runs[index];
@@ -73,15 +79,35 @@ std::vector<std::pair<Example, Simulation>> run_examples(const std::string& buil
   return runs;
 }
 
+/// The run's findings, and its notes about kernels.
+std::vector<model::Diagnostic> diagnostics_of(const Simulation& run) {
+  std::vector<model::Diagnostic> found = run.report.findings;
+  std::ranges::copy_if(run.report.notes, std::back_inserter(found), [](const auto& note) {
+    return note.kind == model::DiagnosticKind::non_finite ||
+           note.kind == model::DiagnosticKind::aliasing;
+  });
+  return found;
+}
+
+/// All that the optimized build of a shape is told about its one mistake.
+std::string words_for(const std::string& title) {
+  const auto example = std::ranges::find(examples(), title, &Example::title);
+  REQUIRE(example != examples().end());
+  const auto found =
+      diagnostics_of(simulate({COURSE_TEST_PROGRAMS "/optimized", example->program}));
+  REQUIRE(found.size() == 1);
+  return found[0].message + "\n" + found[0].detail + "\n" + found[0].cure;
+}
+
 }  // namespace
 
-TEST_CASE("a mistake is one finding of its kind, on a line that is at fault") {
+TEST_CASE("a mistake is one finding or note of its kind, on a line that is at fault") {
   const std::string build = GENERATE("optimized", "debug");
   for (const auto& [example, run] : run_examples(build, false)) {
     INFO(example.title << ", " << build << "\n" << run.err);
-    CHECK(run.code == 1);
-    CHECK(run.report.findings.size() == 1);
-    for (const sim::Finding& finding : run.report.findings) {
+    CHECK(diagnostics_of(run).size() == 1);
+    for (const sim::Finding& finding : diagnostics_of(run)) {
+      CHECK(run.code == (finding.severity() == model::Severity::finding ? 1 : 0));
       CHECK(sim::name(finding.kind) == example.kind);
       CHECK(std::ranges::any_of(finding.locations, [&](const sim::Location& location) {
         return std::ranges::count(example.marked, sim::to_string(location)) > 0;
@@ -90,11 +116,11 @@ TEST_CASE("a mistake is one finding of its kind, on a line that is at fault") {
   }
 }
 
-TEST_CASE("a corrected or legal program gets no finding, and prints what a GPU prints") {
+TEST_CASE("a corrected or legal program gets no finding or note, and prints what a GPU prints") {
   const std::string build = GENERATE("optimized", "debug");
   for (const auto& [example, run] : run_examples(build, true)) {
     INFO(example.title << ", " << build << "\n" << run.err);
-    CHECK(run.report.findings.empty());
+    CHECK(diagnostics_of(run).empty());
     CHECK(run.ok());
     CHECK(run.out == example.output);
   }
@@ -106,4 +132,27 @@ TEST_CASE("a loop that lacks its second barrier is told so, and not to add the f
   REQUIRE(run.report.findings.size() == 1);
   CHECK(support::contains(run.report.findings[0].message, "different warps"));
   CHECK(support::contains(run.report.findings[0].cure, "after the last read"));
+}
+
+TEST_CASE("the words of a finding or a note fit the case") {
+  const auto [title, words] = GENERATE(table<std::string, std::string>({
+      {"index_overflows_int", "overflow of int gives: an index of 2162622464"},
+      {"unsigned_index_wraps", "an index of -1 gives in an unsigned type"},
+      {"element_before_the_first", "The index is below 0"},
+      {"rows_written_by_width", "byte 100 of row 0"},
+      {"rows_read_by_width", "by the pitch"},
+      {"asm_reads_its_output", "\"+r\""},
+      {"asm_writes_its_output_only_sometimes", "\"+r\""},
+      {"member_never_set", "bytes 12 to 15 of argument 1"},
+      {"one_byte_of_a_word_cleared", "Only some of these bytes"},
+      // e^88 is 1.7e38 and e^89 is 4.5e38. The largest float is 3.4e38.
+      {"softmax_without_its_maximum", "the exponential of 89 gives inf in block 0, thread 19"},
+      {"zero_divided_by_zero_after_a_harmless_infinity", "0 / 0 gives NaN"},
+      {"logarithm_of_zero", "the logarithm of 0 gives -inf"},
+      {"logarithm_of_a_negative_double", "the logarithm of -40 gives NaN"},
+      {"float_too_large_for_a_half", "converting 70000 to half"},
+  }));
+  const std::string told = words_for(title);
+  INFO(told);
+  CHECK(support::contains(told, words));
 }

@@ -1,5 +1,8 @@
 // Every test program in one executable, which saves minutes of nvcc. The argument names one.
+#include <cuda_fp16.h>
+
 #include <new>
+#include <type_traits>
 
 #include "shapes/program.cuh"
 

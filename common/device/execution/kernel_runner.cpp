@@ -62,6 +62,23 @@ void explain_work_queued_beside(const std::vector<const Operation*>& others,
       finding.cure;
 }
 
+/// Host code that is compiled with -ftrivial-auto-var-init=pattern, as `run` does, starts each
+/// local variable with bytes of 0xfe. A whole word of those in a struct is a member that was never
+/// set.
+std::vector<std::size_t> unset_words_in(const KernelTask& task) {
+  constexpr std::uint32_t pattern = 0xfefefefe;
+  static_assert(sizeof pattern == sim::Launch::argument_word_bytes);
+  std::vector<std::size_t> offsets;
+  for (const sim::Parameter& parameter : task.kernel.code->struct_parameters) {
+    if (parameter.offset % sizeof pattern != 0) continue;
+    for (std::size_t at = 0; at + sizeof pattern <= parameter.bytes; at += sizeof pattern) {
+      if (std::memcmp(&task.arguments[parameter.offset + at], &pattern, sizeof pattern) == 0)
+        offsets.push_back(parameter.offset + at);
+    }
+  }
+  return offsets;
+}
+
 }  // namespace
 
 sim::Launch KernelRunner::launch_of(const Operation& operation, const KernelTask& task) const {
@@ -72,6 +89,7 @@ sim::Launch KernelRunner::launch_of(const Operation& operation, const KernelTask
   launch.block = task.block;
   launch.dynamic_shared_bytes = task.dynamic_shared_bytes;
   launch.arguments = task.arguments;
+  launch.unset_argument_words = unset_words_in(task);
   launch.cooperative = task.cooperative;
   launch.launched_at = operation.site;
   launch.multiprocessors = gpu.multiprocessors;
@@ -140,12 +158,21 @@ void KernelRunner::take_result(Operation& operation,
       report_.add(std::move(finding));
     }
   }
+  for (model::Diagnostic& note : result.notes) add_note(std::move(note));
   if (result.fault != sim::Fault::none || stop.requested) {
     print_kernel_output(operation);
     end_failed_kernel(operation, result);
   } else if (const std::string remark = support::trim(result.error_output); !remark.empty()) {
     report_.note({model::DiagnosticKind::output_dropped, remark, {operation.site.location()}});
   }
+}
+
+/// A line gets one note of a kind, though its operands differ from launch to launch.
+void KernelRunner::add_note(model::Diagnostic note) {
+  const bool repeats = std::ranges::any_of(report_.notes(), [&](const model::Diagnostic& earlier) {
+    return earlier.kind == note.kind && earlier.locations == note.locations;
+  });
+  if (!repeats) report_.note(std::move(note));
 }
 
 /// Ends the run if the kernel was stopped or is deadlocked. Otherwise sets the sticky error.

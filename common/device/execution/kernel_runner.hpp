@@ -73,6 +73,7 @@ class KernelRunner {
   [[nodiscard]] sim::Launch launch_of(const Operation& operation, const KernelTask& task) const;
   void take_result(Operation& operation, const std::vector<const Operation*>& concurrent,
                    sim::LaunchResult& result);
+  void add_note(model::Diagnostic note);
   void end_failed_kernel(const Operation& operation, const sim::LaunchResult& result);
 
   const Settings& settings_;

@@ -63,7 +63,7 @@ MistakeLog merge_cores(std::deque<Scheduler>& schedulers, LaunchResult& result) 
 }  // namespace
 
 LaunchResult run(const Launch& launch, Memory& memory) {
-  BuiltInObservers built_in(launch);
+  BuiltInObservers built_in(launch, memory);
   std::vector<Observer*> observers = built_in.list();
   observers.insert(observers.end(), launch.observers.begin(), launch.observers.end());
   const bool one_core = std::ranges::any_of(
@@ -77,10 +77,14 @@ LaunchResult run(const Launch& launch, Memory& memory) {
   engine.run(observers, launch.sampling ? &limits : nullptr);
 
   LaunchResult result{.fault = grid.fault()};
-  const MistakeLog mistakes = merge_cores(engine.schedulers(), result);
-  built_in.finish(result);
+  MistakeLog mistakes = merge_cores(engine.schedulers(), result);
+  built_in.finish(result, mistakes);
   result.findings = findings_of(mistakes, launch, result.fault);
-  if (launch.sampling) excuse_missing_data(mistakes, *launch.sampling, result);
+  if (launch.sampling) {
+    excuse_missing_data(mistakes, *launch.sampling, result);
+  } else {
+    result.notes = notes_of(mistakes, launch, !result.findings.empty());
+  }
   if (grid.printed_bytes > max_printed_bytes) result.error_output += describe_flood(launch);
   if (result.fault == Fault::stopped)
     result.error_output += describe_unfinished(launch, unfinished_threads(engine.schedulers()));

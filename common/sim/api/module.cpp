@@ -1,5 +1,7 @@
 #include "sim/module.hpp"
 
+#include <algorithm>
+
 #include "sim/compile/linker.hpp"
 #include "sim/compile/program_builder.hpp"
 #include "sim/ops/opcodes.hpp"
@@ -22,6 +24,8 @@ const Kernel* LoadedModule::kernel(std::string_view symbol) {
     const ptx::Variable& parameter = found->function->variables[index];
     const std::size_t offset = align_up(kernel.parameter_bytes, parameter.alignment);
     kernel.parameters.push_back({offset, parameter.bytes});
+    if (parameter.bytes > std::min<std::size_t>(parameter.alignment, 8))
+      kernel.struct_parameters.push_back(kernel.parameters.back());
     kernel.parameter_bytes = offset + parameter.bytes;
   }
   for (const ptx::Variable& variable : found->function->variables) {

@@ -45,6 +45,26 @@ template <class W>
   pattern.lanes = lanes & inside;
 }
 
+/// The buffer that a bad global address was meant for. That is the nearest one, unless the address
+/// is just what a 32-bit index gives that has wrapped round.
+Allocation* intended_buffer(const Memory& memory, Address address, std::uint32_t bytes) {
+  Allocation* nearest = memory.nearest(address);
+  const auto is_close = [](const Allocation* buffer, Address to) {
+    return buffer != nullptr &&
+           to - buffer->address + unnoticed_global < buffer->bytes + 2 * unnoticed_global;
+  };
+  if (is_close(nearest, address)) return nearest;
+  for (const Address element : {Address{bytes}, Address{1}}) {
+    const Address wrap = element << 32;
+    if (Allocation* large = memory.find(address + wrap);
+        large != nullptr && large->bytes > wrap / 2)
+      return large;
+    Allocation* before = memory.nearest(address - wrap);
+    if (is_close(before, address - wrap) && address - wrap < before->address) return before;
+  }
+  return nearest;
+}
+
 /// The variable that a local address was derived from, within its frame.
 FrameRange local_object(Warp& warp, unsigned lane, Address address) {
   const FrameRange object = warp.program.local_objects[local_address::object(address)];
@@ -175,7 +195,7 @@ void AddressResolver::reject(unsigned lane, Space space) {
       .why = stray, .operation = request_.operation, .address = at, .bytes = request_.bytes};
   std::int64_t unnoticed = 0;
   if (space == Space::global) {
-    if (Allocation* allocation = warp_.core.grid.memory.nearest(at)) {
+    if (Allocation* allocation = intended_buffer(warp_.core.grid.memory, at, request_.bytes)) {
       bad.why = allocation->freed && allocation->contains(at, 1) ? freed : outside;
       bad.place = {Space::global, allocation, nullptr, allocation->bytes};
       bad.offset = static_cast<std::int64_t>(at - allocation->address);

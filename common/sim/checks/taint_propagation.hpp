@@ -6,6 +6,9 @@
 
 namespace course::sim {
 
+/// The label of a tainted register that the instruction is about to use or to store.
+TaintLabel label_at_use(Warp& warp, const Instruction& instruction, Slot slot, unsigned lane);
+
 /// Reports the mistake behind `label`, because this lane of the instruction uses the value.
 void report_taint(Warp& warp, const Instruction& instruction, unsigned lane, TaintLabel label);
 

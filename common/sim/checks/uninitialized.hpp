@@ -21,6 +21,11 @@ inline bool may_be_unwritten(const Region& region) {
 void check_loaded(Warp& warp, const Instruction& instruction, AccessGroup group,
                   std::span<const Slot> results, bool aggregate);
 
+/// Taints `result`, which holds these bytes of the kernel's arguments, if the host has not set
+/// them.
+void check_argument(Warp& warp, Slot result, LaneMask lanes, std::uint32_t offset,
+                    std::uint32_t bytes);
+
 /// Records a store of `values`, which are adjacent elements in memory. Taint follows a value into
 /// shared or local memory. Storing it to global memory is a use, unless it may be padding.
 void note_stored(Warp& warp, const Instruction& instruction, AccessGroup group,

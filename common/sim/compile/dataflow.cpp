@@ -1,6 +1,7 @@
 #include "sim/compile/dataflow.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/compile/operands.hpp"
 
@@ -39,9 +40,12 @@ bool is_checking_atomic(const ptx::Instruction& instruction) {
   });
 }
 
-bool same_base(const ptx::Operand& a, const ptx::Operand& b) {
-  const ptx::Operand &left = a.elements[0], &right = b.elements[0];
+bool same_operand(const ptx::Operand& left, const ptx::Operand& right) {
   return left.kind == right.kind && left.index == right.index && left.name == right.name;
+}
+
+bool same_base(const ptx::Operand& a, const ptx::Operand& b) {
+  return same_operand(a.elements[0], b.elements[0]);
 }
 
 }  // namespace
@@ -66,6 +70,24 @@ Dataflow::Dataflow(const ptx::Function& function)
 
 const ptx::Instruction* Dataflow::definition(std::uint32_t reg) const {
   return writers_[reg].size() == 1 ? writers_[reg][0] : nullptr;
+}
+
+std::vector<const ptx::Instruction*> Dataflow::users(const ptx::Instruction& instruction) const {
+  std::vector<const ptx::Instruction*> found;
+  for_each_result(instruction, [&](std::uint32_t reg) {
+    found.insert(found.end(), readers_[reg].begin(), readers_[reg].end());
+  });
+  return found;
+}
+
+bool Dataflow::is_read_before_written(const ptx::Instruction& writer) const {
+  bool found = false;
+  for_each_result(writer, [&](std::uint32_t reg) {
+    if (writers_[reg].front() != &writer || readers_[reg].empty()) return;
+    const ptx::Instruction* reader = readers_[reg].front();
+    found = found || (reader <= &writer && reader->position == writer.position);
+  });
+  return found;
 }
 
 bool Dataflow::result_is_used(const ptx::Instruction& instruction) const {
@@ -136,6 +158,20 @@ bool Dataflow::precedes_atomic(const ptx::Instruction& load) const {
          });
 }
 
+std::pair<const ptx::Operand*, std::int64_t> Dataflow::base_of(const ptx::Operand& address) const {
+  const ptx::Operand* base = &address.elements[0];
+  std::int64_t offset = address.offset;
+  for (int steps = 0; steps < 4 && base->kind == OperandKind::reg; ++steps) {
+    const ptx::Instruction* sum = definition(base->index);
+    if (sum == nullptr || sum->opcode != "add" || sum->operands.size() != 3 ||
+        sum->operands[2].kind != OperandKind::integer)
+      break;
+    base = &sum->operands[1];
+    offset += static_cast<std::int64_t>(sum->operands[2].bits);
+  }
+  return {base, offset};
+}
+
 bool Dataflow::moves_aggregate(const ptx::Instruction& access) const {
   if (has_modifier(access, {"v2", "v4", "v8"})) return true;
   const ptx::Operand* address = address_operand(access);
@@ -150,8 +186,10 @@ bool Dataflow::moves_aggregate(const ptx::Instruction& access) const {
     // A struct is copied by a run of loads and then a run of stores. In an unrolled loop over an
     // array, loads and stores would alternate.
     const bool adjacent = at == index - 1 || at == index + 1;
-    if (same_base(*address, *beside) && (adjacent || other.position == access.position) &&
-        std::abs(address->offset - beside->offset) <= 16) {
+    const auto [base, offset] = base_of(*address);
+    const auto [other_base, other_offset] = base_of(*beside);
+    if (same_operand(*base, *other_base) && (adjacent || other.position == access.position) &&
+        std::abs(offset - other_offset) <= 16) {
       return true;
     }
   }
@@ -172,7 +210,7 @@ bool Dataflow::clears_field(const ptx::Instruction& instruction) const {
   return from != nullptr && reaches(instruction, stores_back, 4);
 }
 
-std::uint64_t written_arguments(const ptx::Function& function, const Kernel& kernel) {
+ArgumentUses argument_uses(const ptx::Function& function, const Kernel& kernel) {
   constexpr std::uint64_t anything = ~std::uint64_t{0};
   const auto argument_bits = [&](const ptx::Instruction& load) {
     const ptx::Operand& address = *address_operand(load);
@@ -188,7 +226,7 @@ std::uint64_t written_arguments(const ptx::Function& function, const Kernel& ker
 
   // The arguments that each 64-bit register may be derived from.
   std::vector<std::uint64_t> origins(function.registers.size());
-  std::uint64_t written = 0;
+  ArgumentUses uses;
   for (bool changed = true; changed;) {
     changed = false;
     for (const ptx::Instruction& instruction : function.body) {
@@ -207,7 +245,11 @@ std::uint64_t written_arguments(const ptx::Function& function, const Kernel& ker
             is_load && has_modifier(instruction, {"param"}) ? argument_bits(instruction) : anything;
         if (!is_load && !has_modifier(instruction, {"shared", "shared::cta", "local", "param"})) {
           for_each_of(OperandKind::reg, *address,
-                      [&](std::uint32_t reg) { written |= origins[reg]; });
+                      [&](std::uint32_t reg) { uses.written |= origins[reg]; });
+        } else if (has_modifier(instruction, {"nc"})) {
+          for_each_of(OperandKind::reg, *address, [&](std::uint32_t reg) {
+            if (origins[reg] != anything) uses.read_only |= origins[reg];
+          });
         }
       }
       for_each_result(instruction, [&](std::uint32_t reg) {
@@ -219,7 +261,33 @@ std::uint64_t written_arguments(const ptx::Function& function, const Kernel& ker
       });
     }
   }
-  return written;
+  return uses;
+}
+
+std::map<const ptx::Instruction*, std::uint64_t> variables_accessed(
+    const ptx::Function& function,
+    const std::function<std::uint64_t(const ptx::Operand&)>& bit_of) {
+  std::vector<std::uint64_t> origins(function.registers.size());
+  const auto origin_of = [&](const ptx::Operand& operand) {
+    return operand.kind == OperandKind::reg ? origins[operand.index] : bit_of(operand);
+  };
+  std::map<const ptx::Instruction*, std::uint64_t> accessed;
+  for (bool changed = true; std::exchange(changed, false);) {
+    for (const ptx::Instruction& instruction : function.body) {
+      if (const ptx::Operand* address = address_operand(instruction)) {
+        accessed[&instruction] = origin_of(address->elements[0]);
+        continue;
+      }
+      std::uint64_t origin = 0;
+      for (std::size_t index = 1; index < instruction.operands.size(); ++index)
+        origin |= origin_of(instruction.operands[index]);
+      for_each_result(instruction, [&](std::uint32_t reg) {
+        changed = changed || (origin & ~origins[reg]) != 0;
+        origins[reg] |= origin;
+      });
+    }
+  }
+  return accessed;
 }
 
 }  // namespace course::sim

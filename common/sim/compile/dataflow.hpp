@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <vector>
 
 #include "ptx/module.hpp"
@@ -20,6 +21,15 @@ class Dataflow {
 
   /// The instruction that writes a register, if there is exactly one.
   [[nodiscard]] const ptx::Instruction* definition(std::uint32_t reg) const;
+  /// The instructions that write a register, in the order of the text.
+  [[nodiscard]] const std::vector<const ptx::Instruction*>& writers(std::uint32_t reg) const {
+    return writers_[reg];
+  }
+  /// The instructions that read a register that this one writes.
+  [[nodiscard]] std::vector<const ptx::Instruction*> users(
+      const ptx::Instruction& instruction) const;
+  /// Whether it is the first to write a register that its own statement has already read.
+  [[nodiscard]] bool is_read_before_written(const ptx::Instruction& writer) const;
   [[nodiscard]] bool result_is_used(const ptx::Instruction& instruction) const;
 
   /// Whether the compiler may have hoisted this load out of an `if`: it reads a fixed place in a
@@ -38,6 +48,9 @@ class Dataflow {
  private:
   using Test = std::function<bool(const ptx::Instruction&)>;
   [[nodiscard]] bool reaches(const ptx::Instruction& from, const Test& test, int steps) const;
+  /// The base and the offset of an `[address]`, with any literal that was added to the base.
+  [[nodiscard]] std::pair<const ptx::Operand*, std::int64_t> base_of(
+      const ptx::Operand& address) const;
   [[nodiscard]] bool is_fixed(const ptx::Operand& operand, int steps) const;
 
   const ptx::Function& function_;
@@ -45,7 +58,17 @@ class Dataflow {
   std::vector<const ptx::Instruction*> checking_atomics_;
 };
 
-/// Program::written_arguments, for a kernel that calls no function of its own.
-std::uint64_t written_arguments(const ptx::Function& function, const Kernel& kernel);
+/// Program::written_arguments and Program::read_only_arguments, as far as the kernel's own body
+/// shows them.
+struct ArgumentUses {
+  std::uint64_t written = 0, read_only = 0;
+};
+ArgumentUses argument_uses(const ptx::Function& function, const Kernel& kernel);
+
+/// Follows the addresses of variables through arithmetic. `bit_of` gives a variable's operand a bit
+/// of its own, or 0. The result has, for each access, the bits of those that it may be derived
+/// from.
+std::map<const ptx::Instruction*, std::uint64_t> variables_accessed(
+    const ptx::Function& function, const std::function<std::uint64_t(const ptx::Operand&)>& bit_of);
 
 }  // namespace course::sim

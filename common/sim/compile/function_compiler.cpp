@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/checks/non_finite.hpp"
 #include "sim/compile/decoder.hpp"
+#include "sim/compile/operands.hpp"
 #include "sim/program/addresses.hpp"
 #include "sim/program/moves.hpp"
 
@@ -13,14 +15,17 @@ FunctionCompiler::FunctionCompiler(ProgramBuilder& builder, const Symbol& functi
     : builder_(builder),
       symbol_(function),
       routine_(builder.program().routines[builder.routine(*function.function)]),
-      dataflow_(*function.function) {}
+      dataflow_(*function.function),
+      lines_(*function.module, *function.function, dataflow_),
+      float_watch_(*function.module, *function.function, dataflow_) {}
 
 void FunctionCompiler::compile(bool recursive) {
   std::vector<Instruction>& code = program().code;
   routine_.address = builder_.linker().address(symbol_);
   routine_.entry = code.size();
-  site_ = builder_.site(symbol_, function().positions.empty() ? -1 : 0);
+  site_ = builder_.add_site(lines_.site_of(function().positions.empty() ? -1 : 0));
   lay_out_frame();
+  find_shared_names();
   if (function().error)
     return emit_unsupported("PTX that it cannot read (" + *function().error + ")");
 
@@ -63,7 +68,10 @@ void FunctionCompiler::compile_block(const BasicBlock& block, const BasicBlock* 
 void FunctionCompiler::compile_instruction(const ptx::Instruction& instruction) {
   ++weight_;
   // Code that the compiler made up has line 0, and is counted with what comes before it.
-  const std::uint32_t site = builder_.site(symbol_, instruction.position);
+  const bool accesses =
+      address_operand(instruction) != nullptr && !has_modifier(instruction, {"param"});
+  const std::uint32_t site = builder_.add_site(accesses ? lines_.site_of_access(instruction)
+                                                        : lines_.site_of(instruction.position));
   if (program().sites[site].location.line != 0) enter_site(site);
   guard_.reset();
   try {
@@ -74,7 +82,7 @@ void FunctionCompiler::compile_instruction(const ptx::Instruction& instruction) 
       emit(add_wide, {decoder.result(0, ptx::Type::u64)},
            {decoder.source(1, ptx::Type::u64), decoder.constant(object->second, ptx::Type::u64)});
     } else {
-      builder_.instruction_set().decode(decoder);
+      decode_and_watch(decoder);
     }
   } catch (CannotDecode& refusal) {
     if (refusal.what.empty()) {
@@ -83,6 +91,80 @@ void FunctionCompiler::compile_instruction(const ptx::Instruction& instruction) 
     }
     emit_unsupported(std::move(refusal.what));
   }
+}
+
+void FunctionCompiler::decode_and_watch(Decoder& decoder) {
+  const ptx::Instruction& instruction = decoder.instruction();
+  const FloatUse floats = float_watch_.use_of(instruction);
+  const std::vector<Instruction>& code = program().code;
+  const auto type_of = [](FloatFormat format) {
+    return format == FloatFormat::f64   ? ptx::Type::f64
+           : format == FloatFormat::f32 ? ptx::Type::f32
+                                        : ptx::Type::b32;
+  };
+  // These have handlers that test their own results, and never need their operands kept.
+  const bool is_common = floats.operation <= FloatOperation::multiply_add &&
+                         element_bits(floats.makes) > 16 &&
+                         !has_modifier(instruction, {"ftz", "sat", "rz", "rm", "rp"});
+  std::vector<Slot> watched(1);
+  for (const ptx::Operand& operand : floats.operands) {
+    if (is_common) break;
+    const Slot value = watched.emplace_back(decoder.source(operand, type_of(floats.reads)));
+    if (operand.kind != OperandKind::reg || operand.index != instruction.operands[0].index)
+      continue;
+    emit(value.wide ? copy_wide : copy_narrow, {watched.back() = temporary(value)}, {value})
+        .taint_rule = TaintRule::copy;
+  }
+
+  const std::size_t first = code.size();
+  builder_.instruction_set().decode(decoder);
+  annotate(first, instruction, floats);
+  if (floats.operation == FloatOperation::none || is_common || code.size() == first) return;
+  watched[0] = reg(instruction.operands[0].index);
+  Instruction& watch = emit(watch_result, {}, watched);
+  watch.reads = floats.reads;
+  watch.makes = floats.makes;
+  watch.float_operation = floats.operation;
+}
+
+void FunctionCompiler::annotate(std::size_t first, const ptx::Instruction& instruction,
+                                const FloatUse& floats) {
+  if (has_modifier(instruction, {"cas"}) || is_one_of(instruction.opcode, {"mma", "wmma"}))
+    program().uses_whole_words = true;
+  bool has_short_results = false;
+  if (!instruction.operands.empty() && instruction.operands[0].kind != OperandKind::address) {
+    for_each_of(OperandKind::reg, instruction.operands[0], [&](std::uint32_t index) {
+      has_short_results = has_short_results || ptx::size_of(function().registers[index].type) == 2;
+    });
+  }
+  // nvcc's own code guards nothing but branches, and reads a register before its first write only
+  // to carry a value round a loop. With -G it does that with a mov.
+  const bool may_carry = in_loop_ && (!module().debug || instruction.opcode == "mov");
+  const bool needs_old_result =
+      lines_.is_own_code(instruction.position) && dataflow_.result_is_used(instruction) &&
+      (instruction.guard || (!may_carry && dataflow_.is_read_before_written(instruction)));
+  program().needs_old_results |= needs_old_result;
+  const auto names = shared_names_.find(&instruction);
+  const bool has_name = names != shared_names_.end() && std::has_single_bit(names->second);
+  for (Instruction& emitted : std::span(program().code).subspan(first)) {
+    emitted.reads = floats.reads;
+    emitted.makes = floats.makes;
+    // The watch that follows a step of a library function speaks for it.
+    emitted.float_operation =
+        is_library_function(floats.operation) ? FloatOperation::unknown_function : floats.operation;
+    emitted.has_short_results = has_short_results;
+    emitted.is_read_only = instruction.opcode == "ld" && has_modifier(instruction, {"nc"});
+    emitted.needs_old_result = needs_old_result;
+    emitted.shared_name = has_name ? 1 + std::countr_zero(names->second) : 0;
+  }
+}
+
+void FunctionCompiler::find_shared_names() {
+  if (program().extern_shared_names.size() < 2) return;
+  shared_names_ = variables_accessed(function(), [&](const ptx::Operand& operand) {
+    const std::size_t index = builder_.extern_shared_index(variable(operand)).value_or(64);
+    return index < 64 ? std::uint64_t{1} << index : 0;
+  });
 }
 
 // nvcc -G inlines __forceinline__ functions without saying where, so their code is counted with the

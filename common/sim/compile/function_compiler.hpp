@@ -7,9 +7,11 @@
 #include <vector>
 
 #include "sim/compile/dataflow.hpp"
+#include "sim/compile/float_watch.hpp"
 #include "sim/compile/layout.hpp"
 #include "sim/compile/program_builder.hpp"
 #include "sim/compile/register_allocator.hpp"
+#include "sim/compile/source_lines.hpp"
 
 namespace course::sim {
 
@@ -67,6 +69,10 @@ class FunctionCompiler {
   void find_local_objects(std::uint32_t depot);
   void compile_block(const BasicBlock& block, const BasicBlock* next);
   void compile_instruction(const ptx::Instruction& instruction);
+  void decode_and_watch(Decoder& decoder);
+  /// Tells the code from `first` on what the checks need to know of its PTX instruction.
+  void annotate(std::size_t first, const ptx::Instruction& instruction, const FloatUse& floats);
+  void find_shared_names();
   void enter_site(std::uint32_t site);
   void emit_unsupported(std::string what);
 
@@ -74,6 +80,10 @@ class FunctionCompiler {
   Symbol symbol_;
   Routine& routine_;
   Dataflow dataflow_;
+  SourceLines lines_;
+  FloatWatch float_watch_;
+  /// For each access, a bit for each `extern __shared__` array that it may go through.
+  std::map<const ptx::Instruction*, std::uint64_t> shared_names_;
 
   std::vector<Slot> virtuals_;
   std::map<std::pair<std::uint32_t, unsigned>, Slot> registers_;

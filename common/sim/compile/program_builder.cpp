@@ -5,7 +5,6 @@
 
 #include "sim/compile/dataflow.hpp"
 #include "sim/compile/function_compiler.hpp"
-#include "sim/compile/source_lines.hpp"
 #include "sim/program/addresses.hpp"
 
 namespace course::sim {
@@ -32,8 +31,9 @@ std::shared_ptr<const Program> ProgramBuilder::build(const Symbol& entry) {
     FunctionCompiler(*this, function).compile(is_recursive(function.function));
   }
   program_->needs_stack |= program_->routines.back().frame_bytes != 0 || !program_->calls.empty();
-  if (functions_.size() == 1)
-    program_->written_arguments = written_arguments(*entry.function, kernel_);
+  const ArgumentUses uses = argument_uses(*entry.function, kernel_);
+  program_->read_only_arguments = uses.read_only;
+  if (functions_.size() == 1) program_->written_arguments = uses.written;
   for (std::size_t index = 0; index < program_->code.size(); ++index) {
     Instruction& instruction = program_->code[index];
     if (instruction.flow == Flow::call) {
@@ -119,8 +119,10 @@ void ProgramBuilder::place_shared() {
     if (*variable != &reserved_shared()) program_->static_shared_bytes = end;
   }
   if (dynamic.empty()) return;
-  for (const ptx::Variable* variable : dynamic)
+  for (const ptx::Variable* variable : dynamic) {
     end = align_up(end, std::max<std::size_t>(16, variable->alignment));
+    program_->extern_shared_names.push_back(source_name(variable->name));
+  }
   program_->shared.push_back(
       {source_name(dynamic.front()->name), static_cast<std::uint32_t>(end), 0, true});
 }
@@ -129,6 +131,14 @@ std::uint32_t ProgramBuilder::shared_address(const ptx::Variable& variable) cons
   const std::size_t position = std::ranges::find(shared_, &variable) - shared_.begin();
   const std::size_t index = std::min(position, program_->shared.size() - 1);
   return shared_address::make(index, program_->shared[index].offset);
+}
+
+std::optional<std::size_t> ProgramBuilder::extern_shared_index(
+    const ptx::Variable* variable) const {
+  const auto names = std::span(shared_).last(program_->extern_shared_names.size());
+  const auto found = std::ranges::find(names, variable);
+  if (found == names.end()) return std::nullopt;
+  return found - names.begin();
 }
 
 Instruction& ProgramBuilder::append(const std::vector<Slot>& results,
@@ -184,13 +194,12 @@ Slot ProgramBuilder::launch_constant(LaunchConstant wanted) {
   return program_->launch_constants.emplace_back(wanted).slot;
 }
 
-std::uint32_t ProgramBuilder::site(const Symbol& function, int position) {
-  return add_site(site_of(*function.module, *function.function, position));
-}
-
 std::uint32_t ProgramBuilder::add_site(Site found) {
-  const auto [entry, added] =
-      sites_.try_emplace({found.location, found.system, found.library}, program_->sites.size());
+  // Shadow memory has room for few sites, and the main line matters more than the related ones.
+  constexpr std::size_t plenty = 2048;
+  if (program_->sites.size() >= plenty) found.related.clear();
+  const auto [entry, added] = sites_.try_emplace(
+      {found.location, found.system, found.library, found.related}, program_->sites.size());
   if (added) program_->sites.push_back(std::move(found));
   return entry->second;
 }

@@ -42,13 +42,14 @@ class ProgramBuilder {
   Slot lane_constant(const Lanes<std::uint32_t>& values);
   Slot launch_constant(LaunchConstant wanted);
 
-  std::uint32_t site(const Symbol& function, int position);
   std::uint32_t add_site(Site found);
   [[nodiscard]] std::uint32_t routine(const ptx::Function& function) const {
     return routines_.at(&function);
   }
   /// The address in the shared state space.
   [[nodiscard]] std::uint32_t shared_address(const ptx::Variable& variable) const;
+  /// Its index in Program::extern_shared_names, if it is one of those.
+  [[nodiscard]] std::optional<std::size_t> extern_shared_index(const ptx::Variable* variable) const;
 
  private:
   void discover(const Symbol& function);
@@ -69,7 +70,7 @@ class ProgramBuilder {
   std::vector<const ptx::Variable*> shared_;
 
   std::map<std::tuple<std::uint64_t, bool, bool>, Slot> constants_;
-  std::map<std::tuple<Location, bool, bool>, std::uint32_t> sites_;
+  std::map<std::tuple<Location, bool, bool, std::vector<Location>>, std::uint32_t> sites_;
 };
 
 }  // namespace course::sim

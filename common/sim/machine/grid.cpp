@@ -34,8 +34,11 @@ Grid::Grid(const Launch& to_run, Memory& device_memory, bool one_core)
   }
   Shape shape{launch.block, launch.grid, static_cast<std::uint32_t>(launch.dynamic_shared_bytes),
               static_cast<std::uint32_t>(shared_bytes()), launch.multiprocessors};
-  if (program.needs_argument_memory)
+  if (program.needs_argument_memory) {
     shape.arguments = add_temporary(launch.arguments, MemoryKind::constant, "arguments");
+    for (const std::size_t word : launch.unset_argument_words)
+      temporaries_.back()->written.unmark(word, Launch::argument_word_bytes);
+  }
   if (program.needs_grid_workspace && launch.cooperative) {
     shape.grid_workspace =
         add_temporary(std::array<std::byte, 64>{}, MemoryKind::variable, "grid barrier");

@@ -25,8 +25,13 @@ class ObserverList {
   void block_start(const Block& block) const {
     for (Observer* observer : all_) observer->on_block_start(block);
   }
-  void block_end(const Block& block, BlockEnding ending) const {
+  /// An observer may stop needing accesses at the end of a block.
+  void block_end(const Block& block, BlockEnding ending) {
     for (Observer* observer : all_) observer->on_block_end(block, ending);
+    if (!want_accesses_) return;
+    std::erase_if(of_accesses_,
+                  [](const Observer* observer) { return !observer->needs().accesses; });
+    want_accesses_ = !of_accesses_.empty();
   }
   void barrier(const Block& block, unsigned number, std::uint32_t warps) const {
     for (Observer* observer : all_) observer->on_barrier(block, number, warps);

@@ -6,24 +6,30 @@
 #include <vector>
 
 #include "sim/observers/footprint.hpp"
+#include "sim/observers/padding_check.hpp"
 #include "sim/observers/profiler.hpp"
+#include "sim/observers/restrict_check.hpp"
 #include "sim/observers/sample_recorder.hpp"
+#include "sim/observers/shared_layout_check.hpp"
 #include "sim/observers/touch_recorder.hpp"
 
 namespace course::sim {
 
 struct BuiltInObservers {
-  explicit BuiltInObservers(const Launch& launch);
+  BuiltInObservers(const Launch& launch, const Memory& memory);
 
   /// Those that are present.
   std::vector<Observer*> list();
   /// Moves what they have recorded into the result.
-  void finish(LaunchResult& result);
+  void finish(LaunchResult& result, MistakeLog& mistakes);
 
   std::optional<Profiler> profiler;
   std::optional<TouchRecorder> touches;
   std::optional<SampleRecorder> sampler;
   std::optional<FootprintRecorder> footprint;
+  std::optional<RestrictCheck> restricted;
+  std::optional<PaddingCheck> padding;
+  std::optional<SharedLayoutCheck> shared_layout;
 };
 
 }  // namespace course::sim

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "sim/program/floats.hpp"
 #include "sim/program/registers.hpp"
 
 namespace course::sim {
@@ -31,7 +32,8 @@ enum class Flow : std::uint8_t {
 enum class TaintRule : std::uint8_t {
   compute,      ///< Any tainted source taints the results.
   copy,         ///< Like `compute`, but bits are only moved, split or widened, as padding may be.
-  pack,         ///< Joins several sources. The result is tainted only if all are.
+  join,         ///< Puts bytes of several sources side by side. Each byte keeps its own taint.
+  pack,         ///< Sets a bit-field. The result is tainted only if all sources are.
   select,       ///< Sources are (a, b, predicate): only the chosen one counts.
   logical_and,  ///< An untainted false predicate decides the result.
   logical_or,   ///< An untainted true predicate decides the result.
@@ -67,6 +69,17 @@ struct alignas(64) Instruction {
   Flow flow = Flow::next;
   TaintRule taint_rule = TaintRule::compute;
   CounterKind counter = CounterKind::none;
+
+  // What the checks need to know of the PTX instruction that it came from.
+  FloatFormat reads : 3 = FloatFormat::none, makes : 3 = FloatFormat::none;
+  bool has_short_results : 1 = false;  ///< They have 16 bits.
+  bool is_read_only : 1 = false;       ///< It is ld.global.nc.
+  FloatOperation float_operation : 5 = FloatOperation::none;
+  /// It writes an output of an `asm` statement, whose earlier value matters too.
+  bool needs_old_result : 1 = false;
+  /// The array that its address comes from, as 1 plus an index into Program::extern_shared_names.
+  /// It is 0 if that is not known.
+  std::uint8_t shared_name = 0;
 
   [[nodiscard]] const Slot& result(unsigned index = 0) const { return operands[index]; }
   [[nodiscard]] const Slot& source(unsigned index) const { return (operands + results)[index]; }

@@ -21,6 +21,9 @@ struct Site {
   bool library = false;  ///< The code itself is from CUB, Thrust or libcu++.
   /// For a line that makes a call: the site that is blamed for library code inside the call.
   std::uint32_t in_library = 0;
+  /// For an access: other lines where its mistake may have been written. Those are the line that
+  /// its function was inlined at, and the lines of accesses that the optimizer merged with it.
+  std::vector<Location> related;
 };
 
 /// Bytes of a function's frame in local memory.
@@ -99,6 +102,7 @@ struct Program {
   std::uint32_t pattern_cache_entries = 0;
 
   std::vector<SharedVariable> shared;
+  std::vector<std::string> extern_shared_names;  ///< They all stand for the last variable.
   std::uint32_t static_shared_bytes = 0;
   std::vector<FrameRange> local_objects;
 
@@ -111,6 +115,11 @@ struct Program {
   bool needs_stack = false, needs_argument_memory = false, needs_grid_workspace = false;
   /// Bit n is set if a store may use the pointer in bytes 8n to 8n+7 of the arguments.
   std::uint64_t written_arguments = ~std::uint64_t{0};
+  std::uint64_t read_only_arguments = 0;  ///< The same, for the pointers that ld.global.nc uses.
+  /// It has a compare-and-swap or a matrix instruction. Those take whole words, of which a correct
+  /// program may have set only a part.
+  bool uses_whole_words = false;
+  bool needs_old_results = false;  ///< Some instruction has Instruction::needs_old_result.
 };
 
 }  // namespace course::sim

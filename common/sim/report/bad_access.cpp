@@ -21,6 +21,63 @@ std::string what(const BadAccess& access) {
                      nouns.at(static_cast<std::size_t>(access.operation)));
 }
 
+/// The cure for an offset that a 32-bit index gives once it has wrapped round. Empty for any other.
+std::string cure_for_wrapped_index(const BadAccess& access) {
+  if (access.place.allocation == nullptr) return "";
+  constexpr std::int64_t slightly = 1 << 20;
+  const auto size = static_cast<std::int64_t>(access.place.bytes);
+  for (const std::int64_t element : {std::int64_t{access.bytes}, std::int64_t{1}}) {
+    const std::int64_t wrap = element << 32;
+    if (access.offset < -slightly && access.offset >= -wrap / 2 && access.offset + wrap < size) {
+      return fmt::format(
+          "This is what an overflow of int gives: an index of {} does not fit, and wraps round to "
+          "{}. Compute it in size_t from the first factor on, as in size_t(row) * columns.",
+          (access.offset + wrap) / element, access.offset / element);
+    }
+    if (access.offset < wrap && access.offset >= wrap - slightly && size < wrap / 2) {
+      return fmt::format(
+          "This is what an index of {} gives in an unsigned type, such as that of threadIdx.x: it "
+          "wraps round, and is never below 0. Test before you subtract, or compute it in int.",
+          (access.offset - wrap) / element);
+    }
+  }
+  return "";
+}
+
+std::string cure_for_outside(const BadAccess& access) {
+  if (std::string cure = cure_for_wrapped_index(access); !cure.empty()) return cure;
+  const Place& place = access.place;
+  if (access.offset < 0) {
+    return "The index is below 0. Check it for the first thread and at the edges, as in if (i > "
+           "0), "
+           "and that no product in it overflows an int.";
+  }
+  if (place.variable != nullptr && place.variable->dynamic) {
+    return "The size of extern __shared__ memory is the third value in <<<blocks, threads, "
+           "bytes>>>, and it is in bytes. Check it, and the index.";
+  }
+  if (place.allocation != nullptr && place.allocation->rows.pitch != 0) {
+    return "Check the row against the height. The pitch is in bytes, so add it to a char pointer: "
+           "(float*)((char*)image + y * pitch).";
+  }
+  if (place.allocation != nullptr && place.allocation->name.empty()) {
+    return "Check the index and its guard, such as if (i < n), and that the buffer's size was "
+           "given "
+           "in bytes.";
+  }
+  return "Check the index against the size of the array, for the first and the last thread too.";
+}
+
+const char* cure_for_misaligned(const Place& place) {
+  if (place.variable != nullptr && place.variable->dynamic) {
+    return "Each array that is carved from extern __shared__ memory must start at a multiple of "
+           "its "
+           "type's size. Put the widest type first, or round the offset up.";
+  }
+  return "A pointer that is cast to a wider type, such as float4, must be aligned to the size "
+         "of that type. Handle the elements before and after the aligned part one by one.";
+}
+
 Finding outside(Draft& draft, const BadAccess& access) {
   const Place& place = access.place;
   const bool known = place.identity() != nullptr || place.bytes != 0;
@@ -34,19 +91,9 @@ Finding outside(Draft& draft, const BadAccess& access) {
                         known ? element(place, access.offset, access.bytes) : "there",
                         draft.others()));
   draft.say_origin(place);
-  const char* cure =
-      "Check the index against the size of the array, for the first and the last thread too.";
-  if (place.variable != nullptr && place.variable->dynamic) {
-    cure =
-        "The size of extern __shared__ memory is the third value in <<<blocks, threads, "
-        "bytes>>>, and it is in bytes. Check it, and the index.";
-  } else if (place.allocation != nullptr && place.allocation->name.empty() && access.offset >= 0) {
-    cure =
-        "Check the index and its guard, such as if (i < n), and that the buffer's size was given "
-        "in bytes.";
-  }
   return draft.finish(FindingKind::out_of_bounds,
-                      fmt::format("{} {} {}", what(access), where, name_of(place)), cure);
+                      fmt::format("{} {} {}", what(access), where, name_of(place)),
+                      cure_for_outside(access));
 }
 
 Finding stray(Draft& draft, const BadAccess& access) {
@@ -93,8 +140,7 @@ Finding put_into_words(Draft draft, const BadAccess& access) {
       return draft.finish(
           FindingKind::misaligned,
           fmt::format("{} at an address that is not a multiple of {}", what(access), access.bytes),
-          "A pointer that is cast to a wider type, such as float4, must be aligned to the size "
-          "of that type. Handle the elements before and after the aligned part one by one.");
+          cure_for_misaligned(access.place));
     case BadAccess::Why::freed:
       draft.say(fmt::format("{} {} {}.{}", draft.who(), did(access.operation),
                             element(access.place, access.offset, access.bytes), draft.others()));

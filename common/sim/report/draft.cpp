@@ -35,12 +35,20 @@ void Draft::say(const std::string& sentences) {
 }
 
 void Draft::say_origin(const Place& place) {
-  if (place.allocation == nullptr) return;
-  if (const Location where = look_up(place.allocation->allocated_at); where.line != 0)
+  if (place.allocation != nullptr) say_origin(*place.allocation);
+}
+
+void Draft::say_origin(const Allocation& allocation) {
+  if (const Location where = look_up(allocation.allocated_at); where.line != 0)
     say(fmt::format("The buffer was allocated at {}.", to_string(where)));
 }
 
+Finding Draft::finish_note(FindingKind kind, const std::string& message, const std::string& cure) {
+  return finish(kind, message + " " + cure, "");
+}
+
 Finding Draft::finish(FindingKind kind, std::string message, std::string cure) {
+  for (const Location& related : site(actor.site).related) blame(related);
   finding_.kind = kind;
   finding_.message = std::move(message);
   finding_.cure = std::move(cure);

@@ -32,6 +32,9 @@ class Draft {
   /// Adds to the detail.
   void say(const std::string& sentences);
   void say_origin(const Place& place);
+  void say_origin(const Allocation& allocation);
+  /// A note is shown by its message alone, so the cure becomes the end of that.
+  Finding finish_note(FindingKind kind, const std::string& message, const std::string& cure);
   Finding finish(FindingKind kind, std::string message, std::string cure);
   void mark_as_endless_wait() { finding_.is_endless_wait = true; }
 
@@ -42,10 +45,14 @@ class Draft {
   Finding finding_;
 };
 
-// Each of these overloads has a file of its own in this folder.
+// Each kind of facts has a file in this folder.
 Finding put_into_words(Draft draft, const BadAccess& access);
 Finding put_into_words(Draft draft, const Race& race);
 Finding put_into_words(Draft draft, const Unwritten& value);
 Finding put_into_words(Draft draft, const BadSync& sync);
+Finding put_into_words(Draft draft, const PaddingAccess& access);
+Finding put_into_words(Draft draft, const NonFinite& value);
+Finding put_into_words(Draft draft, const RestrictOverlap& overlap);
+Finding put_into_words(Draft draft, const SharedOverlap& overlap);
 
 }  // namespace course::sim

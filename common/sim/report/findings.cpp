@@ -14,6 +14,23 @@ const Facts* facts_of(const Entry* entry) {
   return std::get_if<Facts>(&entry->example.facts);
 }
 
+bool is_note(const Entry* entry) {
+  const auto* overlap = facts_of<SharedOverlap>(entry);
+  return facts_of<NonFinite>(entry) != nullptr || facts_of<RestrictOverlap>(entry) != nullptr ||
+         (overlap != nullptr && overlap->why != SharedOverlap::Why::overrun);
+}
+
+/// Whether it is an overrun that stays inside its buffer or variable.
+bool is_inner_overrun(const Entry* entry) {
+  return facts_of<SharedOverlap>(entry) != nullptr || facts_of<PaddingAccess>(entry) != nullptr;
+}
+
+Finding words_for(const Entry* entry, const Launch& launch) {
+  const Draft draft(entry->example.actor, entry->threads, launch);
+  return std::visit([&](const auto& facts) { return put_into_words(draft, facts); },
+                    entry->example.facts);
+}
+
 bool precedes_in_report(const Entry* a, const Entry* b) {
   const auto key = [](const Entry* entry) {
     const int rank = facts_of<BadSync>(entry) != nullptr ? 0
@@ -36,6 +53,15 @@ bool explains(const Entry* cause, const Entry* effect, const Program& program) {
   const bool same_line = program.sites[cause->example.actor.site].location ==
                          program.sites[effect->example.actor.site].location;
   const auto* bad_cause = facts_of<BadAccess>(cause);
+  if (is_inner_overrun(effect)) {
+    // These are judged by the pattern of all accesses, which a bad address or barrier spoils.
+    if (!is_inner_overrun(cause))
+      return bad_cause != nullptr || facts_of<BadSync>(cause) != nullptr;
+    const auto *ours = facts_of<PaddingAccess>(effect), *theirs = facts_of<PaddingAccess>(cause);
+    if (ours != nullptr && theirs != nullptr && ours->writes != theirs->writes)
+      return theirs->writes;
+    return earlier;
+  }
   if (const auto* access = facts_of<BadAccess>(effect)) {
     if (bad_cause == nullptr || bad_cause->why != access->why) return false;
     if (!same_line) {
@@ -52,6 +78,8 @@ bool explains(const Entry* cause, const Entry* effect, const Program& program) {
   }
   if (const auto* race = facts_of<Race>(effect)) {
     if (bad_cause != nullptr) return bad_cause->place.identity() == race->place.identity();
+    if (const auto* overlap = facts_of<SharedOverlap>(cause))
+      return overlap->place.identity() == race->place.identity();
     const auto* first = facts_of<Race>(cause);
     // A plain flag races as well as hangs, and the cure for the hang covers both.
     const bool reads = std::min(race->kind, race->other_kind) == AccessKind::read;
@@ -78,6 +106,7 @@ bool explains(const Entry* cause, const Entry* effect, const Program& program) {
 std::vector<Finding> findings_of(const MistakeLog& log, const Launch& launch, Fault fault) {
   std::vector<const Entry*> entries;
   for (const auto& [key, entry] : log.entries()) {
+    if (is_note(&entry)) continue;
     // Threads that fail an assertion drop out, and others then miss what they would have done.
     const bool from_dropouts =
         facts_of<BadSync>(&entry) != nullptr || facts_of<Unwritten>(&entry) != nullptr;
@@ -90,11 +119,22 @@ std::vector<Finding> findings_of(const MistakeLog& log, const Launch& launch, Fa
           return other != entry && explains(other, entry, *launch.kernel->program);
         }))
       continue;
-    const Draft draft(entry->example.actor, entry->threads, launch);
-    findings.push_back(std::visit([&](const auto& facts) { return put_into_words(draft, facts); },
-                                  entry->example.facts));
+    findings.push_back(words_for(entry, launch));
   }
   return findings;
+}
+
+std::vector<model::Diagnostic> notes_of(const MistakeLog& log, const Launch& launch,
+                                        bool has_findings) {
+  std::map<std::size_t, const Entry*> first_of_kind;
+  for (const auto& [key, entry] : log.entries()) {
+    if (!is_note(&entry) || (has_findings && facts_of<NonFinite>(&entry) != nullptr)) continue;
+    const Entry*& first = first_of_kind[entry.example.facts.index()];
+    if (first == nullptr || entry.first_seen < first->first_seen) first = &entry;
+  }
+  std::vector<model::Diagnostic> notes;
+  for (const auto& [kind, entry] : first_of_kind) notes.push_back(words_for(entry, launch));
+  return notes;
 }
 
 }  // namespace course::sim

@@ -16,7 +16,7 @@ std::string sized_name(const Allocation& allocation) {
   constexpr std::array kinds{
       "buffer",         "__device__ variable", "__constant__ variable", "buffer from malloc",
       "managed buffer", "pinned buffer",       "registered buffer"};
-  if (allocation.name == "arguments" && allocation.kind == MemoryKind::constant)
+  if (holds_arguments(allocation))
     return fmt::format("{} bytes of the kernel's arguments", allocation.bytes);
   return fmt::format("{}-byte {}{}{}", allocation.bytes,
                      kinds.at(static_cast<std::size_t>(allocation.kind)),

@@ -4,9 +4,12 @@
 /// A value is tainted if it was never set, was read in a race by a load that the compiler may have
 /// hoisted, or was shuffled from a lane that took no part. Correct programs handle such values too:
 /// the compiler hoists loads out of `if`s, and copies padding.
+///
+/// checks/non_finite.hpp uses taint as well, to follow a NaN or an infinity to where it is stored.
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -21,9 +24,15 @@ struct TaintSource {
 };
 
 struct TaintLabel {
-  std::uint32_t source : 31 = 0;  ///< Index into the block's TaintSources.
+  std::uint32_t source : 20 = 0;  ///< Index into the block's TaintSources.
   /// The value was computed from the source, not just copied.
   std::uint32_t computed : 1 = 0;
+  /// Bit n is set if byte n of the register is free of taint. It is 0 if the whole value has it.
+  std::uint32_t set_bytes : 8 = 0;
+  /// For a NaN or an infinity, which is no mistake and is only followed: its present format.
+  FloatFormat format : 3 = FloatFormat::none;
+
+  [[nodiscard]] bool is_non_finite() const { return format != FloatFormat::none; }
 };
 
 /// The sources of one block's taint, and the labels of its tainted bytes in shared and local
@@ -38,11 +47,15 @@ class TaintSources {
     return sources_[label.source];
   }
 
+  /// Keeps the labels of a warp's stacks, which have been copied to where each has more room.
+  void move_stacks(std::span<const ByteState> from, std::size_t old_stride, const ByteState* to,
+                   std::size_t new_stride);
+
   std::unordered_map<const ByteState*, TaintLabel> in_memory;
 
  private:
   std::vector<TaintSource> sources_;
-  std::unordered_map<std::uint32_t, std::uint32_t> latest_;  ///< By site.
+  std::unordered_map<std::uint64_t, std::uint32_t> latest_;  ///< By site and kind.
 };
 
 /// Which lanes of each of a warp's registers are tainted, and with what label.

@@ -1,6 +1,7 @@
 // What the shapes share. A shape is a namespace with a PROGRAM. The comment after its name is the
 // kind of finding that it must get, on a line marked "// here", or else "legal". Each is compiled
 // twice; where `fixed` is true it must get no finding, and every EXPECT must hold.
+// The kind may be that of a note. The word "optimized" after it says that -G hides the mistake.
 #pragma once
 
 #include <cstdio>

@@ -255,7 +255,12 @@ void decode_bfe(Decoder& decoder) {
 void decode_bfi(Decoder& decoder) {
   const Type type = decoder.take_type();
   const Handler run = for_word(decoder, type, []<class T>(T) { return lanewise<insert_field<T>>; });
-  emit(decoder, run, type, {type, type, Type::u32, Type::u32}).taint_rule = TaintRule::pack;
+  const auto is_whole_bytes = [&](std::size_t index) {
+    const ptx::Operand& bits = decoder.operand(index);
+    return bits.kind == ptx::Operand::Kind::integer && bits.bits % 8 == 0;
+  };
+  const TaintRule rule = is_whole_bytes(3) && is_whole_bytes(4) ? TaintRule::join : TaintRule::pack;
+  emit(decoder, run, type, {type, type, Type::u32, Type::u32}).taint_rule = rule;
 }
 
 void decode_lop3(Decoder& decoder) {
@@ -269,7 +274,7 @@ void decode_prmt(Decoder& decoder) {
   Instruction& emitted =
       emit(decoder, mode ? each_lane<permute_by_mode> : lanewise<permute>, Type::b32, 3);
   set_options(emitted, Variant{.mode = static_cast<u8>(mode.value_or(0))});
-  emitted.taint_rule = TaintRule::pack;
+  emitted.taint_rule = TaintRule::join;
 }
 
 void decode_bfind(Decoder& decoder) {

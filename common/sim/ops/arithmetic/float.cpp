@@ -2,7 +2,9 @@
 
 #include <array>
 #include <cmath>
+#include <functional>
 
+#include "sim/checks/non_finite.hpp"
 #include "sim/ops/arithmetic/families.hpp"
 #include "sim/ops/arithmetic/float_format.hpp"
 #include "sim/ops/arithmetic/opcodes.hpp"
@@ -116,11 +118,60 @@ Instruction& emit_float(Decoder& decoder, const Handlers& handlers) {
   return emitted;
 }
 
-template <auto f32, auto f64, CounterKind counter = CounterKind::none>
+template <auto f32, auto f64>
 void decode(Decoder& decoder) {
   if (decoder.has("approx") || decoder.has("full")) return decode_approximate(decoder);
   static constexpr Handlers handlers = handlers_of<f32, f64>(f32);
-  emit_float(decoder, handlers).counter = counter;
+  emit_float(decoder, handlers);
+}
+
+struct FusedMultiplyAdd {
+  template <class T>
+  T operator()(T a, T b, T c) const {
+    return std::fma(a, b, c);
+  }
+};
+
+template <class T>
+[[gnu::always_inline]] inline bool are_all_finite(const Lanes<Word<T>>& values) {
+  // The low word of a double has no part of the exponent.
+  constexpr u32 high = sizeof(T) == 4 ? 0x7f800000 : 0x7ff00000, low = sizeof(T) == 4 ? high : 0;
+  constexpr U32x8 exponents{low, high, low, high, low, high, low, high};
+  U32x8 largest{};
+#pragma GCC unroll 8
+  for (std::size_t lane = 0; lane < warp_size; lane += sizeof(U32x8) / sizeof(T)) {
+    const U32x8 exponent = load_u32x8(&values[lane]) & exponents;
+    largest = exponent > largest ? exponent : largest;
+  }
+  return move_mask(largest == high) == 0;
+}
+
+/// The commonest arithmetic. While all results are finite, the host's are the GPU's, so the test
+/// for that takes the place of the code that gives a NaN the GPU's bits. `exact` has that code.
+template <class T, class Operation, Handler exact, unsigned... source>
+[[gnu::flatten]] void while_finite(const Instruction& instruction, Registers& registers,
+                                   LaneMask lanes) {
+  const std::array sources{registers.read<T>(instruction.source(source))...};
+  alignas(32) Lanes<Word<T>> results;
+  for (unsigned lane = 0; lane < warp_size; ++lane)
+    results[lane] = to_word(Operation{}(from_word<T>(sources[source][lane])...));
+  if (are_all_finite<T>(results)) [[likely]] {
+    return registers.assign<Word<T>>(instruction.result(), lanes,
+                                     [&](unsigned lane) { return results[lane]; });
+  }
+  taint_non_finite(instruction, registers, lanes, results.data());
+  exact(instruction, registers, lanes);
+}
+
+template <auto f32, auto f64, class Operation, unsigned... source>
+void decode_common(Decoder& decoder) {
+  static constexpr Handlers handlers = handlers_of<f32, f64>(f32);
+  Instruction& emitted = emit_float(decoder, handlers);
+  if (sizeof...(source) == 3) emitted.counter = CounterKind::multiply_add;
+  if (emitted.run != lanewise<f32> && emitted.run != lanewise<f64>) return;
+  emitted.run = emitted.run == lanewise<f32>
+                    ? while_finite<float, Operation, lanewise<f32>, source...>
+                    : while_finite<double, Operation, lanewise<f64>, source...>;
 }
 
 template <bool greatest>
@@ -141,10 +192,10 @@ void decode_copysign(Decoder& decoder) {
 OpcodeTable float_opcodes() {
   using namespace floating;
   constexpr auto decode_fma =
-      decode<multiply_add<float>, multiply_add<double>, CounterKind::multiply_add>;
+      decode_common<multiply_add<float>, multiply_add<double>, FusedMultiplyAdd, 0, 1, 2>;
   return {
       {"abs", decode<absolute<float>, absolute<double>>},
-      {"add", decode<add<float>, add<double>>},
+      {"add", decode_common<add<float>, add<double>, std::plus<>, 0, 1>},
       {"copysign", decode_copysign},
       {"cos", decode_approximate},
       {"div", decode<divide<float>, divide<double>>},
@@ -154,13 +205,13 @@ OpcodeTable float_opcodes() {
       {"mad", decode_fma},
       {"max", decode_extreme<true>},
       {"min", decode_extreme<false>},
-      {"mul", decode<multiply<float>, multiply<double>>},
+      {"mul", decode_common<multiply<float>, multiply<double>, std::multiplies<>, 0, 1>},
       {"neg", decode<negate<float>, negate<double>>},
       {"rcp", decode<reciprocal<float>, reciprocal<double>>},
       {"rsqrt", decode_approximate},
       {"sin", decode_approximate},
       {"sqrt", decode<square_root<float>, square_root<double>>},
-      {"sub", decode<subtract<float>, subtract<double>>},
+      {"sub", decode_common<subtract<float>, subtract<double>, std::minus<>, 0, 1>},
       {"tanh", decode_approximate},
   };
 }

@@ -33,8 +33,10 @@ void split(const Instruction& instruction, Registers& registers, LaneMask lanes)
   const Lanes<Whole> whole = registers.copy_of<Whole>(instruction.source(0));
   for (unsigned part = 0; part < instruction.results; ++part) {
     const unsigned shift = part * instruction.options;
-    registers.assign<u32>(instruction.result(part), lanes,
-                          [&](unsigned lane) { return static_cast<u32>(whole[lane] >> shift); });
+    const u32 mask = ~u32{0} >> (32 - instruction.options);
+    registers.assign<u32>(instruction.result(part), lanes, [&](unsigned lane) {
+      return static_cast<u32>(whole[lane] >> shift) & mask;
+    });
   }
 }
 
@@ -138,7 +140,7 @@ void emit_join(Decoder& decoder, Slot whole, const std::vector<Slot>& parts, Typ
   if (type == Type::b16)
     run = parts.size() == 2 ? lanewise<join_2<u32, u16>> : lanewise<join_4<u64, u16>>;
   if (type == Type::b32) run = lanewise<join_2<u64, u32>>;
-  decoder.emit(run, {whole}, parts).taint_rule = TaintRule::pack;
+  decoder.emit(run, {whole}, parts).taint_rule = TaintRule::join;
 }
 
 Handler copy_handler(const Decoder& decoder, Type type) {

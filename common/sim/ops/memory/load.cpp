@@ -5,6 +5,7 @@
 #include "sim/compile/function_compiler.hpp"
 #include "sim/ops/memory/load_store.hpp"
 #include "sim/ops/memory/opcodes.hpp"
+#include "sim/program/moves.hpp"
 
 namespace course::sim {
 namespace {
@@ -145,6 +146,22 @@ void emit_typed_load(Decoder& decoder, const std::vector<Slot>& results, const D
   emit_access(decoder, run, results, from, {}, options);
 }
 
+/// Copies a member of a struct argument, which the host may have left unset. `offset` says where in
+/// the arguments it is, and `options` is its size.
+template <Handler copy>
+void load_member(const Instruction& instruction, Registers& registers, LaneMask lanes) {
+  copy(instruction, registers, lanes);
+  Warp& warp = warp_of(registers);
+  if (!warp.core.grid.launch.unset_argument_words.empty())
+    check_argument(warp, instruction.result(), lanes, instruction.offset, instruction.options);
+}
+
+bool is_in_struct(const Kernel& kernel, std::uint32_t offset) {
+  return std::ranges::any_of(kernel.struct_parameters, [&](const Parameter& parameter) {
+    return offset - parameter.offset < parameter.bytes;
+  });
+}
+
 /// A kernel's arguments are the same for all its threads, so they are constants of the launch.
 void load_argument(Decoder& decoder, std::uint32_t offset, ptx::Type type) {
   const ptx::Operand& whole = decoder.operand(0);
@@ -154,9 +171,18 @@ void load_argument(Decoder& decoder, std::uint32_t offset, ptx::Type type) {
     if (result.kind == ptx::Operand::Kind::reg) {
       const ptx::Type held = decoder.compiler().function().registers[result.index].type;
       if (held == ptx::Type::b128 || bytes == 0) decoder.unsupported();
-      emit_move(decoder, result,
-                decoder.compiler().builder().launch_constant(
-                    {slot_for(held), true, is_signed(type), offset, bytes}));
+      ProgramBuilder& builder = decoder.compiler().builder();
+      const Slot value =
+          builder.launch_constant({slot_for(held), true, is_signed(type), offset, bytes});
+      if (is_in_struct(builder.kernel(), offset)) {
+        Instruction& load =
+            decoder.emit(value.wide ? load_member<copy_wide> : load_member<copy_narrow>,
+                         {decoder.result(result, held)}, {value});
+        load.offset = static_cast<std::int32_t>(offset);
+        load.options = bytes;
+      } else {
+        emit_move(decoder, result, value);
+      }
     }
     offset += bytes;
   }
