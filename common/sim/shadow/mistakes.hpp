@@ -9,6 +9,7 @@
 #include <variant>
 
 #include "sim/shadow/access_group.hpp"
+#include "sim/shadow/pattern_facts.hpp"
 
 namespace course::sim {
 
@@ -54,6 +55,9 @@ struct Unwritten {
   std::size_t offset = 0;
   std::uint32_t bytes = 0, used_at = no_site;
   std::uint32_t copied_at = no_site;  ///< An asynchronous copy that is on its way there.
+  bool in_argument = false;           ///< It is at `offset` in the kernel's arguments.
+  bool is_asm_output = false;         ///< It is a register that an `asm` statement was to write.
+  bool partly_set = false;
 };
 
 struct BadSync {
@@ -75,7 +79,9 @@ struct BadSync {
 
 struct Mistake {
   Actor actor;
-  std::variant<BadAccess, Race, Unwritten, BadSync> facts;
+  std::variant<BadAccess, Race, Unwritten, BadSync, NonFinite, RestrictOverlap, SharedOverlap,
+               PaddingAccess>
+      facts;
 };
 
 /// How close the two threads of a race are: 2 within a warp, 1 within a block, and otherwise 0. The
