@@ -60,6 +60,7 @@ void Stacks::make_room(unsigned lane, std::uint32_t start, std::uint32_t bytes) 
       std::copy_n(data_.data() + each * stride_, stride_, &data[each * stride]);
       std::copy_n(states_.data() + each * stride_, stride_, &states[each * stride]);
     }
+    warp_.block.taint_sources.move_stacks(states_, stride_, states.data(), stride);
     data_.swap(data);
     states_.swap(states);
     stride_ = stride;
