@@ -19,6 +19,7 @@ std::size_t allocate_rows(void** result, std::size_t width, std::size_t rows,
   require(pitch >= width && !__builtin_mul_overflow(pitch, rows, &bytes), "The size is enormous.",
           Error::memory_allocation);
   allocate_into(this_call(), result, bytes, MemoryKind::device, allocator);
+  if (bytes != 0) the_device().buffers.starting_at(*result)->allocation->rows = {width, pitch};
   return pitch;
 }
 
