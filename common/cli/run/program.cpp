@@ -85,6 +85,12 @@ std::vector<std::string> program_flags(std::vector<std::string> user_flags,
            word.starts_with("--optimize");
   });
   if (!has({"-g", "--debug"})) flags.emplace_back(optimizes ? "-g" : "-Xcompiler=-g1");
+#if __GNUC__ >= 12
+  // This shows the simulator which members of a kernel's argument were never set. nvcc uses the
+  // compiler that built this program, unless it is given another.
+  if (!has({"-ccbin", "--compiler-bindir"}))
+    flags.emplace_back("-Xcompiler=-ftrivial-auto-var-init=pattern");
+#endif
   flags.insert(flags.end(),
                {"-cudart=shared", "-Wno-deprecated-gpu-targets", "-I", course_include_folder()});
   return flags;
