@@ -146,21 +146,49 @@ template <class T>
   return move_mask(largest == high) == 0;
 }
 
-/// The commonest arithmetic. While all results are finite, the host's are the GPU's, so the test
-/// for that takes the place of the code that gives a NaN the GPU's bits. `exact` has that code.
-template <class T, class Operation, Handler exact, unsigned... source>
-[[gnu::flatten]] void while_finite(const Instruction& instruction, Registers& registers,
-                                   LaneMask lanes) {
+template <class T, class Operation, unsigned... source>
+[[gnu::always_inline]] inline void compute_on_host(const Instruction& instruction,
+                                                   const Registers& registers,
+                                                   Lanes<Word<T>>& results) {
   const std::array sources{registers.read<T>(instruction.source(source))...};
-  alignas(32) Lanes<Word<T>> results;
+#ifndef __clang__
+#pragma GCC ivdep
+#endif
   for (unsigned lane = 0; lane < warp_size; ++lane)
     results[lane] = to_word(Operation{}(from_word<T>(sources[source][lane])...));
-  if (are_all_finite<T>(results)) [[likely]] {
+}
+
+/// `exact` is the handler that gives a NaN the GPU's bits.
+template <class T, class Operation, Handler exact, unsigned... source>
+[[gnu::flatten, gnu::noinline]] void on_any_lanes(const Instruction& instruction,
+                                                  Registers& registers, LaneMask lanes) {
+  alignas(32) Lanes<Word<T>> results;
+  compute_on_host<T, Operation, source...>(instruction, registers, results);
+  if (are_all_finite<T>(results)) {
     return registers.assign<Word<T>>(instruction.result(), lanes,
                                      [&](unsigned lane) { return results[lane]; });
   }
   taint_non_finite(instruction, registers, lanes, results.data());
   exact(instruction, registers, lanes);
+}
+
+/// The fast path of the commonest arithmetic. While all results are finite, the host's are the
+/// GPU's, so the test for that takes the place of the code that fixes the bits of a NaN.
+template <class T, class Operation, Handler exact, unsigned... source>
+[[gnu::flatten]] void while_finite(const Instruction& instruction, Registers& registers,
+                                   LaneMask lanes) {
+  if (lanes == all_lanes) [[likely]] {
+    Lanes<Word<T>> results;
+    compute_on_host<T, Operation, source...>(instruction, registers, results);
+    if (are_all_finite<T>(results)) [[likely]] {
+      Word<T>* const to = registers.write<T>(instruction.result());
+#pragma GCC unroll 8
+      for (std::size_t lane = 0; lane < warp_size; lane += sizeof(U32x8) / sizeof(T))
+        store_u32x8(to + lane, load_u32x8(&results[lane]));
+      return;
+    }
+  }
+  on_any_lanes<T, Operation, exact, source...>(instruction, registers, lanes);
 }
 
 template <auto f32, auto f64, class Operation, unsigned... source>
