@@ -167,10 +167,12 @@ void KernelRunner::take_result(Operation& operation,
   }
 }
 
-/// A line gets one note of a kind, though its operands differ from launch to launch.
+/// Only the first NaN or infinity is noted, since later kernels make more from it. Any other note
+/// is given once for its lines, though its words may differ from launch to launch.
 void KernelRunner::add_note(model::Diagnostic note) {
   const bool repeats = std::ranges::any_of(report_.notes(), [&](const model::Diagnostic& earlier) {
-    return earlier.kind == note.kind && earlier.locations == note.locations;
+    return earlier.kind == note.kind &&
+           (note.kind == model::DiagnosticKind::non_finite || earlier.locations == note.locations);
   });
   if (!repeats) report_.note(std::move(note));
 }

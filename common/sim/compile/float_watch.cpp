@@ -138,7 +138,9 @@ void FloatWatch::find_own_steps(const ptx::Function& library_function) {
   FloatFormat format = FloatFormat::none;
   for (const ptx::Instruction& instruction : library_function.body) {
     if (instruction.opcode != "ld" || !has_modifier(instruction, {"param"})) break;
-    if (!has_modifier(instruction, {"f32", "f64"}) || instruction.operands.size() != 2) continue;
+    if (!has_modifier(instruction, {"f32", "f64"}) || instruction.operands.size() != 2 ||
+        instruction.operands[0].kind != OperandKind::reg)
+      continue;
     format = formats_named_by(instruction).makes;
     step.arguments.push_back(instruction.operands[0]);
   }
@@ -207,8 +209,7 @@ void FloatWatch::find_inlined_steps(const ptx::Function& function) {
 
 FloatUse FloatWatch::use_of(const ptx::Instruction& instruction) const {
   FloatUse use = formats_named_by(instruction);
-  if (instruction.guard || instruction.operands.size() < 2 ||
-      instruction.operands[0].kind != OperandKind::reg)
+  if (instruction.operands.size() < 2 || instruction.operands[0].kind != OperandKind::reg)
     return use;
   const auto step = library_steps_.find(&instruction);
   if (step == library_steps_.end()) {

@@ -106,9 +106,11 @@ void FunctionCompiler::decode_and_watch(Decoder& decoder) {
   const bool is_common = floats.operation <= FloatOperation::multiply_add &&
                          element_bits(floats.makes) > 16 &&
                          !has_modifier(instruction, {"ftz", "sat", "rz", "rm", "rp"});
+  // A guarded copy of an operand would seem to be read before it is written.
+  const bool needs_watch = floats.operation != FloatOperation::none && !is_common && !guard_;
   std::vector<Slot> watched(1);
   for (const ptx::Operand& operand : floats.operands) {
-    if (is_common) break;
+    if (!needs_watch) break;
     const Slot value = watched.emplace_back(decoder.source(operand, type_of(floats.reads)));
     if (operand.kind != OperandKind::reg || operand.index != instruction.operands[0].index)
       continue;
@@ -119,7 +121,7 @@ void FunctionCompiler::decode_and_watch(Decoder& decoder) {
   const std::size_t first = code.size();
   builder_.instruction_set().decode(decoder);
   annotate(first, instruction, floats);
-  if (floats.operation == FloatOperation::none || is_common || code.size() == first) return;
+  if (!needs_watch || code.size() == first) return;
   watched[0] = reg(instruction.operands[0].index);
   Instruction& watch = emit(watch_result, {}, watched);
   watch.reads = floats.reads;

@@ -37,7 +37,8 @@ RestrictCheck::RestrictCheck(const Launch& launch, std::span<const PointerArgume
 void RestrictCheck::on_access(const Warp& warp, const Instruction& instruction,
                               const Request& request, AccessGroup group) {
   const bool reads = request.operation == Operation::load;
-  if (reads && !instruction.is_read_only) return;
+  // Thrust and CUB read this way in algorithms that they allow to work in place.
+  if (reads && (!instruction.is_read_only || warp.program.sites[instruction.site].library)) return;
   const Region& region = group.region();
   const auto buffer =
       std::ranges::find(buffers_, region.place.allocation, &SharedBuffer::allocation);

@@ -23,6 +23,18 @@ __global__ void kernel(const float* in, float* out) {
 PROGRAM { kernel<<<1, 32>>>(counting<float>(32), zeros<float>(1)); }
 }  // namespace zero_divided_by_zero_after_a_harmless_infinity
 
+namespace infinity_becomes_nan_in_the_next_kernel {  // non-finite
+__global__ void invert(float* values) {
+  values[threadIdx.x] = 1 / (values[threadIdx.x] + fixed);  // here
+}
+__global__ void normalize(const float* in, float* out) { out[threadIdx.x] = in[threadIdx.x] / *in; }
+PROGRAM {
+  float* values = counting<float>(32);
+  invert<<<1, 32>>>(values);
+  normalize<<<1, 32>>>(values, unset<float>(32));
+}
+}  // namespace infinity_becomes_nan_in_the_next_kernel
+
 namespace logarithm_of_zero {  // non-finite
 __global__ void kernel(const float* in, float* out) {
   const float p = in[threadIdx.x] + fixed;
