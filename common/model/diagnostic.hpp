@@ -101,8 +101,13 @@ struct Diagnostic {
   std::string cure;                 ///< What usually fixes it.
   std::optional<Culprit> culprit;
   bool is_endless_wait = false;  ///< A thread spins on a value that no other thread can change.
+  /// Its kind is that of a finding, but correct programs do this too: they hold memory until they
+  /// exit, or make a call that they expect to fail.
+  bool is_only_a_note = false;
 
-  [[nodiscard]] Severity severity() const { return description_of(kind).severity; }
+  [[nodiscard]] Severity severity() const {
+    return is_only_a_note ? Severity::note : description_of(kind).severity;
+  }
 };
 
 }  // namespace course::model

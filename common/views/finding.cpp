@@ -12,6 +12,12 @@ std::string quoted_line(const model::Location& location) {
   return excerpt.empty() ? "" : "\n" + excerpt;
 }
 
+std::string headline(const model::Diagnostic& diagnostic) {
+  if (diagnostic.severity() == model::Severity::remark) return "note: " + diagnostic.message;
+  return fmt::format("{}{}: {}", diagnostic.severity() == model::Severity::note ? "note: " : "",
+                     model::name(diagnostic.kind), diagnostic.message);
+}
+
 }  // namespace
 
 std::string at_location(const model::Location& location, std::string_view message) {
@@ -23,8 +29,7 @@ std::string at_location(const model::Location& location, std::string_view messag
 
 std::string describe(const model::Diagnostic& finding) {
   const model::Location main = finding.locations.empty() ? model::Location{} : finding.locations[0];
-  std::string text =
-      at_location(main, fmt::format("{}: {}", model::name(finding.kind), finding.message));
+  std::string text = at_location(main, headline(finding));
   for (const auto& other : finding.locations) {
     if (other == main || other.line == 0) continue;
     if (other.file != main.file) text += fmt::format("\nand {}:{}:", other.file, other.line);
@@ -39,7 +44,7 @@ std::string describe(const model::Diagnostic& finding) {
 std::string explaining_notes(const std::vector<model::Diagnostic>& notes) {
   std::string text;
   for (const model::Diagnostic& note : notes) {
-    if (note.severity() == model::Severity::note) text += "\nnote: " + note.message;
+    if (note.severity() == model::Severity::note) text += "\n\n" + describe(note);
   }
   return text;
 }

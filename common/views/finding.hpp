@@ -13,10 +13,11 @@ namespace course::views {
 /// "file:line: message", and below it that line of the file. Just the message without a line.
 std::string at_location(const model::Location& location, std::string_view message);
 
-/// Its place, kind and message on the first line; then its source lines, detail and cure.
+/// Its place, kind and message on the first line; then its source lines, detail and cure. A note
+/// or a remark says "note:" after its place.
 std::string describe(const model::Diagnostic& finding);
 
-/// The notes that may explain a failure, each on a line of its own that a line break precedes.
+/// The notes that may explain a failure, each in a paragraph that an empty line precedes.
 std::string explaining_notes(const std::vector<model::Diagnostic>& notes);
 
 }  // namespace course::views

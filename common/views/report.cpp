@@ -28,6 +28,12 @@ std::vector<Diagnostic> read_diagnostics(const json& list) {
   return diagnostics;
 }
 
+std::vector<Diagnostic> read_notes(const json& list) {
+  std::vector<Diagnostic> notes = read_diagnostics(list);
+  for (Diagnostic& note : notes) note.is_only_a_note = note.severity() == model::Severity::finding;
+  return notes;
+}
+
 model::Ending read_ending(const std::string& name) {
   const auto* const found = std::ranges::find(model::ending_names, name);
   if (found == model::ending_names.end()) return model::Ending::running;
@@ -60,7 +66,7 @@ Report read_report(const std::filesystem::path& file) {
     return {.ending = read_ending(document.value("ending", "")),
             .message = document.value("message", ""),
             .findings = read_diagnostics(document.at("findings")),
-            .notes = read_diagnostics(document.at("notes"))};
+            .notes = read_notes(document.at("notes"))};
   } catch (const std::exception&) {
     return {};
   }

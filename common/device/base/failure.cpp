@@ -18,6 +18,12 @@ void fail_as_after_effect(Error code, std::string why, std::string cure) {
   throw Failure{code, std::move(why), std::move(cure), {}, true};
 }
 
+void fail_for_null_argument() {
+  throw Failure{.code = Error::invalid_value,
+                .why = "A pointer argument is null.",
+                .is_never_expected = true};
+}
+
 void require(bool condition, const char* why, Error code) {
   if (!condition) fail(code, why);
 }

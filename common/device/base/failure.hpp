@@ -20,7 +20,7 @@ enum class Cause {
   pointer,   ///< A pointer is null, or is to the wrong kind of memory
 };
 
-/// Thrown inside an API call. It becomes the call's result and an api-error finding.
+/// Thrown inside an API call. It becomes the call's result and an api-error finding or note.
 struct Failure {
   Error code = Error::unknown;
   std::string why;
@@ -30,12 +30,15 @@ struct Failure {
   /// such a call, this one gets no finding.
   bool may_be_after_effect = false;
   Cause cause = Cause::other;
+  /// No correct program fails like this, even in a call that may well fail.
+  bool is_never_expected = false;
 };
 
 [[noreturn]] void fail(Error code, std::string why, std::string cure = {});
 /// Fails with Error::invalid_value.
 [[noreturn]] void fail(Cause cause, std::string why, std::string cure, sim::Location related = {});
 [[noreturn]] void fail_as_after_effect(Error code, std::string why, std::string cure = {});
+[[noreturn]] void fail_for_null_argument();
 void require(bool condition, const char* why, Error code = Error::invalid_value);
 
 /// Ends the run with exit code 3. `what` is a noun phrase: "thread block clusters".
@@ -44,7 +47,7 @@ void require(bool condition, const char* why, Error code = Error::invalid_value)
 /// What a pointer argument points to. The call fails if it is null.
 template <class T>
 T& pointee(T* pointer) {
-  require(pointer != nullptr, "A pointer argument is null.");
+  if (pointer == nullptr) fail_for_null_argument();
   return *pointer;
 }
 

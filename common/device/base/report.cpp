@@ -34,6 +34,15 @@ std::string identity_of(const sim::Finding& finding) {
   return finding.locations.empty() ? identity + finding.message : identity;
 }
 
+/// Its locations, less those that are unknown or repeated.
+std::vector<sim::Location> known_lines(const model::Diagnostic& diagnostic) {
+  std::vector<sim::Location> known;
+  for (const auto& location : diagnostic.locations) {
+    if (location.line != 0 && std::ranges::count(known, location) == 0) known.push_back(location);
+  }
+  return known;
+}
+
 Cause cause_of(FindingKind kind) {
   return kind == FindingKind::out_of_bounds     ? Cause::size
          : kind == FindingKind::use_after_free  ? Cause::lifetime
@@ -60,11 +69,8 @@ bool Report::is_after_effect(const sim::Finding& finding) const {
 }
 
 void Report::add(sim::Finding finding) {
-  std::vector<sim::Location> known;
-  for (auto& location : finding.locations) {
-    if (location.line != 0 && std::ranges::count(known, location) == 0) known.push_back(location);
-  }
-  finding.locations = std::move(known);
+  for (const auto& review : reviewers_) review(finding);
+  finding.locations = known_lines(finding);
   if (is_after_effect(finding) || findings_.size() == max_findings) return;
   if (!seen_.insert(identity_of(finding)).second) return;
 
@@ -84,11 +90,24 @@ void Report::add(sim::Finding finding) {
 }
 
 void Report::note(model::Diagnostic note) {
-  if (notes_.size() == max_notes || !seen_.insert(note.message).second) return;
-  if (!settings_.quiet) print("note: " + note.message + "\n");
-  std::erase_if(note.locations, [](const sim::Location& location) { return location.line == 0; });
+  note.locations = known_lines(note);
+  const bool is_remark = note.severity() == model::Severity::remark;
+  const std::string identity = "note " + note.message + (is_remark ? "" : identity_of(note));
+  if (notes_.size() == max_notes || !seen_.insert(identity).second) return;
+  if (!settings_.quiet) print((is_remark ? "" : "\n") + views::describe(note) + "\n");
   notes_.push_back(std::move(note));
   save(Ending::running);
+}
+
+void Report::withdraw(const model::Diagnostic& note) {
+  const std::vector<sim::Location> lines = known_lines(note);
+  std::erase_if(notes_, [&](const model::Diagnostic& kept) {
+    return kept.kind == note.kind && kept.locations == lines;
+  });
+}
+
+void Report::review_findings(std::function<void(sim::Finding&)> reviewer) {
+  reviewers_.push_back(std::move(reviewer));
 }
 
 void Report::print(std::string_view text) {

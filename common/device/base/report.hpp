@@ -8,6 +8,7 @@
 #include "sim/finding.hpp"
 
 #include <cstdint>
+#include <functional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -31,8 +32,13 @@ class Report {
 
   /// Prints and keeps a finding, unless it repeats an earlier one or is its after-effect.
   void add(sim::Finding finding);
-  /// Prints and keeps a diagnostic that is no finding, unless an earlier one has the same message.
+  /// Prints and keeps a diagnostic that is no finding, unless an earlier one has the same message
+  /// and lines.
   void note(model::Diagnostic note);
+  /// Takes a note off the list, since it is becoming part of a finding.
+  void withdraw(const model::Diagnostic& note);
+  /// Lets a check that may know a finding's cause rewrite each one before it is added.
+  void review_findings(std::function<void(sim::Finding&)> reviewer);
   /// Writes to stderr, after what the program has printed so far.
   static void print(std::string_view text);
 
@@ -64,6 +70,7 @@ class Report {
   std::vector<sim::Finding> findings_;
   std::vector<model::Diagnostic> notes_;
   std::set<std::string> seen_;
+  std::vector<std::function<void(sim::Finding&)>> reviewers_;
 };
 
 /// The words that add a line to a sentence: " at a.cu:12". Empty if the line is not known.
