@@ -233,6 +233,7 @@ LineTable read_line_table(const Elf& elf, std::string_view section) {
     const auto size = units.read<std::uint32_t>();
     const auto start = units.position();
     Cursor unit(units.take(size));
+    table.first_files[start - sizeof size] = table.files.size();
     if (size != 0) LineProgram(elf, unit, table).run(unit, start, relocations);
   }
   return table;

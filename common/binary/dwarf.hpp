@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +30,8 @@ struct LineSequence {
 struct LineTable {
   std::vector<std::string> files{""};  ///< The first stands for a file that has no name
   std::vector<LineSequence> sequences;
+  /// For the unit at each offset of the section, the index in `files` of its file number 0.
+  std::map<std::uint64_t, std::size_t> first_files;
 };
 
 /// Reads `.debug_line`, or another section in its format.

@@ -10,6 +10,7 @@ namespace course::binary {
 HostLines::HostLines(const Elf& elf) {
   LineTable table = read_line_table(elf, ".debug_line");
   files_ = std::move(table.files);
+  first_files_ = std::move(table.first_files);
   // The linker leaves the lines of the functions that it dropped at address 0.
   std::erase_if(table.sequences, [](const LineSequence& s) { return s.rows.front().address == 0; });
   std::ranges::sort(table.sequences, {}, &LineSequence::end);
@@ -33,6 +34,12 @@ std::optional<SourceLine> HostLines::find(std::uint64_t address,
       return SourceLine{files_[row->file], row->line};
   }
   return std::nullopt;
+}
+
+std::string HostLines::file(std::uint64_t unit, std::uint64_t number) const {
+  const auto first = first_files_.find(unit);
+  if (first == first_files_.end() || number >= files_.size() - first->second) return {};
+  return files_[first->second + number];
 }
 
 HostLines read_host_lines(const std::filesystem::path& file) {

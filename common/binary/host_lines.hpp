@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,6 +30,9 @@ class HostLines {
   [[nodiscard]] std::optional<SourceLine> find(std::uint64_t address,
                                                bool (*wanted)(const std::string& file)) const;
 
+  /// The file that `.debug_info` means by `number`, in the unit at this offset. Empty if none.
+  [[nodiscard]] std::string file(std::uint64_t unit, std::uint64_t number) const;
+
  private:
   struct Row {
     std::uint64_t address;
@@ -37,6 +41,7 @@ class HostLines {
     bool ends_sequence;
   };
   std::vector<std::string> files_;
+  std::map<std::uint64_t, std::size_t> first_files_;
   std::vector<Row> rows_;
 };
 
