@@ -6,6 +6,7 @@
 #include "binary/compatibility.hpp"
 #include "binary/executable_ptx.hpp"
 #include "binary/host_lines.hpp"
+#include "binary/host_variables.hpp"
 #include "binary/listing.hpp"
 #include "binary/names.hpp"
 #include "ptx/parser.hpp"
@@ -75,7 +76,19 @@ bool read_host_lines(std::string_view bytes) {
   try {
     const binary::Elf elf(bytes);
     const binary::HostLines lines(elf);
-    for (const auto& symbol : elf.symbols()) static_cast<void>(lines.find(symbol.entry.st_value));
+    const binary::HostVariables variables({.view = bytes});
+    for (const auto& symbol : elf.symbols()) {
+      const std::uint64_t address = symbol.entry.st_value;
+      static_cast<void>(lines.find(address));
+      static_cast<void>(variables.static_at(address));
+      for (const auto& call : variables.inlined_calls(address)) {
+        static_cast<void>(lines.file(call.line_unit, call.file));
+      }
+      for (const binary::HostObject& local : variables.locals(address, 0)) {
+        static_cast<void>(variables.part_at(local, local.start));
+        static_cast<void>(variables.pointee(local));
+      }
+    }
     return true;
   } catch (const binary::Error&) {
     return false;
