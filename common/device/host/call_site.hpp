@@ -16,9 +16,14 @@ class CallSite {
   /// Tells here() that the code from `begin` to `end` is the simulator's. Each of the simulator's
   /// libraries calls this as it is loaded.
   static void skip_code(const char* begin, const char* end);
+  static bool is_own_code(std::uintptr_t address);
 
-  /// The innermost line outside CUDA's and the standard headers. Line 0 without `-g`.
+  /// The innermost line of the learner's own code: not of a header of CUDA's or the standard
+  /// library's, nor of an interpreter that has loaded that code. Line 0 without `-g`.
   [[nodiscard]] sim::Location location() const;
+  /// Whether a line of the learner's made the call itself, or through one function of the
+  /// language's run-time library. If not, some library made it for purposes of its own.
+  [[nodiscard]] bool is_direct_call() const;
   /// Lets a call site serve as a sim::LazyLocation.
   sim::Location operator()() const { return location(); }
 

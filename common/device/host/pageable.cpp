@@ -1,125 +1,92 @@
 #include "device/host/pageable.hpp"
 
-#include "binary/elf.hpp"
 #include "binary/names.hpp"
+#include "device/host/heap_blocks.hpp"
+#include "device/host/loaded_files.hpp"
 #include "device/host/page_watch.hpp"
-#include "support/files.hpp"
+#include "device/host/stack_frames.hpp"
 
-#include <link.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
 #include <unistd.h>
-#include <unwind.h>
 
 #include <cerrno>
-#include <fstream>
-#include <map>
+#include <set>
+#include <tuple>
 
 namespace course::device {
 namespace {
 
-// glibc keeps two words before each block: the second is its size with flags in the low bits, and
-// the first is 0 for a block that has a mapping to itself.
-constexpr std::size_t word_bytes = sizeof(std::size_t), block_header_bytes = 2 * word_bytes;
-constexpr std::size_t block_flags = 7, own_mapping_flag = 2;
+using binary::HostObject;
+using binary::HostVariables;
 
-__attribute__((no_sanitize("address", "thread"))) std::size_t word_at(std::uintptr_t address) {
-  return *reinterpret_cast<const std::size_t*>(address);
+std::string called(std::string noun, std::string_view name) {
+  return name.empty() ? "a " + noun : "the " + noun + " " + std::string(name);
 }
 
-std::uintptr_t heap_start() {
-  constexpr int start_brk_field = 47;  // see proc_pid_stat(5)
-  std::ifstream status("/proc/self/stat");
-  std::string field;
-  std::getline(status, field, ')');
-  for (int number = 3; number < start_brk_field; ++number) status >> field;
-  std::uintptr_t start = 0;
-  status >> start;
-  return start;
+/// Whether a boundary at this address would cut a number or a pointer in two.
+bool splits_a_value(const HostVariables& variables, HostObject object, std::uintptr_t address) {
+  while (const auto part = variables.part_at(object, address)) object = *part;
+  return object.start != address &&
+         (object.shape == HostObject::Shape::number || object.shape == HostObject::Shape::pointer);
 }
 
-/// Any data can look like a block's header. It really is one if a walk over the heap, from block
-/// to block, passes through it and ends just where the heap does.
-bool is_in_chain(std::uintptr_t header, std::uintptr_t start, std::uintptr_t end) {
-  bool met = false;
-  while (start < end) {
-    met = met || start == header;
-    const std::size_t size = word_at(start + word_bytes) & ~block_flags;
-    if (size == 0 || size % block_header_bytes != 0 || size > end - start) return false;
-    start += size;
+/// For a range that lies inside `whole`. A pointer to a struct's first member cannot be told from
+/// one to the struct, so only a range that starts in a later member can be seen to leave it.
+std::optional<Overrun> overrun_of_member(const HostVariables& variables, HostObject whole,
+                                         std::uintptr_t address, std::size_t bytes) {
+  const std::uintptr_t end = address + bytes;
+  auto member = variables.part_at(whole, address);
+  while (member && end <= member->end()) {
+    whole = *member;
+    member = variables.part_at(whole, address);
   }
-  return met;
+  if (!member || member->name.empty() || address == whole.start) return std::nullopt;
+
+  const bool is_array = member->shape == HostObject::Shape::array;
+  const auto last = variables.part_at(whole, end - 1);
+  const bool ends_inside_a_member = last && last->end() != end;
+  const bool is_certain =
+      ends_inside_a_member && (is_array || splits_a_value(variables, whole, end));
+  if (!is_certain && !is_array && bytes != sizeof(void*)) return std::nullopt;
+  return Overrun{.what = called("member", member->name),
+                 .room = member->end() - address,
+                 .may_be_meant = !is_certain};
 }
 
-std::optional<std::size_t> heap_block_smaller_than(std::uintptr_t address, std::size_t wanted) {
-  static const std::uintptr_t start = heap_start();
-  const auto end = reinterpret_cast<std::uintptr_t>(sbrk(0));
-  const std::uintptr_t header = address - block_header_bytes;
-  if (start != 0 && header >= start && address < end) {
-    if (address % block_header_bytes != 0) return std::nullopt;
-    const std::size_t size = word_at(header + word_bytes) & ~block_flags;
-    const std::size_t room = size - word_bytes;
-    const bool looks_small =
-        size % block_header_bytes == 0 && room < wanted && size <= end - header;
-    if (looks_small && is_in_chain(header, start, end)) return room;
-  } else if (header % page_bytes() == 0 && is_mapped(header) && word_at(header) == 0) {
-    const std::size_t size = word_at(header + word_bytes) ^ own_mapping_flag;
-    const std::size_t room = size - block_header_bytes;
-    if (size % page_bytes() == 0 && room < wanted) return room;
+std::optional<Overrun> overrun_on_stack(std::uintptr_t address, std::size_t bytes, bool is_solid) {
+  for (const StackFrame& frame : stack_frames()) {
+    if (!frame.bytes.holds(address)) continue;
+    // The optimizer may give variables one place, if they are not in use at the same time.
+    std::optional<HostObject> largest;
+    for (const HostObject& local : frame.locals()) {
+      if (local.holds(address) && (!largest || local.end() > largest->end())) largest = local;
+    }
+    // No variable reaches into the next frame.
+    const std::size_t room = (largest ? largest->end() : frame.bytes.end) - address;
+    if (room < bytes) {
+      return Overrun{called("local variable", largest ? largest->name : ""), room,
+                     largest.has_value()};
+    }
+    if (largest && is_solid) return overrun_of_member(frame.variables(), *largest, address, bytes);
   }
   return std::nullopt;
 }
 
-/// The bytes from `address` to the end of the stack frame that holds it. No local variable is
-/// larger, since none reaches into the next frame.
-std::optional<std::size_t> room_in_stack_frame(std::uintptr_t address) {
-  struct Walk {
-    std::uintptr_t address, below = 0;
-    std::optional<std::size_t> room;
-  } walk{address};
-  _Unwind_Backtrace(
-      [](_Unwind_Context* frame, void* state) {
-        auto& [wanted, below, room] = *static_cast<Walk*>(state);
-        const std::uintptr_t boundary = _Unwind_GetCFA(frame);
-        if (boundary <= wanted) {
-          below = boundary;
-          return _URC_NO_REASON;
-        }
-        if (below != 0) room = boundary - wanted;
-        return _URC_END_OF_STACK;
-      },
-      &walk);
-  return walk.room;
-}
-
-/// The program's global and static variables. The key is the link-time address of a variable's end.
-std::map<std::uintptr_t, Room> read_variables() {
-  std::map<std::uintptr_t, Room> variables;
-  try {
-    const std::string file = support::read_file("/proc/self/exe");
-    for (const auto& [name, symbol] : binary::Elf(file).symbols()) {
-      if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT || symbol.st_size == 0) continue;
-      variables[symbol.st_value + symbol.st_size] = {symbol.st_size, std::string(name)};
-    }
-  } catch (const std::exception&) {
-    return {};
+std::optional<Overrun> overrun_of_static(std::uintptr_t address, std::size_t bytes, bool is_solid) {
+  LoadedFile* const file = LoadedFile::at(address);
+  if (file == nullptr || !file->is_learners()) return std::nullopt;
+  address -= file->bias;
+  const auto after = file->data_symbols().upper_bound(address);
+  if (after == file->data_symbols().begin()) return std::nullopt;
+  const auto& [start, symbol] = *std::prev(after);
+  if (address - start >= symbol.bytes) return std::nullopt;
+  if (const std::size_t room = start + symbol.bytes - address; room < bytes) {
+    return Overrun{called("variable", binary::demangle(symbol.name)), room};
   }
-  return variables;
-}
-
-std::optional<Room> room_in_variable(std::uintptr_t address) {
-  Dl_info symbol;
-  link_map* object = nullptr;
-  if (dladdr1(reinterpret_cast<void*>(address), &symbol, reinterpret_cast<void**>(&object),
-              RTLD_DL_LINKMAP) == 0 ||
-      *object->l_name != '\0') {
-    return std::nullopt;
-  }
-  static const auto variables = read_variables();
-  address -= object->l_addr;
-  const auto found = variables.upper_bound(address);
-  if (found == variables.end() || found->first - address > found->second.bytes) return std::nullopt;
-  return Room{found->first - address, "variable, " + binary::demangle(found->second.what) + ","};
+  if (address == start || !is_solid) return std::nullopt;
+  const auto variable = file->variables().static_at(address);
+  return variable ? overrun_of_member(file->variables(), *variable, address, bytes) : std::nullopt;
 }
 
 }  // namespace
@@ -135,13 +102,23 @@ bool read_if_readable(std::uintptr_t address, void* to, std::size_t bytes) {
   return process_vm_readv(getpid(), &local, 1, &remote, 1, 0) == static_cast<ssize_t>(bytes);
 }
 
-std::optional<Room> room_if_less_than(std::uintptr_t address, std::size_t wanted) {
-  if (const auto bytes = heap_block_smaller_than(address, wanted)) {
-    return Room{*bytes, "block from malloc, new or a std::vector"};
+std::optional<Overrun> find_overrun(std::uintptr_t address, std::size_t bytes, bool is_solid,
+                                    const CallSite& site) {
+  if (const auto block = heap_blocks::holding(address)) {
+    const std::size_t room = block->start + block->bytes - address;
+    if (bytes <= room) return std::nullopt;
+    return Overrun{"a block from malloc, new or a std::vector", room};
   }
-  const auto bytes = room_in_stack_frame(address);
-  auto room = bytes ? Room{*bytes, "local variable"} : room_in_variable(address);
-  return room && room->bytes < wanted ? room : std::nullopt;
+  if (!stack_of_this_thread().holds(address)) return overrun_of_static(address, bytes, is_solid);
+
+  // A walk over the stack takes longer than a small copy, and a loop repeats the same copies.
+  constexpr std::size_t max_remembered = 1024;
+  static std::set<std::tuple<std::uintptr_t, std::size_t, CallSite>> known_to_fit;
+  if (known_to_fit.contains({address, bytes, site})) return std::nullopt;
+  auto overrun = overrun_on_stack(address, bytes, is_solid);
+  if (known_to_fit.size() == max_remembered) known_to_fit.clear();
+  if (!overrun) known_to_fit.emplace(address, bytes, site);
+  return overrun;
 }
 
 }  // namespace course::device

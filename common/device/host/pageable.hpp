@@ -1,6 +1,8 @@
 /// \file
-/// What can be learnt about ordinary host memory, of which the device keeps no record.
+/// What can be learnt about ordinary host memory, of which CUDA keeps no record.
 #pragma once
+
+#include "device/host/call_site.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -9,15 +11,20 @@
 
 namespace course::device {
 
-/// The space from an address to the end of the heap block, stack frame or variable that holds it.
-/// It may be larger than what the program asked for.
-struct Room {
-  std::size_t bytes = 0;
-  std::string what;  ///< "block from malloc, new or a std::vector"
+/// A range of bytes does not fit in the heap block, variable or member in which it starts.
+struct Overrun {
+  std::string what;      ///< "the local variable count"
+  std::size_t room = 0;  ///< From the range's start to the end of that, or more if it is not known
+  bool is_exact = true;
+  /// It runs on over later members of the same struct, as a program may mean it to.
+  bool may_be_meant = false;
 };
 
-/// The room at `address`, if that is known to be less than `wanted`.
-std::optional<Room> room_if_less_than(std::uintptr_t address, std::size_t wanted);
+/// Nothing, if the range fits or the size of what holds it is not known. Members are looked at only
+/// if the range `is_solid`: rows with gaps between them may well step from struct to struct.
+/// `site` is where the calling thread is. Call this under the device's lock.
+std::optional<Overrun> find_overrun(std::uintptr_t address, std::size_t bytes, bool is_solid,
+                                    const CallSite& site);
 
 /// Whether the page of this address belongs to the process.
 bool is_mapped(std::uintptr_t address);

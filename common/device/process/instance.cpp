@@ -1,5 +1,6 @@
 #include "device/process/instance.hpp"
 
+#include "device/host/clock_reads.hpp"
 #include "device/process/signals.hpp"
 #include "model/exit_code.hpp"
 
@@ -21,6 +22,7 @@ Device* start_device() {
     auto* const device = new Device(Settings::from_environment());
     owning_process = getpid();
     start_handling_signals(*device);
+    start_logging_clock_reads();
     return device;
   } catch (const std::exception& error) {
     Report::print(std::string("The simulator cannot start: ") + error.what() + "\n");
