@@ -40,6 +40,13 @@ function(stand_in_library target soname version_script)
   target_sources(${target} PRIVATE "${file_calls}")
   # They must not meet the C library's declarations in one translation unit.
   set_source_files_properties("${file_calls}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set(other_calls "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/clock_calls.cpp")
+  # A sanitizer has its own malloc, which must stay the only one.
+  if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    list(APPEND other_calls "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/heap_calls.cpp")
+  endif()
+  target_sources(${target} PRIVATE ${other_calls})
+  set_source_files_properties(${other_calls} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME course-${target} NO_SONAME ON)
   target_link_options(${target} PRIVATE "LINKER:-soname,${soname}")
   target_link_libraries(${target} PRIVATE device)
