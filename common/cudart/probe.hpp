@@ -43,7 +43,8 @@ class Probe {
  public:
   /// Runs what is queued, then forgets findings, the trace, errors (sticky ones too), injected
   /// errors and which kernels are warm. What is still allocated stays valid but is no leak.
-  /// The trace is kept from the first reset on.
+  /// From the first reset on, the trace is kept, and every call that fails is a finding, even one
+  /// that a program might expect to fail.
   virtual void reset() = 0;
 
   /// Since the last reset, the cause first.

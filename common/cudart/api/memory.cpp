@@ -105,6 +105,7 @@ cudaError_t cudaHostUnregister(void* pointer) {
 cudaError_t cudaHostGetDevicePointer(void** device_pointer, void* host_pointer, unsigned flags) {
   return api(__func__, [&] {
     require(flags == 0, "The flags must be 0.");
+    this_call().target = device_pointer;
     page_locked_buffer(host_pointer);
     pointee(device_pointer) = host_pointer;
   });

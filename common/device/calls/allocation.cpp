@@ -55,7 +55,8 @@ Buffer& buffer_to_free(ApiCall& call, void* pointer, CanFree can_free) {
 
 void allocate_into(ApiCall& call, void** result, std::size_t bytes, sim::MemoryKind kind,
                    const char* allocator, unsigned flags) {
-  call.entry().bytes = bytes;
+  call.entry().bytes = call.allocates_bytes = bytes;
+  call.target = result;
   if (result == nullptr) {
     fail(Cause::pointer, "The place for the new pointer is null.",
          "Pass the address of your pointer: &p, not p.");
@@ -67,6 +68,7 @@ void allocate_into(ApiCall& call, void** result, std::size_t bytes, sim::MemoryK
   if (bytes == 0) return;
   Buffer& buffer = call.device.buffers.allocate(bytes, kind, allocator, call.site);
   buffer.flags = flags;
+  call.device.leaks.buffer_allocated(*buffer.allocation, result, call.site);
   call.entry().pointer = *result = pointer_to(buffer.allocation->address);
 }
 
@@ -112,9 +114,12 @@ void allocate_in_stream(ApiCall& call, void** result, std::size_t bytes, PoolHan
   Stream& stream = call.stream(handle);
   device.pools[pool];  // throws unless it is a pool
   pointee(result) = nullptr;
+  call.target = result;
+  call.allocates_bytes = bytes;
   if (bytes == 0) return;
   sim::Allocation& allocation = stream.capture ? device.buffers.allocate_for_graph(bytes, call.site)
                                                : device.pools.allocate(pool, bytes, call.site);
+  if (!stream.capture) device.leaks.buffer_allocated(allocation, result, call.site);
   call.submit(stream, PoolTask{&allocation});
   *result = pointer_to(allocation.address);
 }

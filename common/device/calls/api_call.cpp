@@ -30,6 +30,10 @@ bool is_lasting(Error error) {
   return std::ranges::count(lasting, error) != 0;
 }
 
+CallFacts facts_of(const ApiCall& call) {
+  return {call.name, call.site, call.subject, call.target, call.allocates_bytes, call.result};
+}
+
 void report_failure(const ApiCall& call, const Failure& failure) {
   Device& device = call.device;
   Damage& damage = device.report.damage;
@@ -48,6 +52,7 @@ void report_failure(const ApiCall& call, const Failure& failure) {
                     call.api.error_name(failure.code), call.api.error_text(failure.code)),
         failure.related, failure.why, failure.cure};
     finding.locations.insert(finding.locations.begin(), call.site.location());
+    if (device.expected_failures.excuse(facts_of(call), failure, finding)) return;
     device.report.add(std::move(finding));
   }
   if (is_lasting(failure.code)) damage.known_errors.insert(failure.code);
@@ -78,19 +83,26 @@ void require_callable(ApiCall& call, Needs needs) {
 
 void ApiCall::run(Needs needs, FunctionRef body) {
   ApiCall* const outer = std::exchange(active_call, this);
+  bool is_timing = false;
   device.enter([&] {
+    device.host_timing.call_begins();
+    device.event_timing.call_begins();
+    device.graph_addresses.check_queued_nodes();
     device.clock.charge_call();
     traced = device.trace.add(name, site, device.clock.now());
     try {
       require_callable(*this, needs);
       body();
+      device.expected_failures.succeeded(facts_of(*this));
     } catch (const Failure& failure) {
       result = failure.code;
       failed = true;
       report_failure(*this, failure);
     }
     entry().result = static_cast<int>(result);
+    is_timing = device.host_timing.is_timing_work() || device.event_timing.has_just_recorded();
   });
+  if (is_timing) clock_reads().after_last_call = HostEffort::now();
   active_call = outer;
 }
 
@@ -100,16 +112,41 @@ Stream& ApiCall::stream(StreamHandle handle) {
   Stream& found =
       device.streams[handle == nullptr && per_thread_default_stream ? per_thread_stream() : handle];
   entry().stream = found.handle;
+  device.leaks.used(handle);
   return found;
 }
 
 Event& ApiCall::event(EventHandle handle) {
   entry().event = handle;
+  device.leaks.used(handle);
   return device.streams.events[handle];
 }
 
 Queue::Pointer ApiCall::submit(Stream& stream, Task task, std::vector<OperationId> also_after) {
-  return device.streams.submit(*this, stream, std::move(task), std::move(also_after));
+  device.leaks.used_by(task);
+  device.memset_values.submitted(task, site);
+  if (stream.capture) device.graph_addresses.kept(task, site);
+  auto operation = device.streams.submit(*this, stream, std::move(task), std::move(also_after));
+  if (!operation) return operation;
+  has_queued_work = true;
+  device.host_timing.queued(operation);
+  device.event_timing.queued(operation, stream);
+  return operation;
+}
+
+void ApiCall::queued_node(const Queue::Pointer& node, const Stream& stream) {
+  device.leaks.used_by(node->task);
+  device.graph_addresses.launched(node, site);
+  device.host_timing.queued(node);
+  device.event_timing.queued(node, stream);
+  const auto* copy = std::get_if<CopyTask>(&node->task);
+  if (copy != nullptr && copy->pageable()) pageable_copies.push_back(node->id);
+}
+
+void ApiCall::launched_graph(ExecutableGraphHandle executable) {
+  device.expected_failures.graph_launched(executable, site);
+  // The driver cannot use pageable memory once the call has returned.
+  if (!pageable_copies.empty()) device.queue.wait_for(pageable_copies);
 }
 
 void ApiCall::block_on(const std::vector<OperationId>& operations) {
@@ -118,6 +155,8 @@ void ApiCall::block_on(const std::vector<OperationId>& operations) {
     device.trace.order_after(*traced, operations);
   }
   device.queue.wait_for(operations);
+  device.host_timing.waited(has_queued_work);
+  device.event_timing.waited();
   if (auto& fault = device.kernels.fault) {
     fault->visible = true;
     throw Failure(fault->failure);
@@ -125,6 +164,7 @@ void ApiCall::block_on(const std::vector<OperationId>& operations) {
 }
 
 bool ApiCall::query(const std::vector<OperationId>& operations) {
+  device.host_timing.polled();
   const Queue::Poll poll = device.queue.poll(operations);
   if (poll == Queue::Poll::needs_host_function) device.progress.hurry();
   if (poll != Queue::Poll::ready) {

@@ -20,7 +20,8 @@ struct ApiCall : Origin {
   ApiCall(Device& called, const Api& through, std::string_view function, const CallSite& from)
       : Origin{from}, device(called), api(through), name(function) {}
 
-  /// Enters the device and runs the body. A Failure from it becomes `result` and a finding.
+  /// Enters the device and runs the body. A Failure from it becomes `result`, and a finding or a
+  /// note.
   void run(Needs needs, FunctionRef body);
   /// The call that this thread is running, or null. Works in a signal handler.
   static ApiCall* active();
@@ -30,6 +31,9 @@ struct ApiCall : Origin {
   Event& event(EventHandle handle);
   /// As Streams::submit(), for this call.
   Queue::Pointer submit(Stream& stream, Task task, std::vector<OperationId> also_after = {});
+  /// A graph's launch calls these for each node that it queues, and then once at its end.
+  void queued_node(const Queue::Pointer& node, const Stream& stream);
+  void launched_graph(ExecutableGraphHandle executable);
 
   /// Makes the host wait for these operations. Throws Failure if a kernel has failed.
   void block_on(const std::vector<OperationId>& operations);
@@ -47,6 +51,10 @@ struct ApiCall : Origin {
   std::string subject;                   ///< How a finding names the call, if not by `name`
   bool writes_data = false;              ///< If it fails, some buffer lacks its values
   volatile bool stores_pointer = false;  ///< It is writing a new pointer where the program asked
+  const void* target = nullptr;  ///< The place for its new pointer, or the graph that it updates
+  std::size_t allocates_bytes = 0;
+  bool has_queued_work = false;
+  std::vector<OperationId> pageable_copies;  ///< Among the nodes of the graph that it launches
 
   Error result = Error::none;
   bool failed = false;  ///< Not every result is a failure: Error::not_ready is none

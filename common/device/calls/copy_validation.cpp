@@ -118,16 +118,34 @@ void check_pageable_size(ApiCall& call, const Region& region, const Extent& exte
                          const char* role) {
   if (region.allocation != nullptr) return;
   const std::size_t span = span_of(region, extent);
-  const auto room = room_if_less_than(region.address, span);
-  if (!room) return;
-  call.report_mistake(
-      {sim::FindingKind::out_of_bounds,
-       fmt::format("the copy runs past the end of its {} on the host", role),
-       {},
-       fmt::format("It needs {} bytes. That {} has at most {}.", span, room->what, room->bytes),
-       "Check the size of the host buffer: malloc and cudaMemcpy count bytes, and arrays count "
-       "elements. Pass a pointer with no &, and a std::vector's data()."},
-      true);
+  const auto overrun = find_overrun(region.address, span, span == extent.bytes(), call.site);
+  if (!overrun) return;
+  const std::string detail =
+      fmt::format("It needs {} bytes. From where it starts, {} has {}{}.", span, overrun->what,
+                  overrun->is_exact ? "" : "at most ", overrun->room);
+  const char* const cure = span == sizeof(void*)
+                               ? "The sizeof of a pointer is 8, whatever it points to. Use the "
+                                 "size of the data, such as "
+                                 "sizeof *p, and the same type on the host as on the GPU."
+                               : "Check the size of the host buffer: malloc and cudaMemcpy count "
+                                 "bytes, and arrays count "
+                                 "elements. Pass a pointer with no &, and a std::vector's data().";
+  if (overrun->may_be_meant) {
+    call.device.report.note(
+        {model::DiagnosticKind::api_misuse,
+         fmt::format("the copy's {} runs on from one member of a struct into the next", role),
+         {call.site.location()},
+         detail,
+         "If it is meant to, copy the whole struct or each member by itself. If not, give the "
+         "sizeof of the member."});
+    return;
+  }
+  call.report_mistake({sim::FindingKind::out_of_bounds,
+                       fmt::format("the copy runs past the end of its {} on the host", role),
+                       {},
+                       detail,
+                       cure},
+                      true);
 }
 
 void* place_in_symbol(ApiCall& call, const void* symbol, std::size_t bytes, std::size_t offset,

@@ -26,12 +26,18 @@ void destroy_event(ApiCall& call, EventHandle handle) {
   call.entry().event = handle;
   call.device.streams.events.remove(handle);
   call.device.leaks.handle_destroyed(handle);
+  call.device.event_timing.destroyed(handle);
 }
 
 void record_event(ApiCall& call, EventHandle handle, Stream& stream, bool external) {
   Event& event = call.event(handle);
   if (!stream.capture) {
+    const bool host_was_busy =
+        event.timed && HostEffort::now().is_much_more_than(clock_reads().after_last_call);
     event = {event.timed, call.submit(stream, Marker{Work::record})};
+    if (!event.timed) return;
+    call.device.event_timing.recorded(handle, *event.record, stream, host_was_busy);
+    call.device.host_timing.recorded_time();
   } else if (external) {
     call.device.streams.capture_node(call, stream,
                                      event_node(NodeType::event_record, handle, call.site));
@@ -71,6 +77,7 @@ void measure_between(ApiCall& call, float* milliseconds, EventHandle start_handl
   const Event& start = call.event(start_handle);
   const Event& end = call.device.streams.events[end_handle];
   call.entry().end_event = end_handle;
+  call.device.leaks.used(end_handle);
   const std::vector both{work_before(start)[0], work_before(end)[0]};
   if (!start.record || !end.record) {
     fail(Error::invalid_resource_handle,
@@ -86,6 +93,7 @@ void measure_between(ApiCall& call, float* milliseconds, EventHandle start_handl
   if (!ready) return;
   call.entry().elapsed_ms = *milliseconds =
       static_cast<float>((last->end_us - first->end_us) / 1e3);
+  call.device.event_timing.measured(start_handle, first->id, end_handle, last->id, call.site);
   call.device.report.note(
       {model::DiagnosticKind::simulated_time,
        "Event times are simulated. They say nothing about speed on a real GPU."});

@@ -12,6 +12,9 @@ void forget_history(Device& device) {
   device.missing_waits.forget();
   device.libraries.forget_warm_kernels();
   device.leaks.excuse_existing();
+  device.expected_failures.expect_none();
+  device.graph_addresses.forget();
+  device.host_timing.forget();
 }
 
 bool become_gpu(Device& device, std::string_view name) {

@@ -1,7 +1,9 @@
 /// \file
-/// Finds memory that is never freed, and streams and events that are made again and again.
+/// Finds memory that is never freed, and streams and events that are never destroyed.
 #pragma once
 
+#include "device/base/report.hpp"
+#include "device/checks/lost_pointers.hpp"
 #include "device/host/call_site.hpp"
 #include "device/memory/buffers.hpp"
 #include "sim/finding.hpp"
@@ -21,20 +23,38 @@ struct HandleOrigin {
 
 class LeakCheck {
  public:
-  LeakCheck(const sim::Memory& memory, Buffers& buffers) : memory_(memory), buffers_(buffers) {}
+  LeakCheck(const sim::Memory& memory, Buffers& buffers, PageWatch& watch,
+            const Settings& settings);
 
-  void handle_created(const void* handle, const HandleOrigin& origin) { handles_[handle] = origin; }
+  void buffer_allocated(const sim::Allocation& allocation, const void* variable,
+                        const CallSite& site);
+  void handle_created(const void* handle, const HandleOrigin& origin);
   void handle_destroyed(const void* handle) { handles_.erase(handle); }
   void all_handles_destroyed() { handles_.clear(); }
+  /// What the program uses, it has not lost.
+  void used(const void* handle) { lost_.used(address_of(handle)); }
+  void used_by(const Task& task) { lost_.used_by(task); }
   /// From now on, nothing that exists at this moment counts as a leak.
   void excuse_existing();
 
-  /// One finding for each line whose allocations are still live, or whose handles are lost.
+  /// What a lesson demands: one finding for each line whose allocations are still live, or that has
+  /// stored one live handle over another.
   [[nodiscard]] std::vector<sim::Finding> find() const;
+  /// For a program's exit: a finding for each line that has lost what it made again and again, and
+  /// a note for each other line that has left something behind.
+  void report_to(Report& report) const;
 
  private:
+  struct LeakedLine;
+
+  [[nodiscard]] bool exists(std::uintptr_t thing) const;
+  [[nodiscard]] std::map<sim::Location, LeakedLine> leaked_memory() const;
+  [[nodiscard]] std::map<sim::Location, LeakedLine> leaked_handles() const;
+
   const sim::Memory& memory_;
   Buffers& buffers_;
+  const Settings& settings_;
+  LostPointers lost_;
   std::map<const void*, HandleOrigin> handles_;  ///< The live streams and events
   std::set<const sim::Allocation*> excused_;     ///< Allocations by kernels, which have no Buffer
 };
