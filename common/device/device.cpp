@@ -39,10 +39,12 @@ int Device::finish(int status) {
     queue.run_ahead(false);
     kernels.report_unseen_fault();
     report_lost_output(queue, report);
+    expected_failures.finish(status);
+    host_timing.finish();
     if (!settings.quiet) unmeasured_times.report_to(report);
     // A program that gives up, or whose calls fail, cannot be expected to free its memory.
     if (status == 0 && !kernels.fault && !report.damage.any_call && !settings.quiet) {
-      for (sim::Finding& leak : leaks.find()) report.add(std::move(leak));
+      leaks.report_to(report);
     }
     kernels.print_profiles();
   });

@@ -3,7 +3,12 @@
 #pragma once
 
 #include "device/base/function_ref.hpp"
+#include "device/checks/event_timing.hpp"
+#include "device/checks/expected_failures.hpp"
+#include "device/checks/graph_addresses.hpp"
+#include "device/checks/host_timing.hpp"
 #include "device/checks/leaks.hpp"
+#include "device/checks/memset_values.hpp"
 #include "device/checks/unfinished.hpp"
 #include "device/execution/executor.hpp"
 #include "device/execution/injections.hpp"
@@ -45,7 +50,12 @@ struct Device {
 
   MissingWaits missing_waits{report};
   HostAccessCheck host_access{buffers, watch, signals, missing_waits};
-  LeakCheck leaks{memory, buffers};
+  LeakCheck leaks{memory, buffers, watch, settings};
+  ExpectedFailures expected_failures{report};
+  GraphAddresses graph_addresses{memory, report};
+  MemsetValues memset_values{report};
+  HostTiming host_timing{report};
+  EventTiming event_timing{report};
   UnmeasuredTimes unmeasured_times;
 
   KernelRunner kernels{settings, context, memory, libraries, clock, signals, report};

@@ -164,6 +164,7 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
                                 cudaGraphExecUpdateResultInfo* outcome) {
   return api(__func__, [&] {
     Graphs& graphs = the_device().graphs;
+    this_call().target = executable;
     pointee(outcome) = {cudaGraphExecUpdateError};
     const GraphUpdate update =
         graphs.executables[executable].graph.update_from(graphs[graph], outcome->errorNode);

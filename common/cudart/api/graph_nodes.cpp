@@ -11,7 +11,11 @@ namespace {
 
 using Dependencies = const cudaGraphNode_t*;
 
-Node new_node(Task task) { return node_for(std::move(task), this_call().site); }
+Node new_node(Task task) {
+  the_device().graph_addresses.kept(task, this_call().site);
+  the_device().memset_values.submitted(task, this_call().site);
+  return node_for(std::move(task), this_call().site);
+}
 
 template <class KernelParameters>
 Node kernel_node(const KernelParameters& launch) {

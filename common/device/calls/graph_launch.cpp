@@ -45,6 +45,7 @@ OperationId queue_node(Device& device, const Node& node, std::vector<OperationId
     operation.traced->event = node.event;
   }
   const Queue::Pointer queued = device.queue.add(std::move(operation));
+  ApiCall::active()->queued_node(queued, stream);
   if (node.type == NodeType::event_record) *event = {event->timed, queued};
   return queued->id;
 }
@@ -81,6 +82,7 @@ void launch_graph(ApiCall& call, ExecutableGraphHandle handle, StreamHandle stre
   executable->last_launch = queue_graph(call, executable->graph, {start}, stream);
   device.streams.advance(stream, executable->last_launch);
   device.queue.make_room();
+  call.launched_graph(handle);
 }
 
 }  // namespace course::device

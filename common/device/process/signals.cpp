@@ -51,6 +51,7 @@ void report_crash(Device& device, sim::Address address, bool in_device) {
 
   if (const auto finding = explain(fault, device.memory, device.buffers))
     device.report.end_at(*finding);
+  device.expected_failures.explain_crash(address, fault.line);
   if (fault.line.line == 0) return;
   device.report.note({model::DiagnosticKind::host_crash,
                       fmt::format("Host code crashed{}.", at(fault.line)),
