@@ -88,6 +88,22 @@ cudaError_t cudaDeviceCanAccessPeer(int* can_access, int device, int peer) {
   });
 }
 
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
+  return api(__func__, [&] {
+    require_device(peer);
+    require(flags == 0, "The flags must be 0.");
+    fail(Error::peer_access_unsupported, "A GPU cannot be its own peer.",
+         "Ask cudaDeviceCanAccessPeer first.");
+  });
+}
+
+cudaError_t cudaDeviceDisablePeerAccess(int peer) {
+  return api(__func__, [&] {
+    require_device(peer);
+    fail(Error::peer_access_not_enabled, "Access to that GPU has not been enabled.");
+  });
+}
+
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
   return device_api(__func__, [&] { set_device_flags(flags); });
 }
