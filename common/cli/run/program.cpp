@@ -79,12 +79,8 @@ std::vector<std::string> program_flags(std::vector<std::string> user_flags,
   if (!has({"-G", "--device-debug", "-lineinfo", "--generate-line-info"})) {
     flags.emplace_back("-lineinfo");
   }
-  // Where host code is optimized, only full debug information tells one line from the next.
-  const bool optimizes = std::ranges::any_of(flags, [](const std::string& word) {
-    return word.starts_with("-O") || support::contains(word, "=-O") ||
-           word.starts_with("--optimize");
-  });
-  if (!has({"-g", "--debug"})) flags.emplace_back(optimizes ? "-g" : "-Xcompiler=-g1");
+  // Only full debug information tells the sizes and types of the host's local variables.
+  if (!has({"-g", "--debug"})) flags.emplace_back("-g");
   flags.insert(flags.end(),
                {"-cudart=shared", "-Wno-deprecated-gpu-targets", "-I", course_include_folder()});
   return flags;
