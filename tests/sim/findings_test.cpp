@@ -78,6 +78,9 @@ std::vector<std::pair<Example, Simulation>> run_examples(const std::string& buil
 TEST_CASE("a mistake is one finding of its kind, on a line that is at fault") {
   const std::string build = GENERATE("optimized", "debug");
   for (const auto& [example, run] : run_examples(build, false)) {
+    // The search for lost buffers needs the record of heap blocks, which a sanitizer bypasses.
+    if (example.kind == "leak" && support::environment_variable("COURSE_SANITIZER_RUNTIME"))
+      continue;
     INFO(example.title << ", " << build << "\n" << run.err);
     CHECK(run.code == 1);
     CHECK(run.report.findings.size() == 1);
