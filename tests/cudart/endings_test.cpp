@@ -68,7 +68,9 @@ TEST_CASE("closed libraries are told from the runtime by their files") {
 TEST_CASE("a program's own failing status is kept, and what it had no time to free is no leak") {
   const Simulation run = simulate({scenarios_program, "gives_up_with_its_own_status"});
   CHECK(run.code == 7);
-  CHECK(run.report.findings.size() == 1);
+  CHECK(run.report.findings.empty());
+  REQUIRE(run.report.notes.size() == 1);
+  CHECK(run.report.notes[0].kind == model::DiagnosticKind::api_error);
 }
 
 TEST_CASE("a quiet run reports its findings but prints none and keeps the status") {

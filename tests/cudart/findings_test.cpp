@@ -18,10 +18,12 @@ struct Scenario {
   std::string name, kind, words;
   std::vector<std::string> places;
   bool needs_glibc_malloc = false;
+  std::vector<std::string> programs{scenarios_program};
 };
 
 /// Reads the scenarios that `macro` opens. See scenarios/scenario.cuh.
 std::vector<Scenario> scenarios_of(const std::string& macro) {
+  const std::string host_code = support::read_file("scenarios/host_code.cuh");
   std::vector<Scenario> scenarios;
   for (const auto& file : std::filesystem::directory_iterator("scenarios")) {
     const auto lines = support::lines_of(support::read_file(file));
@@ -29,6 +31,9 @@ std::vector<Scenario> scenarios_of(const std::string& macro) {
       if (!lines[i].starts_with(macro + "(")) continue;
       const std::string head = lines[i].substr(macro.size() + 1) + lines[i + 1];
       Scenario& scenario = scenarios.emplace_back(head.substr(0, head.find_first_of(",)")));
+      if (support::contains(host_code, '"' + file.path().filename().string())) {
+        scenario.programs.emplace_back(optimized_scenarios_program);
+      }
       if (const auto quoted = support::split(head, '"'); quoted.size() > 3) {
         scenario.kind = quoted[1];
         scenario.words = quoted[3];
@@ -43,6 +48,22 @@ std::vector<Scenario> scenarios_of(const std::string& macro) {
   return scenarios;
 }
 
+void check_diagnostic(const Scenario& scenario, const model::Diagnostic& said,
+                      const Simulation& run) {
+  CHECK(sim::name(said.kind) == scenario.kind);
+  CHECK_THAT(said.message + said.detail + said.cure, ContainsSubstring(scenario.words));
+  CHECK_THAT(run.err, ContainsSubstring(said.message) && ContainsSubstring(said.cure));
+  std::string places;
+  for (const auto& location : said.locations) places += sim::to_string(location) + " ";
+  for (const auto& place : scenario.places) CHECK_THAT(places, ContainsSubstring(place + " "));
+}
+
+std::vector<model::Diagnostic> notes_without_remarks(const Simulation& run) {
+  std::vector<model::Diagnostic> notes = run.report.notes;
+  std::erase_if(notes, [](const auto& note) { return note.severity() != model::Severity::note; });
+  return notes;
+}
+
 }  // namespace
 
 TEST_CASE("each mistake gets one finding, with its kind, its lines and its reason") {
@@ -52,18 +73,43 @@ TEST_CASE("each mistake gets one finding, with its kind, its lines and its reaso
           support::environment_variable("COURSE_SANITIZER_RUNTIME")) {
         SKIP("it is found from the layout of glibc's malloc, which a sanitizer replaces");
       }
-      const Simulation run = simulate({scenarios_program, scenario.name});
-      INFO(run.err);
-      CHECK(run.code == 1);
-      REQUIRE(run.report.findings.size() == 1);
-      const sim::Finding& finding = run.report.findings[0];
-      CHECK(sim::name(finding.kind) == scenario.kind);
-      CHECK_THAT(finding.message + finding.detail + finding.cure,
-                 ContainsSubstring(scenario.words));
-      CHECK_THAT(run.err, ContainsSubstring(finding.message));
-      std::string places;
-      for (const auto& location : finding.locations) places += sim::to_string(location) + " ";
-      for (const auto& place : scenario.places) CHECK_THAT(places, ContainsSubstring(place + " "));
+      for (const std::string& program : scenario.programs) {
+        const Simulation run = simulate({program, scenario.name});
+        INFO(program << "\n" << run.err);
+        CHECK(run.code == 1);
+        REQUIRE(run.report.findings.size() == 1);
+        check_diagnostic(scenario, run.report.findings[0], run);
+      }
+    }
+  }
+}
+
+TEST_CASE("what is legal but probably not meant gets one note, with its lines and its cure") {
+  for (const Scenario& scenario : scenarios_of("NOTE")) {
+    for (const std::string& program : scenario.programs) {
+      const Simulation run = simulate({program, scenario.name});
+      INFO(program << " " << scenario.name << "\n" << run.err);
+      CHECK(run.ok());
+      CHECK(run.report.findings.empty());
+      const auto notes = notes_without_remarks(run);
+      CHECK(notes.size() == 1);
+      for (const model::Diagnostic& note : notes) {
+        check_diagnostic(scenario, note, run);
+        CHECK(!note.cure.empty());
+        CHECK_THAT(run.err, ContainsSubstring(to_string(note.locations.at(0)) + ": note: "));
+      }
+    }
+  }
+}
+
+TEST_CASE("programs that only look as if they deserve a note get none") {
+  for (const Scenario& scenario : scenarios_of("QUIET")) {
+    for (const std::string& program : scenario.programs) {
+      const Simulation run = simulate({program, scenario.name});
+      INFO(program << " " << scenario.name << "\n" << run.err);
+      CHECK(run.ok());
+      CHECK(run.report.findings.empty());
+      CHECK(notes_without_remarks(run).empty());
     }
   }
 }

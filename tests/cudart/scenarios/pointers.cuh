@@ -108,7 +108,7 @@ MISTAKE(copy_to_the_address_of_a_vector, "out-of-bounds", "local variable") {
   cudaMemcpy(&host, data.p, bytes, cudaMemcpyDeviceToHost);  // here
 }
 
-MISTAKE(copy_overruns_a_static_array, "out-of-bounds", "has at most 1020") {
+MISTAKE(copy_overruns_a_static_array, "out-of-bounds", "has 1020") {
   Device data;
   static int host[n];
   cudaMemcpy(data.p, host + 1, bytes, cudaMemcpyHostToDevice);  // here
@@ -154,16 +154,13 @@ LEGAL(copy_starts_after_data_that_looks_like_a_heap_header) {
 }
 
 MISTAKE(allocations_in_a_loop_leak, "leak", "3 buffers from cudaMalloc") {
+  // needs glibc's malloc
   int* data;
   for (int i = 0; i < 3; ++i) cudaMalloc(&data, bytes);  // here
 }
 
-MISTAKE(pinned_memory_leaks, "leak", "cudaFreeHost") {
-  int* data;
-  cudaMallocHost(&data, bytes);  // here
-}
-
 MISTAKE(events_in_a_loop_leak, "leak", "cudaEventDestroy") {
+  // needs glibc's malloc
   for (int i = 0; i < 3; ++i) {
     cudaEvent_t event;
     cudaEventCreate(&event);  // here

@@ -1,8 +1,10 @@
 // Small programs, each run in a process of its own as `scenarios NAME`. The test reads these files.
 //
 //   LEGAL(name)                     gets no finding and exits with 0, on a GPU too
+//   QUIET(name)                     is legal, and gets no note either
 //   MISTAKE(name, "kind", "words")  gets one finding, which has these words and names every line
 //                                   of the scenario that is marked "here"
+//   NOTE(name, "kind", "words")     is legal, and gets one such note
 //   SPECIAL(name)                   has a test of its own
 //
 // A MISTAKE with the comment "needs glibc's malloc" is skipped under a sanitizer.
@@ -30,6 +32,8 @@ struct Scenario {
   inline const Scenario scenario_##name(#name, name); \
   inline void name()
 #define LEGAL(name) SPECIAL(name)
+#define QUIET(name) SPECIAL(name)
+#define NOTE(name, kind, words) SPECIAL(name)
 #define MISTAKE(name, kind, words) SPECIAL(name)
 
 #define EXPECT(condition) expect(condition, #condition)

@@ -1,9 +1,12 @@
+#include "host_code.cuh"
+#ifndef ONLY_HOST_CODE
 #include "books.cuh"
 #include "calls.cuh"
 #include "endings.cuh"
 #include "host_waits.cuh"
 #include "pointers.cuh"
 #include "stream_waits.cuh"
+#endif
 
 int main(int argc, char** argv) {
   for (const Scenario* scenario = Scenario::first; scenario; scenario = scenario->next) {
