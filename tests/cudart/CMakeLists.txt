@@ -7,9 +7,9 @@ target_compile_definitions(test-cudart PRIVATE
   COURSE_TOOLKIT_MAJOR=${CUDAToolkit_VERSION_MAJOR})
 
 cuda_test_program(cudart api SOURCES conformance/api.cu FLAGS -arch=sm_90)
-cuda_test_program(cudart scenarios SOURCES scenarios/scenarios.cu FLAGS -arch=sm_86 -Xcompiler=-g2)
+cuda_test_program(cudart scenarios SOURCES scenarios/scenarios.cu FLAGS -w -arch=sm_86 -Xcompiler=-g2)
 cuda_test_program(cudart optimized-scenarios SOURCES scenarios/scenarios.cu
-  FLAGS -arch=compute_86 -O2 -Xcompiler=-g2 -DONLY_HOST_CODE)
+  FLAGS -w -arch=compute_86 -O2 -Xcompiler=-g2 -DONLY_HOST_CODE)
 cuda_test_program(cudart linked SOURCES linking/main.cu linking/other.cu
   FLAGS -rdc=true --default-stream=per-thread
     -gencode=arch=compute_75,code=sm_86 -gencode=arch=compute_89,code=compute_89)

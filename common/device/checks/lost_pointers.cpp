@@ -12,10 +12,11 @@ void LostPointers::made(Thing thing, const void* variable, const CallSite& site)
   Line& line = lines_[{thread_number(), location, location.line == 0 ? site : CallSite{}}];
   while (!line.things.empty() && !exists_(line.things.back().thing)) line.things.pop_back();
   // A search takes milliseconds, so a line that runs very often gets few.
-  constexpr std::size_t repeats_always_searched = 8;
+  constexpr std::size_t repeats_always_searched = 8, repeats_searched_twice = 2;
   if (!line.things.empty() && !line.hides_pointers &&
       (++line.repeats <= repeats_always_searched || std::has_single_bit(line.repeats))) {
     search(line, variable, site);
+    if (line.repeats <= repeats_searched_twice) to_search_again_[thread_number()] = &line;
   }
   line.things.push_back({thing, site});
 }
@@ -71,6 +72,14 @@ void LostPointers::used_by(const Task& task) {
       staged_.reserve(2 * staged_.size());
     }
     staged_.push_back(copy->staged);
+  }
+  if (std::holds_alternative<PoolTask>(task)) return;
+  if (const auto again = to_search_again_.extract(thread_number())) {
+    Line& line = *again.mapped();
+    const Made newest = line.things.back();
+    line.things.pop_back();
+    search(line, nullptr, newest.site);
+    line.things.push_back(newest);
   }
   if (lost_.empty()) return;
   for (const sim::Address address : addresses_in(task)) {

@@ -66,6 +66,9 @@ class LostPointers {
   /// stands in for a line that is not known.
   std::map<std::tuple<pid_t, sim::Location, CallSite>, Line> lines_;
   std::map<Thing, Loss> lost_;
+  /// A helper's caller still has the old pointer until the helper returns the new one. So after a
+  /// line's first repeats, its thread searches again when it next queues work.
+  std::map<pid_t, Line*> to_search_again_;
   /// Bytes on their way to the GPU, which may be a table of pointers.
   std::vector<std::weak_ptr<std::vector<std::byte>>> staged_;
 };

@@ -75,6 +75,14 @@ MISTAKE(helper_loses_its_scratch_at_each_call, "leak", "3 buffers") {
   fill<<<1, n>>>(new_buffer(), 3);
 }
 
+MISTAKE(loop_of_two_rounds_loses_a_helpers_buffer, "leak", "2 buffers") {
+  // needs glibc's malloc
+  for (volatile int round = 0; round < 2; round = round + 1) {
+    int* const scratch = new_buffer();
+    cudaMemset(scratch, 0, bytes);
+  }
+}
+
 MISTAKE(each_round_loses_a_vector_of_buffers, "leak", "12 buffers") {
   // needs glibc's malloc
   for (int round = 0; round < 4; ++round) {
