@@ -104,6 +104,9 @@ std::string words_for(const std::string& title) {
 TEST_CASE("a mistake is one finding or note of its kind, on a line that is at fault") {
   const std::string build = GENERATE("optimized", "debug");
   for (const auto& [example, run] : run_examples(build, false)) {
+    // The search for lost buffers needs the record of heap blocks, which a sanitizer bypasses.
+    if (example.kind == "leak" && support::environment_variable("COURSE_SANITIZER_RUNTIME"))
+      continue;
     INFO(example.title << ", " << build << "\n" << run.err);
     CHECK(diagnostics_of(run).size() == 1);
     for (const sim::Finding& finding : diagnostics_of(run)) {
