@@ -58,6 +58,12 @@ struct Launch {
   const std::atomic<bool>* stop = nullptr;
   /// Called on the launching thread about once a second, with the number of finished blocks.
   std::function<void(std::uint64_t)> on_progress;
+  /// Called whenever a block has finished, on the thread that ran it.
+  std::function<void()> on_block_finished;
+  /// Called now and then while all running blocks of a one-core launch poll memory. It may block,
+  /// to let the host write there. If `stuck`, nothing in the launch can end their wait, and it is a
+  /// deadlock unless this returns true.
+  std::function<bool(bool stuck)> on_polling;
 };
 
 /// How the hardware would have ended the launch. All but `none` and `stopped` are sticky errors.

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "sim/compile/decoder.hpp"
+#include "sim/compile/host_sharing.hpp"
 #include "sim/program/addresses.hpp"
 #include "sim/program/moves.hpp"
 
@@ -65,6 +66,7 @@ void FunctionCompiler::compile_instruction(const ptx::Instruction& instruction) 
   // Code that the compiler made up has line 0, and is counted with what comes before it.
   const std::uint32_t site = builder_.site(symbol_, instruction.position);
   if (program().sites[site].location.line != 0) enter_site(site);
+  note_host_sharing(instruction, site_, has_fixed_site(), program().host_sharing);
   guard_.reset();
   try {
     Decoder decoder(*this, instruction);

@@ -62,9 +62,19 @@ void Scheduler::run_blocks(const std::function<void()>& between_slices) {
     core.stalled = deadlock_.is_stalled();
     if (all_wait && (quiet || ++waits % 64 == 0) && admit(resident_.size())) continue;
     if (quiet && deadlock_.is_in_cycle(resident_) && !admit(resident_.size()) &&
-        deadlock_.are_all_cores_stuck())
-      report_endless_wait();
+        deadlock_.are_all_cores_stuck()) {
+      if (!yield_to_host(true)) report_endless_wait();
+      deadlock_.reset();
+    } else if (all_wait && ++polling_rounds_ % polling_rounds_between_yields == 0) {
+      // A loop that counts its turns never repeats its state, and may wait for the host all the
+      // same.
+      if (yield_to_host(false)) deadlock_.reset();
+    }
   }
+}
+
+bool Scheduler::yield_to_host(bool stuck) const {
+  return !grid_.parallel && grid_.launch.on_polling && grid_.launch.on_polling(stuck);
 }
 
 bool Scheduler::admit_wave(const std::function<void()>& between_slices) {
@@ -148,6 +158,7 @@ bool Scheduler::admit(std::size_t blocks) {
 
 void Scheduler::retire(std::unique_ptr<BlockRunner> block) {
   core.observers.block_end(*block, BlockEnding::finished);
+  if (grid_.launch.on_block_finished) grid_.launch.on_block_finished();
   ++core.changes;
   longest_block_cycles = std::max(longest_block_cycles, block->cycles());
   if (!block->output.empty()) output[block->index] = std::exchange(block->output, {});

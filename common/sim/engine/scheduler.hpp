@@ -49,13 +49,18 @@ class Scheduler {
   /// Starts up to that many more blocks. False if none is left, or if the GPU has no room.
   bool admit(std::size_t blocks);
   void retire(std::unique_ptr<BlockRunner> block);
+  /// Calls Launch::on_polling. True if the host has had a chance to write memory.
+  [[nodiscard]] bool yield_to_host(bool stuck) const;
   [[noreturn]] void report_endless_wait();
+
+  static constexpr std::uint64_t polling_rounds_between_yields = 64;
 
   Grid& grid_;
   DeadlockDetector deadlock_;
   BlockRunners resident_, spare_;
   /// The range of turns that this core has taken from the grid and not yet begun.
   std::pair<std::uint64_t, std::uint64_t> taken_;
+  std::uint64_t polling_rounds_ = 0;
   std::uint64_t finished_ = 0;  ///< Finished blocks that Grid::finished_blocks does not count yet.
 };
 

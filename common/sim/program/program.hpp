@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/host_sharing.hpp"
 #include "sim/memory.hpp"
 #include "sim/program/instruction.hpp"
 
@@ -101,6 +102,7 @@ struct Program {
   std::vector<SharedVariable> shared;
   std::uint32_t static_shared_bytes = 0;
   std::vector<FrameRange> local_objects;
+  HostSharing host_sharing;
 
   /// Its blocks can observe each other, so they take turns on one core.
   bool communicates = false;
