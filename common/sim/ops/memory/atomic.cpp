@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <atomic>
 
 #include "sim/checks/races.hpp"
 #include "sim/checks/taint_propagation.hpp"
@@ -62,6 +63,12 @@ template <class T>
   return old;
 }
 
+/// Whether host threads may be making atomics of their own on the region while the kernel runs.
+bool is_shared_with_host(const Region& region, const Warp& warp) {
+  return region.place.space == Space::global && region.place.allocation->adopted &&
+         warp.program.host_sharing.has_system_atomics;
+}
+
 /// Applies the operation for one lane after another, and returns those that changed memory.
 template <class T>
 LaneMask apply(const Instruction& instruction, Warp& warp, AccessGroup group) {
@@ -70,6 +77,7 @@ LaneMask apply(const Instruction& instruction, Warp& warp, AccessGroup group) {
   const Region& region = group.region();
   const bool in_shared = region.place.space == Space::shared;
   const bool locking = region.place.space == Space::global && warp.core.grid.parallel;
+  const bool host_shares = is_shared_with_host(region, warp);
   LaneMask changed = 0;
   for (unsigned part = 0; part < instruction.results; ++part) {
     const auto *b = warp.read<T>(instruction.source(1 + part)),
@@ -84,9 +92,11 @@ LaneMask apply(const Instruction& instruction, Warp& warp, AccessGroup group) {
       for (; left != 0 && (!locking || lock_of(first_lane(left)) == flag); left &= left - 1) {
         const unsigned lane = first_lane(left);
         T& target = reinterpret_cast<T*>(region.data + group.offset(lane))[part];
-        const T old = target,
-                updated = combine<T>(operation, options.type, in_shared, old, b[lane], c[lane]);
-        target = updated;
+        T old = target, updated = 0;
+        do {
+          updated = combine<T>(operation, options.type, in_shared, old, b[lane], c[lane]);
+        } while (host_shares && !std::atomic_ref(target).compare_exchange_weak(old, updated));
+        if (!host_shares) target = updated;
         results[lane] = old;
         changed |= LaneMask{updated != old} << lane;
       }
@@ -98,6 +108,8 @@ LaneMask apply(const Instruction& instruction, Warp& warp, AccessGroup group) {
 /// The commonest atomic by far: a 32-bit integer add whose result nobody wants.
 LaneMask add_words(const Instruction& instruction, Warp& warp, AccessGroup group) {
   const std::uint32_t* values = warp.read<std::uint32_t>(instruction.source(1));
+  if (is_shared_with_host(group.region(), warp))
+    return apply<std::uint32_t>(instruction, warp, group);
   std::byte* data = warp.core.sums.target(group.region());
   if (data == nullptr) return apply<std::uint32_t>(instruction, warp, group);
   const auto word = [&](unsigned lane) {
