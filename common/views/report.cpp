@@ -34,6 +34,20 @@ model::Ending read_ending(const std::string& name) {
   return static_cast<model::Ending>(found - model::ending_names.begin());
 }
 
+std::optional<model::Progress> read_progress(const json& document) {
+  if (!document.contains("progress")) return std::nullopt;
+  const json& facts = document.at("progress");
+  return model::Progress{facts.at("launches"),  facts.at("finished_launches"),
+                         facts.at("blocks"),    facts.at("finished_blocks"),
+                         facts.at("advancing"), facts.at("waiting_for_host")};
+}
+
+json progress_json(const model::Progress& progress) {
+  return {{"launches", progress.launches},   {"finished_launches", progress.finished_launches},
+          {"blocks", progress.blocks},       {"finished_blocks", progress.finished_blocks},
+          {"advancing", progress.advancing}, {"waiting_for_host", progress.waiting_for_host}};
+}
+
 json diagnostics_json(const std::vector<Diagnostic>& diagnostics) {
   json list = json::array();
   for (const Diagnostic& diagnostic : diagnostics) {
@@ -60,7 +74,8 @@ Report read_report(const std::filesystem::path& file) {
     return {.ending = read_ending(document.value("ending", "")),
             .message = document.value("message", ""),
             .findings = read_diagnostics(document.at("findings")),
-            .notes = read_diagnostics(document.at("notes"))};
+            .notes = read_diagnostics(document.at("notes")),
+            .progress = read_progress(document)};
   } catch (const std::exception&) {
     return {};
   }
@@ -73,6 +88,7 @@ std::string report_json(const Report& report) {
   document["message"] = report.message;
   document["findings"] = diagnostics_json(report.findings);
   document["notes"] = diagnostics_json(report.notes);
+  if (report.progress) document["progress"] = progress_json(*report.progress);
   return document.dump(2, ' ', false, json::error_handler_t::replace) + '\n';
 }
 

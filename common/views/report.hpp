@@ -4,11 +4,13 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "model/diagnostic.hpp"
 #include "model/ending.hpp"
+#include "model/progress.hpp"
 
 namespace course::views {
 
@@ -17,6 +19,7 @@ struct Report {
   std::string message;  ///< What was not simulated, or where the program was when it was stopped
   std::vector<model::Diagnostic> findings;
   std::vector<model::Diagnostic> notes;
+  std::optional<model::Progress> progress;  ///< Only if the program was asked to stop
 };
 
 /// Empty if there is no such file, or it is damaged.

@@ -15,6 +15,7 @@
 #include "support/machine.hpp"
 #include "support/text.hpp"
 #include "views/finding.hpp"
+#include "views/progress.hpp"
 #include "views/report.hpp"
 
 namespace course::cli {
@@ -102,7 +103,7 @@ protocol::Record explain_ending(const support::Process& process, const support::
   std::string text = "Your code " + support::describe_ending(process, outcome);
   if (outcome.ending == Ending::exited) text += " before the check had finished";
   text += ".";
-  if (outcome.ending == Ending::timed_out) text += " Look for a loop that never ends.";
+  if (outcome.ending == Ending::timed_out) text += " " + views::time_limit_advice(report.progress);
   if (was_stopped) text += "\n" + report.message;
   text += views::explaining_notes(report.notes);
   const std::string printed = support::last_lines(outcome.out, 5);

@@ -19,6 +19,7 @@
 #include "support/text.hpp"
 #include "support/typed.hpp"
 #include "views/finding.hpp"
+#include "views/progress.hpp"
 #include "views/report.hpp"
 
 namespace course::cli {
@@ -33,6 +34,7 @@ struct RunVerdict {
   std::string message;
   std::vector<model::Diagnostic> findings, notes;
   std::string where;  // What the simulator said as it stopped
+  std::optional<model::Progress> progress;
 };
 
 void tell(const std::string& text) { fmt::print(stderr, "{}", support::wrap("course: " + text)); }
@@ -62,7 +64,9 @@ RunVerdict judge_run(const support::Process& process, const support::Outcome& ou
   verdict.message = "the program " + support::describe_ending(process, outcome) + ".";
   if (outcome.ending == support::Ending::timed_out) {
     verdict.ending = Ending::time_limit;
-    verdict.message += " Look for a loop that never ends, or allow more with --timeout.";
+    verdict.progress = report.progress;
+    verdict.message +=
+        " " + views::time_limit_advice(report.progress) + " To allow more time, use --timeout.";
   } else if (outcome.ending != support::Ending::exited) {
     verdict.ending = outcome.ending == support::Ending::signalled ? Ending::crash : Ending::stopped;
   } else if (report.ending == Ending::stopped) {
@@ -152,8 +156,9 @@ class Run : public Command {
     shorten_paths(verdict.findings);
     shorten_paths(verdict.notes);
     if (!verdict.where.empty()) verdict.message += "\n" + verdict.where;
-    support::write_file(report_file_, views::report_json({verdict.ending, verdict.message,
-                                                          verdict.findings, verdict.notes}));
+    support::write_file(report_file_,
+                        views::report_json({verdict.ending, verdict.message, verdict.findings,
+                                            verdict.notes, verdict.progress}));
   }
 
   [[nodiscard]] support::Process process_for(const fs::path& program) const {

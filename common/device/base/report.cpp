@@ -5,6 +5,7 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "views/finding.hpp"
+#include "views/progress.hpp"
 #include "views/report.hpp"
 
 #include <fmt/format.h>
@@ -158,14 +159,16 @@ void Report::end_on_request(const std::string& where, int signal) {
   const std::string when = signal == 0
                                ? fmt::format("At the time limit of {} s, ", settings_.time_limit)
                                : "When the program was stopped, ";
-  end_stopped(when + where, signal);
+  if (measure_progress) progress_ = measure_progress();
+  const std::string how_far = progress_ ? views::describe(*progress_) : "";
+  end_stopped(when + where + (how_far.empty() ? "" : "\n" + how_far), signal);
 }
 
 void Report::save(Ending ending, const std::string& message) {
   if (settings_.report_file.empty()) return;
   try {
     support::write_file(settings_.report_file,
-                        views::report_json({ending, message, findings_, notes_}), false);
+                        views::report_json({ending, message, findings_, notes_, progress_}), false);
   } catch (const std::exception& error) {
     if (seen_.insert("unsaved").second) {
       print(fmt::format("The simulator cannot save its report: {}\n", error.what()));

@@ -5,9 +5,12 @@
 #include "device/base/failure.hpp"
 #include "device/base/settings.hpp"
 #include "model/ending.hpp"
+#include "model/progress.hpp"
 #include "sim/finding.hpp"
 
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -55,6 +58,8 @@ class Report {
   [[noreturn]] void end_on_request(const std::string& where, int signal);
 
   Damage damage;
+  /// Says how far the program has come, for end_on_request().
+  std::function<model::Progress()> measure_progress;
 
  private:
   [[nodiscard]] bool is_after_effect(const sim::Finding& finding) const;
@@ -64,6 +69,7 @@ class Report {
   std::vector<sim::Finding> findings_;
   std::vector<model::Diagnostic> notes_;
   std::set<std::string> seen_;
+  std::optional<model::Progress> progress_;
 };
 
 /// The words that add a line to a sentence: " at a.cu:12". Empty if the line is not known.
