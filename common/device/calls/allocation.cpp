@@ -126,7 +126,7 @@ void free_in_stream(ApiCall& call, void* pointer, StreamHandle handle) {
       call, pointer, [](const sim::Allocation& held) { return !is_host_visible(held); });
   require(!stream.capture || buffer.owned_by_graph,
           "A graph can free only what a graph allocated.");
-  if (!buffer.owned_by_graph) buffer.free_queued_at = call.site;
+  if (!buffer.owned_by_graph) call.device.buffers.note_queued_free(buffer, call.site);
   call.submit(stream, PoolTask{buffer.allocation, true});
 }
 

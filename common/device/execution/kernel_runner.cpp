@@ -108,6 +108,7 @@ void KernelRunner::run(Operation& operation, const std::vector<const Operation*>
     launch.stragglers = options.stragglers;
   }
   launch.stop = &stop.requested;
+  if (complete_launch) complete_launch(launch);
 
   signals_.renew();
   stop.kernel_running = true;

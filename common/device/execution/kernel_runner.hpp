@@ -68,6 +68,8 @@ class KernelRunner {
   std::optional<KernelFault> fault;
   RunOptions options;
   StopRequest stop;
+  /// Adds to each launch just before it runs.
+  std::function<void(sim::Launch&)> complete_launch;
 
  private:
   [[nodiscard]] sim::Launch launch_of(const Operation& operation, const KernelTask& task) const;
