@@ -11,7 +11,7 @@ void Device::enter(FunctionRef body) {
   without_exceptions(kernels, report, [&] {
     host_access.collect_touches(queue);
     body();
-    host_access.watch_unwaited_memory(queue);
+    executor.return_to_program();
     if (queue.take_host_visible_work()) progress.start();
     progress.note_call();
   });
@@ -36,7 +36,8 @@ int Device::finish(int status) {
   if (!this_thread.holds_lock) lock.lock();
   without_exceptions(kernels, report, [&] {
     host_access.collect_touches(queue);
-    queue.run_ahead(false);
+    queue.run_out();
+    host_access.settle(true);
     kernels.report_unseen_fault();
     report_lost_output(queue, report);
     if (!settings.quiet) unmeasured_times.report_to(report);

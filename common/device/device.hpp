@@ -16,7 +16,9 @@ namespace course::device {
 /// Owns the parts and connects them. No part knows the Device: each gets what it uses when it is
 /// constructed, and so can use only those above it here. Use them only inside enter().
 struct Device {
-  explicit Device(Settings initial) : settings(std::move(initial)) {}
+  explicit Device(Settings initial) : settings(std::move(initial)) {
+    report.measure_progress = [this] { return meter.read(); };
+  }
 
   /// Runs the body under the lock, as the program passes control to the device and gets it back.
   /// An exception that leaves the body ends the run.
@@ -30,6 +32,7 @@ struct Device {
   DeviceLock lock;
   SignalClaims signals;
   PageWatch watch;
+  HostThreads threads;
 
   Settings settings;
   Report report{settings};
@@ -44,16 +47,21 @@ struct Device {
   Libraries libraries{memory, buffers, settings};
 
   MissingWaits missing_waits{report};
-  HostAccessCheck host_access{buffers, watch, signals, missing_waits};
+  Uses uses;
+  AccessHistory history;
+  WatchedWork watched{buffers, watch, missing_waits};
+  HostAccessCheck host_access{buffers, watch, history, uses, missing_waits};
   LeakCheck leaks{memory, buffers};
   UnmeasuredTimes unmeasured_times;
 
   KernelRunner kernels{settings, context, memory, libraries, clock, signals, report};
-  Executor executor{lock, buffers, watch, clock, report, kernels, host_access, missing_waits};
+  ProgressMeter meter;
+  Executor executor{{lock, threads, signals, watch, buffers, clock, report, kernels, meter, uses,
+                     history, watched, host_access, missing_waits}};
   Queue queue{executor, clock, trace};
   Graphs graphs;
   Streams streams{queue, graphs};
-  ProgressThread progress{lock, queue, watch, host_access, kernels, report};
+  ProgressThread progress{lock, threads, queue, watch, executor, host_access, kernels, report};
 };
 
 }  // namespace course::device

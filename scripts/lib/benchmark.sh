@@ -9,6 +9,7 @@ build_workloads() {
   local flags=(-O2 -arch=compute_75 -lineinfo -cudart=shared)
   nvcc "${flags[@]}" "$workloads/workloads.cu" -o "$scratch/simulated"
   nvcc "${flags[@]}" "$workloads/scattered.cu" -o "$scratch/scattered"
+  nvcc "${flags[@]}" "$workloads/many.cu" -o "$scratch/many"
   "$CXX" -O2 "$workloads/workloads-native.cpp" -o "$scratch/native"
   # LD_PRELOAD cannot hold a space. The runtime finds the device in the folder beside it.
   cp -r "$COURSE_BUILD"/lib/{libcourse-cudart.so,course} "$scratch"
@@ -84,6 +85,14 @@ simulated reduce 4000000 40000000 $((4 * 40000000))
 simulated matmul 320 688 $((12 * 688 * 688))
 simulated histogram 4000000 40000000 40000000
 scattered pixels 2000000 20000000 $((3 * 20000000))
+many managed 2000 20000 0
+many pooled 2000 20000 0
+many buffers 2000 20000 0
+many long-graph 2000 20000 0
+many wide-graph 2000 20000 0
+many streams 2000 20000 0
+many events 2000 20000 0
+many launches 10000 100000 0
 SIZES
 }
 

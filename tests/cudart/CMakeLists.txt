@@ -12,3 +12,4 @@ cuda_test_program(cudart linked SOURCES linking/main.cu linking/other.cu
   FLAGS -rdc=true --default-stream=per-thread
     -gencode=arch=compute_75,code=sm_86 -gencode=arch=compute_89,code=compute_89)
 cuda_test_program(cudart library SOURCES linking/library.cu FLAGS "-I${PROJECT_SOURCE_DIR}/common")
+cuda_test_program(cudart late_copies SOURCES late_copies/late_copies.cu FLAGS -arch=compute_75)

@@ -16,13 +16,26 @@ class RecordingRunner final : public Runner {
   static constexpr double duration_us = 10;
 
   void prepare(Operation&) override {}
-  void run(Operation& operation, const std::vector<const Operation*>& others,
-           bool want_footprint) override {
-    for (const Operation* other : others) concurrent[operation.id].push_back(other->id);
-    if (want_footprint) footprints.push_back(operation.id);
-    finish(operation);
+  void run(Operation& operation, const Queue&, FootprintNeed need) override {
+    for (const auto& [other, epoch] : epochs_) {
+      if (operation.clock.covers(epoch)) continue;
+      concurrent[operation.id].push_back(other);
+      concurrent[other].push_back(operation.id);
+    }
+    if (need == FootprintNeed::certain) footprints.push_back(operation.id);
+    if (operation.may_wait_for_host) {
+      operation.state = Operation::State::suspended;
+    } else {
+      finish(operation);
+    }
   }
-  void call_host_function(Operation& operation) override {
+  bool pause_for_host() override { return flag_is_set; }
+  void resume(Operation& operation, bool last_chance) override {
+    if (flag_is_set || last_chance) finish(operation);
+  }
+  void note_wait(Epoch) override {}
+  void note_idle() override {}
+  void call_host_function(Operation& operation, Queue&) override {
     std::get<HostTask>(operation.task).function();
     finish(operation);
   }
@@ -32,21 +45,28 @@ class RecordingRunner final : public Runner {
   void publish_findings() override { has_held_finding = false; }
 
   Ids ran, printed, footprints;
-  std::map<OperationId, Ids> concurrent;  ///< What each operation was told that it may overlap
+  std::map<OperationId, Ids> concurrent;  ///< The operations that ran and are not ordered with each
   bool has_held_finding = false;
+  bool flag_is_set = false;  ///< What an operation that may wait for the host is waiting for
 
  private:
   void finish(Operation& operation) {
     ran.push_back(operation.id);
+    epochs_[operation.id] = operation.epoch();
     operation.end_us = operation.start_us + duration_us;
     operation.state = Operation::State::done;
   }
+
+  std::map<OperationId, Epoch> epochs_;
 };
 
 struct QueueFixture {
   /// Queues ordinary work, which a query or a check for conflicts does not pass over as a marker.
   OperationId add(Ids after = {}, Task task = FillTask{}) {
-    return queue.add({.task = std::move(task), .after = std::move(after)})->id;
+    return added
+        .emplace_back(queue.add(
+            {.task = std::move(task), .chain = queue.new_chain(), .after = std::move(after)}))
+        ->id;
   }
 
   Settings settings;
@@ -54,6 +74,7 @@ struct QueueFixture {
   Trace trace;
   RecordingRunner runner;
   Queue queue{runner, clock, trace};
+  std::vector<Queue::Pointer> added;
 };
 
 struct StreamsFixture : QueueFixture {

@@ -2,6 +2,10 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include <algorithm>
+#include <bitset>
+#include <random>
+
 using namespace course::device;
 
 TEST_CASE_METHOD(QueueFixture, "a wait runs what it needs, in order, and nothing else") {
@@ -47,7 +51,13 @@ TEST_CASE_METHOD(QueueFixture, "the two branches of a diamond overlap only each 
   const OperationId top = add(), left = add({top}), right = add({top});
   queue.wait_for({add({left, right})});
   CHECK(runner.concurrent == std::map<OperationId, Ids>{{left, {right}}, {right, {left}}});
-  CHECK(runner.footprints == Ids{left, right});
+  CHECK(std::ranges::includes(runner.footprints, Ids{left, right}));
+}
+
+TEST_CASE_METHOD(QueueFixture, "work that is all in one order needs no footprints") {
+  queue.allow_concurrency();
+  queue.wait_for({add({add({add()})})});
+  CHECK(runner.footprints.empty());
 }
 
 TEST_CASE_METHOD(QueueFixture, "a wait by the host orders only the work that is queued after it") {
@@ -97,4 +107,43 @@ TEST_CASE_METHOD(QueueFixture, "on the clock, a chain takes its sum and its bran
   const OperationId top = add(), left = add({top}), right = add({top});
   queue.wait_for({left, right});
   CHECK(clock.now() == 2 * RecordingRunner::duration_us);
+}
+
+TEST_CASE_METHOD(QueueFixture, "a query sets a kernel aside that waits for the host, and returns") {
+  const OperationId kernel = add(), later = add({kernel});
+  added[0]->may_wait_for_host = true;
+  for (int i = 0; i < 5; ++i) CHECK(queue.poll({later}) == Queue::Poll::not_ready);
+  CHECK(runner.ran.empty());
+  runner.flag_is_set = true;
+  CHECK(queue.poll({later}) == Queue::Poll::ready);
+  CHECK(runner.ran == Ids{kernel, later});
+}
+
+// The model keeps, for each operation, the set of all that come before it.
+TEST_CASE_METHOD(QueueFixture, "clocks order random work as its edges and the host's waits do") {
+  constexpr std::size_t count = 2 * Queue::capacity, chains = 37;
+  std::mt19937 random(13);
+  std::vector<std::bitset<count + 1>> before(count + 1);
+  std::bitset<count + 1> waited;
+  std::vector<OperationId> tails(chains);
+  for (OperationId id = 1; id <= count; ++id) {
+    const std::size_t chain = random() % chains;
+    const Ids after{std::exchange(tails[chain], id), random() % 4 == 0 ? random() % id : 0};
+    added.push_back(queue.add({.task = FillTask{}, .chain = Chain(chain + 1), .after = after}));
+    queue.make_room();
+    before[id] = (waited | before[after[0]] | before[after[1]]).set(id);
+    if (random() % 64 != 0) continue;
+    const OperationId awaited = 1 + random() % (id / 2 + 1) % id;
+    queue.wait_for({awaited});
+    waited |= before[awaited];
+  }
+  std::size_t wrong = 0;
+  for (const auto& later : added) {
+    for (int i = 0; i < 50; ++i) {
+      const Epoch other = added[random() % count]->epoch();
+      wrong += later->clock.covers(other) != before[later->id][other.id] ? 1 : 0;
+    }
+    wrong += queue.has_waited_for(later->epoch()) != waited[later->id] ? 1 : 0;
+  }
+  CHECK(wrong == 0);
 }

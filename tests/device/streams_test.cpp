@@ -30,6 +30,7 @@ TEST_CASE_METHOD(StreamsFixture, "the legacy stream and a non-blocking stream do
   const OperationId before = submit(stream), between = submit(legacy), after = submit(stream);
   queue.wait_for({between});
   CHECK(runner.ran == Ids{between});
+  queue.wait_for({after});
   CHECK(runner.concurrent[between] == Ids{before, after});
 }
 

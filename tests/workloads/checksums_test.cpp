@@ -28,3 +28,14 @@ TEST_CASE("a launch with more race records than are kept stays right, and gets n
   CHECK(run.ok());
   CHECK(without_time(run.out) == "pixels 3000000 checksum 18000000");
 }
+
+TEST_CASE(
+    "more buffers, nodes or streams than the queue holds lose no launch and cut no check short") {
+  const std::string name = GENERATE("managed", "pooled", "buffers", "long-graph", "wide-graph",
+                                    "streams", "events", "launches");
+  const Simulation run = simulate({COURSE_TEST_PROGRAMS "/many", name, "1500"});
+  INFO(run.err);
+  CHECK(run.ok());
+  CHECK(run.report.notes.empty());
+  CHECK(without_time(run.out) == name + " 1500 checksum 1500");
+}

@@ -10,10 +10,33 @@ void queue_and_wait(ApiCall& call, Task task, Stream& stream, bool waits) {
   if (operation && waits) call.block_on({operation->id});
 }
 
+/// The driver sends up to this many adjacent bytes along with its commands, and they arrive before
+/// any later work starts. tests/cudart/late_copies has the measurement.
+constexpr std::size_t max_bytes_sent_inline = 64 << 10;
+
+// The manual's "API synchronization behavior": the call waits for the work before it, and returns
+// once the bytes are staged, "but the DMA to final destination may not have completed". So the host
+// has not waited for the copy itself. It still runs at once, which spares a staging buffer.
+void upload_pageable(ApiCall& call, CopyTask copy) {
+  const bool is_small =
+      copy.extent.bytes() == copy.extent.width && copy.extent.width <= max_bytes_sent_inline;
+  copy.arrival = is_small ? Arrival::at_once_in_practice : Arrival::after_return;
+  Stream& stream = call.stream(nullptr);
+  const Queue::Pointer operation = call.submit(stream, std::move(copy));
+  if (!operation) return;
+  call.device.queue.run_now(operation);
+  call.device.clock.wait_until(operation->end_us);
+  call.block_on(operation->after);
+}
+
 }  // namespace
 
 void copy_now(ApiCall& call, const CopyTask& copy) {
   if (copy.extent.bytes() == 0) return;
+  if (copy.from.allocation == nullptr && copy.to.allocation != nullptr &&
+      !is_host_visible(*copy.to.allocation)) {
+    return upload_pageable(call, copy);
+  }
   const bool stays_on_device = copy.direction() == Direction::device_to_device &&
                                !is_host_visible(*copy.to.allocation) &&
                                !is_host_visible(*copy.from.allocation);

@@ -19,7 +19,7 @@ std::vector<OperationId> work_in_stream(ApiCall& call, StreamHandle handle) {
   Streams& streams = call.device.streams;
   Stream& stream = call.stream(handle);
   streams.forbid_waiting_for(stream);
-  return stream.kind == StreamKind::legacy ? streams.tail_of(stream) : std::vector{stream.tail};
+  return stream.kind == StreamKind::legacy ? streams.tail_of(stream) : std::vector{stream.tail()};
 }
 
 void synchronize_device(ApiCall& call) {

@@ -9,11 +9,15 @@ bool MissingWaits::is_new(const sim::Location& first, const sim::Location& secon
   return both_new;
 }
 
-const char* verb_of(const Operation& operation, const Access& access) {
-  if (const auto* pool = std::get_if<PoolTask>(&operation.task)) {
-    return pool->frees ? "frees" : "allocates";
-  }
-  return access.write ? "writes" : "reads";
+void MissingWaits::note(std::string message, std::vector<sim::Location> locations) {
+  report_.note({model::DiagnosticKind::api_misuse, std::move(message), std::move(locations)});
+}
+
+void MissingWaits::note_cut_short(const std::string& why, const sim::Location& where) {
+  if (any()) return;  // the run has failed already, and the next will check again
+  report_.note({model::DiagnosticKind::check_cut_short,
+                "The check for missing waits was cut short. " + why,
+                {where}});
 }
 
 }  // namespace course::device

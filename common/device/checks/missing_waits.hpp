@@ -3,7 +3,6 @@
 #pragma once
 
 #include "device/base/report.hpp"
-#include "device/work/operation.hpp"
 
 #include <set>
 
@@ -18,14 +17,17 @@ class MissingWaits {
   /// Notes that nothing orders these two lines. True if neither has been in a missing wait before.
   bool is_new(const sim::Location& first, const sim::Location& second);
   void add(sim::Finding finding) { report_.add(std::move(finding)); }
+  /// For one that may be no mistake.
+  void note(std::string message, std::vector<sim::Location> locations);
+  /// Says that a missing wait could have gone unseen in this run. `why` is a sentence or two.
+  void note_cut_short(const std::string& why, const sim::Location& where = {});
+
+  [[nodiscard]] bool any() const { return !lines_.empty(); }
   void forget() { lines_.clear(); }
 
  private:
   Report& report_;
   std::set<sim::Location> lines_;
 };
-
-/// What an operation does in an access: "reads", "writes", "allocates" or "frees".
-const char* verb_of(const Operation& operation, const Access& access);
 
 }  // namespace course::device

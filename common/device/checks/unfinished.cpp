@@ -22,7 +22,7 @@ void UnmeasuredTimes::report_to(Report& report) const {
 }
 
 void report_lost_output(const Queue& queue, Report& report) {
-  for (const auto& operation : queue.operations()) {
+  for (const auto& [id, operation] : queue.operations()) {
     if (operation->output.empty()) continue;
     report.add({sim::FindingKind::missing_wait,
                 "the program ended without waiting for " + describe(operation->task) +

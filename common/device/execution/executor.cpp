@@ -2,11 +2,32 @@
 
 #include "device/checks/stream_conflicts.hpp"
 #include "device/execution/transfer.hpp"
+#include "sim/host_sharing.hpp"
+#include "support/text.hpp"
+
+#include <fmt/format.h>
+
+#include <string_view>
 
 namespace course::device {
 namespace {
 
-void finish_operation(Operation& operation) {
+/// Up to this many buffers, it costs little to prepare them all for each kernel.
+constexpr std::size_t few_buffers = 16;
+constexpr std::size_t max_recorded_launches = 1 << 16;
+
+std::size_t hash_of(const KernelTask& launch) {
+  const std::string_view arguments(reinterpret_cast<const char*>(launch.arguments.data()),
+                                   launch.arguments.size());
+  std::size_t hash = std::hash<std::string_view>{}(arguments);
+  for (const std::size_t part :
+       {address_of(launch.kernel.code), launch.grid.count(), launch.block.count()}) {
+    hash = hash * 1'000'003 + part;
+  }
+  return hash;
+}
+
+void mark_done(Operation& operation) {
   operation.state = Operation::State::done;
   if (!operation.traced) return;
   operation.traced->start_us = operation.start_us;
@@ -15,51 +36,159 @@ void finish_operation(Operation& operation) {
 
 }  // namespace
 
-void Executor::prepare(Operation& operation) {
-  operation.host_visible = host_access_.host_visible_reach(operation);
+void Executor::arm_watch() {
+  // The host and a suspended kernel signal each other in an order that cannot be followed here.
+  if (polling_.suspended() != nullptr) return parts_.watch.lift();
+  if (!parts_.watched.empty()) parts_.signals.renew();
+  parts_.watch.arm();
+  if (parts_.watch.misses_reads_of_edges()) {
+    parts_.missing_waits.note_cut_short(
+        "Queued work may write memory from cudaHostRegister that shares its first or last page "
+        "with "
+        "other data. The simulator cannot see the host read those bytes too early. It can if the "
+        "range starts and ends at a page boundary, or comes from cudaMallocHost.");
+  }
 }
 
-void Executor::run(Operation& operation, const std::vector<const Operation*>& concurrent,
-                   bool want_footprint) {
-  watch_.lift();
-  buffers_.notice_host_writes();
+void Executor::return_to_program() {
+  parts_.host_access.settle(false);
+  arm_watch();
+}
+
+void Executor::prepare(Operation& operation) {
+  if (std::holds_alternative<KernelTask>(operation.task)) parts_.meter.note_queued_launch();
+  parts_.watched.add_queued(operation);
+}
+
+void Executor::open_memory(const Operation& operation) {
+  const auto* launch = std::get_if<KernelTask>(&operation.task);
+  const bool opens_all = launch != nullptr && parts_.watch.protected_runs() <= few_buffers;
+  parts_.watch.lift(opens_all ? all_addresses : AddressRange{});
+  UntouchedPages& untouched = parts_.buffers.untouched;
+  const bool scans_all =
+      launch != nullptr && (untouched.size() <= few_buffers ||
+                            sim::host_sharing_of(*launch->kernel.code).loads_pointers);
+  bool is_scanned = !scans_all || untouched.scan_all();
+  const sim::Allocation* last = nullptr;
+  for (const Access& access : operation.host_visible) {
+    parts_.watch.lift({access.begin, access.end});
+    if (!scans_all && std::exchange(last, access.allocation) != access.allocation) {
+      is_scanned &= untouched.scan(*access.allocation);
+    }
+  }
+  if (is_scanned) return;
+  parts_.report.note({model::DiagnosticKind::check_cut_short,
+                      "The check for uninitialized managed memory was cut short. After this many "
+                      "launches, pages that nothing has touched count as written."});
+}
+
+void Executor::assume_written(const Operation& kernel) {
+  UntouchedPages& untouched = parts_.buffers.untouched;
+  if (kernel.may_use_any_host_visible) untouched.assume_all_written();
+  for (const Access& access : kernel.host_visible) untouched.assume_written(*access.allocation);
+}
+
+bool Executor::wants_footprint(const Operation& kernel, FootprintNeed need) {
+  if (need == FootprintNeed::certain || parts_.host_access.has_touches_for(kernel)) return true;
+  if (need == FootprintNeed::none) return false;
+  if (!kernel.host_visible.empty() || kernel.may_use_any_host_visible) return true;
+  // A benchmark repeats one launch, most likely on the same bytes, and need not be slowed down.
+  if (recorded_launches_.size() == max_recorded_launches) recorded_launches_.clear();
+  return need == FootprintNeed::possible &&
+         recorded_launches_.insert(hash_of(std::get<KernelTask>(kernel.task))).second;
+}
+
+void Executor::run_kernel(Operation& kernel, const Queue& queue, FootprintNeed need) {
+  const bool want_footprint = wants_footprint(kernel, need);
+  if (!want_footprint && need != FootprintNeed::none) parts_.history.add_gap(kernel.epoch());
+  if (kernel.may_wait_for_host && parts_.buffers.untouched.size() != 0 &&
+      parts_.threads.others() != HostThreads::Others::none) {
+    assume_written(kernel);
+  }
+  if (polling_.start(kernel, queue, want_footprint)) return;
+  kernel.state = Operation::State::suspended;
+  assume_written(kernel);
+  parts_.watch.lift();
+}
+
+void Executor::run_other(Operation& operation) {
+  auto& sampled_run = parts_.kernels.options.sampled_run;
+  if (!sampled_run || sampled_run->admits(operation.task)) transfer(operation, parts_.report);
+  parts_.clock.run_other(operation);
+  if (!operation.footprint.empty()) parts_.meter.note_finished_transfer();
+}
+
+void Executor::run(Operation& operation, const Queue& queue, FootprintNeed need) {
+  open_memory(operation);
   operation.end_us = operation.start_us;
   if (const auto* pool = std::get_if<PoolTask>(&operation.task); pool != nullptr && pool->frees) {
-    const Buffer* buffer = buffers_.starting_at(pointer_to(pool->allocation->address));
+    const Buffer* buffer = parts_.buffers.starting_at(pointer_to(pool->allocation->address));
     if (buffer != nullptr && !buffer->owned_by_graph) {
-      buffers_.release(*pool->allocation, operation.site);
+      parts_.buffers.release(*pool->allocation, operation.site);
     }
   } else if (std::holds_alternative<KernelTask>(operation.task)) {
-    if (!kernels_.fault) kernels_.run(operation, concurrent, want_footprint);
-  } else if (!kernels_.fault) {
-    auto& sampled_run = kernels_.options.sampled_run;
-    if (!sampled_run || sampled_run->admits(operation.task)) transfer(operation, report_);
-    clock_.run_other(operation);
+    if (!parts_.kernels.fault) run_kernel(operation, queue, need);
+  } else if (!parts_.kernels.fault) {
+    run_other(operation);
   }
-  operation.host_visible = operation.footprint.host_visible();
-  finish_operation(operation);
-
-  host_access_.check_touches(operation);
-  for (const Operation* other : concurrent) {
-    if (other->done()) check_concurrent(operation, *other, missing_waits_);
-  }
+  if (operation.state != Operation::State::suspended)
+    finish(operation, need != FootprintNeed::none);
 }
 
-void Executor::call_host_function(Operation& operation) {
-  watch_.lift();
+void Executor::resume(Operation& operation, bool last_chance) {
+  if (!polling_.resume(operation, last_chance)) return;
+  parts_.host_access.order_touches_before(operation);
+  finish(operation, true);
+  const sim::Location call = operation.site.location();
+  parts_.missing_waits.note_cut_short(
+      fmt::format(
+          "{}{} polls memory that the host may write, and the host's accesses were not checked "
+          "while it ran.",
+          support::capitalized(describe(operation.task)), at(call)),
+      call);
+}
+
+void Executor::finish(Operation& operation, bool may_overlap) {
+  mark_done(operation);
+  parts_.host_access.check_touches(operation);
+  if (may_overlap) {
+    check_against_history(operation, parts_.history, parts_.uses, parts_.missing_waits);
+    parts_.history.add(operation, parts_.uses);
+  }
+  parts_.watched.note_done(operation);
+  operation.footprint = {};
+}
+
+void Executor::call_host_function(Operation& operation, Queue& queue) {
   operation.state = Operation::State::running;
   operation.end_us = operation.start_us;
+  arm_watch();
+  parts_.host_access.set_host_function(&operation);
+  const bool was_passive = parts_.threads.set_passive(false);
   this_thread.in_host_function = true;
-  lock_.unlock();
+  parts_.lock.unlock();
   std::get<HostTask>(operation.task).function();
-  lock_.lock();
+  parts_.lock.lock();
   this_thread.in_host_function = false;
-  finish_operation(operation);
+  parts_.threads.set_passive(was_passive);
+  parts_.host_access.set_host_function(nullptr);
+  parts_.host_access.collect_touches(queue);
+  mark_done(operation);
   host_function_ended_.notify_all();
 }
 
 void Executor::await_host_function(const Operation& operation) {
-  host_function_ended_.wait(lock_, [&] { return operation.done(); });
+  host_function_ended_.wait(parts_.lock, [&] { return operation.done(); });
+}
+
+void Executor::note_wait(Epoch last) {
+  parts_.watched.note_wait(last);
+  recorded_launches_.clear();
+}
+
+void Executor::note_idle() {
+  parts_.history.clear();
+  parts_.host_access.note_idle();
 }
 
 }  // namespace course::device

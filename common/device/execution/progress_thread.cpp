@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <thread>
 
 namespace course::device {
@@ -13,11 +12,8 @@ namespace course::device {
 void ProgressThread::start() {
   if (std::exchange(process_, getpid()) == getpid()) return;
   std::thread([this] {
-    sigset_t stop_requests;
-    sigemptyset(&stop_requests);
-    sigaddset(&stop_requests, SIGTERM);
-    sigaddset(&stop_requests, SIGINT);
-    pthread_sigmask(SIG_BLOCK, &stop_requests, nullptr);
+    ignore_stop_requests();
+    threads_.set_passive(true);
     while (true) {
       std::this_thread::sleep_for(std::chrono::milliseconds(2));
       const std::unique_lock lock(lock_, std::try_to_lock);
@@ -33,14 +29,13 @@ void ProgressThread::step() {
   const unsigned rereads = watch_.rereads();
 
   std::vector<OperationId> wanted;
-  bool writes_unwatched_bytes = false;
-  for (const auto& operation : queue_.operations()) {
-    if (operation->state != Operation::State::queued) continue;
-    if (std::holds_alternative<HostTask>(operation->task)) wanted.push_back(operation->id);
-    writes_unwatched_bytes |=
-        std::ranges::any_of(operation->host_visible, [](const Access& access) {
-          return access.write && access.allocation->kind == sim::MemoryKind::registered;
-        });
+  for (const auto& [id, operation] : queue_.unfinished()) {
+    // Nothing is watched while a kernel is suspended, so there is no telling whether it is wanted.
+    if (operation->state == Operation::State::suspended) return finish({id});
+    if (operation->state == Operation::State::queued &&
+        std::holds_alternative<HostTask>(operation->task)) {
+      wanted.push_back(id);
+    }
   }
   // A program is taken to poll only once it has reread the same bytes for a while. A loop that
   // merely happens to read one value many times soon ends.
@@ -49,9 +44,9 @@ void ProgressThread::step() {
   const bool polls = rereads >= PageWatch::max_rereads
                          ? rereading > (woke_program_before_ ? 0ms : 200ms)
                          : rereading > 500ms;
-  if (polls || (writes_unwatched_bytes && idle > 3s)) {
-    watch_.lift();
-    watch_.take();  // polling is how this program waits, so these touches are no mistake
+  if (polls || (watch_.misses_reads_of_edges() && idle > 3s)) {
+    host_access_
+        .excuse_touches();  // polling is how this program waits, so these touches are no mistake
     wanted = queue_.unwaited();
   } else if (!hurried_ && idle < (woke_program_before_ ? 2ms : 300ms)) {
     return;
@@ -59,9 +54,13 @@ void ProgressThread::step() {
   if (wanted.empty()) return;
   woke_program_before_ = woke_program_before_ || !hurried_;
   hurried_ = false;
+  finish(wanted);
+}
+
+void ProgressThread::finish(const std::vector<OperationId>& wanted) {
   host_access_.collect_touches(queue_);
   queue_.wait_for(wanted);
-  host_access_.watch_unwaited_memory(queue_);
+  executor_.return_to_program();
 }
 
 }  // namespace course::device

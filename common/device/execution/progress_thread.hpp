@@ -4,7 +4,7 @@
 #pragma once
 
 #include "device/checks/host_access.hpp"
-#include "device/execution/kernel_runner.hpp"
+#include "device/execution/executor.hpp"
 #include "device/host/lock.hpp"
 #include "device/streams/queue.hpp"
 
@@ -14,11 +14,14 @@ namespace course::device {
 
 class ProgressThread {
  public:
-  ProgressThread(DeviceLock& lock, Queue& queue, PageWatch& watch, HostAccessCheck& host_access,
-                 KernelRunner& kernels, Report& report)
+  ProgressThread(DeviceLock& lock, HostThreads& threads, Queue& queue, PageWatch& watch,
+                 Executor& executor, HostAccessCheck& host_access, KernelRunner& kernels,
+                 Report& report)
       : lock_(lock),
+        threads_(threads),
         queue_(queue),
         watch_(watch),
+        executor_(executor),
         host_access_(host_access),
         kernels_(kernels),
         report_(report) {}
@@ -35,10 +38,13 @@ class ProgressThread {
 
   /// Runs the work that the program seems to be waiting for, if there is any.
   void step();
+  void finish(const std::vector<OperationId>& wanted);
 
   DeviceLock& lock_;
+  HostThreads& threads_;
   Queue& queue_;
   PageWatch& watch_;
+  Executor& executor_;
   HostAccessCheck& host_access_;
   KernelRunner& kernels_;
   Report& report_;

@@ -1,8 +1,6 @@
 #include "device/host/page_watch.hpp"
 
 #include <sched.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -13,21 +11,20 @@ namespace course::device {
 namespace {
 
 // Single-stepping over one access costs two signals, about 5 microseconds.
-constexpr std::size_t max_steps_between_calls = 4096;
+constexpr std::size_t steps_until_narrowing = 4096;
 constexpr std::size_t max_steps_in_all = 200'000;
-constexpr std::size_t max_logged_touches = 16384;
-constexpr std::size_t max_logged_sites = 64;
+/// Once those are spent, each return to the program still gets enough to notice that it polls.
+constexpr std::size_t steps_that_are_always_made = PageWatch::max_rereads + 2;
+constexpr std::size_t max_logged_changes = 1 << 16;
 
-/// The pages that are unprotected while this thread single-steps one instruction.
-struct OpenPages {
-  std::array<std::uintptr_t, 4> pages;
-  std::size_t count;
-  unsigned retried_generation;
+struct SteppingThread {
+  /// The pages that are held open while this thread single-steps one instruction.
+  std::array<AddressRange, 4> open_pages;
+  std::size_t count = 0;
+  unsigned retried_generation = 0;
+  std::uint64_t host_function = 0;
 };
-thread_local OpenPages open_pages;
-
-/// The bounds of all protected pages. Page protection belongs to the process, and so do these.
-constinit std::atomic<std::uintptr_t> lowest_watched = 0, highest_watched = 0;
+constinit thread_local SteppingThread stepping_thread;
 
 class SpinLock {
  public:
@@ -40,179 +37,189 @@ class SpinLock {
   std::atomic_flag& flag_;
 };
 
-#if defined(__x86_64__)
-constexpr bool can_step = true;
-std::uintptr_t instruction_of(const ucontext_t& context) {
-  return context.uc_mcontext.gregs[REG_RIP];
-}
-bool faulted_on_write(const ucontext_t& context) {
-  return (context.uc_mcontext.gregs[REG_ERR] & 2) != 0;
-}
-void set_stepping(ucontext_t& context, bool on) {
-  constexpr greg_t trap_flag = 0x100;
-  greg_t& flags = context.uc_mcontext.gregs[REG_EFL];
-  flags = on ? flags | trap_flag : flags & ~trap_flag;
-}
-#else
-constexpr bool can_step = false;
-std::uintptr_t instruction_of(const ucontext_t& context) { return context.uc_mcontext.pc; }
-bool faulted_on_write(const ucontext_t&) { return false; }
-void set_stepping(ucontext_t&, bool) {}
-#endif
-
-bool protect(std::uintptr_t begin, std::uintptr_t end, int protection) {
-  return mprotect(reinterpret_cast<void*>(begin), end - begin, protection) == 0;
-}
-int protection_of(const WatchedRange& range) { return range.reads_too ? PROT_NONE : PROT_READ; }
-
-/// Joins ranges of one kind that touch, and puts those with `reads_too` first.
-std::vector<WatchedRange> joined_ranges(std::vector<WatchedRange> ranges) {
-  std::ranges::sort(ranges, {}, [](const auto& r) { return std::pair(!r.reads_too, r.begin); });
-  std::vector<WatchedRange> result;
-  for (const WatchedRange& range : ranges) {
-    if (!result.empty() && result.back().reads_too == range.reads_too &&
-        range.begin <= result.back().end) {
-      result.back().end = std::max(result.back().end, range.end);
-    } else {
-      result.push_back(range);
-    }
-  }
-  return result;
-}
-
 }  // namespace
 
-std::size_t page_bytes() {
-  static const auto bytes = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  return bytes;
+void PageWatch::change(const WatchedRange& range, int count) {
+  const SpinLock lock(busy_);
+  if (!range.is_edge) {
+    protection_.want(range.bytes, range.reads_too, count);
+  } else if ((edges_[range] += count) == 0) {
+    edges_.erase(range);
+  }
 }
 
-void PageWatch::watch(std::vector<WatchedRange> pages, std::vector<WatchedRange> edges) {
-  compare_edges();
-  edges_.clear();
-  for (const WatchedRange& edge : joined_ranges(std::move(edges))) {
-    const auto* bytes = reinterpret_cast<const std::byte*>(edge.begin);
-    edges_.push_back({edge.begin, {bytes, bytes + (edge.end - edge.begin)}});
-  }
-
-  for (WatchedRange& range : pages) {
-    range.begin -= range.begin % page_bytes();
-    range.end += -range.end % page_bytes();
-  }
-  pages = joined_ranges(std::move(pages));
+void PageWatch::arm() {
   const SpinLock lock(busy_);
-  if (pages == ranges_ && !page_left_open_) return;
-  log_.reserve(max_logged_touches);
-  sites_.reserve(max_logged_sites);
-  site_instructions_.reserve(max_logged_sites);
-  for (const WatchedRange& old : ranges_) protect(old.begin, old.end, PROT_READ | PROT_WRITE);
-  ranges_ = std::move(pages);
-  lowest_watched = ranges_.empty() ? 0 : std::ranges::min(ranges_, {}, &WatchedRange::begin).begin;
-  highest_watched = ranges_.empty() ? 0 : std::ranges::max(ranges_, {}, &WatchedRange::end).end;
-  for (auto range = ranges_.rbegin(); range != ranges_.rend(); ++range) {
-    protect(range->begin, range->end, protection_of(*range));
+  compare_snapshots();
+  snapshots_.clear();
+  misses_reads_of_edges_ = false;
+  for (const auto& [edge, count] : edges_) {
+    take_snapshot(edge.bytes);
+    if (edge.reads_too) misses_reads_of_edges_ = true;
   }
-  page_left_open_ = false;
+  if (!protection_.apply()) seen_.incomplete_from.emplace();
+  lifted_ = false;
   ++generation_;
 }
 
-bool PageWatch::may_watch(std::uintptr_t begin, std::size_t bytes) {
-  return begin < highest_watched && begin + bytes > lowest_watched;
+void PageWatch::lift(AddressRange bytes) {
+  const SpinLock lock(busy_);
+  compare_snapshots();
+  snapshots_.clear();
+  protection_.open(bytes == all_addresses ? bytes : pages_of(bytes));
+  lifted_ = true;
+  ++generation_;
 }
-
-void PageWatch::lift() { watch({}, {}); }
 
 HostTouches PageWatch::take() {
-  compare_edges();
-  HostTouches seen;
   const SpinLock lock(busy_);
-  if (log_.empty()) return seen;
-  for (const Entry& entry : log_) seen.touches.push_back(entry.touch);
-  seen.sites = sites_;
-  log_.clear();
-  sites_.resize(1);
-  site_instructions_.resize(1);
+  compare_snapshots();
+  recent_sites_.clear();
   steps_since_take_ = 0;
+  just_narrowed_ = std::exchange(narrowing_, false);
   rereads_ = 0;
-  return seen;
+  return std::exchange(seen_, {});
 }
 
-void PageWatch::compare_edges() {
-  for (Edge& edge : edges_) {
-    const auto* now = reinterpret_cast<const std::byte*>(edge.begin);
-    for (std::size_t i = 0; i < edge.bytes.size(); ++i) {
-      if (edge.bytes[i] == now[i]) continue;
-      edge.bytes[i] = now[i];
-      const SpinLock lock(busy_);
-      if (log_.size() < max_logged_touches) log_.push_back({{edge.begin + i, true, 0}, 0});
+void PageWatch::set_host_function(std::uint64_t operation) {
+  const SpinLock lock(busy_);
+  compare_snapshots();
+  running_host_functions_ += operation != 0 ? 1 : -1;
+  stepping_thread.host_function = operation;
+}
+
+void PageWatch::save_steps() {
+  const SpinLock lock(busy_);
+  steps_in_all_ = std::max(steps_in_all_, max_steps_in_all - steps_until_narrowing);
+}
+
+std::size_t PageWatch::protected_runs() {
+  const SpinLock lock(busy_);
+  return protection_.runs();
+}
+
+void PageWatch::take_snapshot(AddressRange bytes) {
+  const auto* const first = reinterpret_cast<const std::byte*>(bytes.begin);
+  snapshots_.push_back({bytes.begin, {first, first + (bytes.end - bytes.begin)}});
+}
+
+void PageWatch::compare_snapshots() {
+  for (auto& [begin, bytes] : snapshots_) {
+    const auto* const now = reinterpret_cast<const std::byte*>(begin);
+    const bool is_page = bytes.size() % page_bytes() == 0;
+    if (std::memcmp(bytes.data(), now, bytes.size()) == 0) continue;
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+      const std::size_t first = i;
+      for (; i < bytes.size() && bytes[i] != now[i]; ++i) bytes[i] = now[i];
+      const AddressRange changed{begin + first, begin + i};
+      if (first == i || (is_page && !protection_.is_wanted(changed))) continue;
+      // While a host function runs, there is no telling whether a change was its own.
+      if (running_host_functions_ == 0 && seen_.touches.size() < max_logged_changes) {
+        seen_.touches.push_back({changed, true, Manner::unknown});
+      } else if (!seen_.incomplete_from) {
+        seen_.incomplete_from.emplace();
+      }
     }
   }
 }
 
-const WatchedRange* PageWatch::find(std::uintptr_t address) const {
-  const auto range = std::ranges::find_if(
-      ranges_, [&](const WatchedRange& r) { return r.begin <= address && address < r.end; });
-  return range == ranges_.end() ? nullptr : &*range;
-}
-
-void PageWatch::note(const Entry& entry) {
-  const auto recent = std::span(log_).last(std::min<std::size_t>(log_.size(), 8));
-  if (std::ranges::any_of(recent, [&](const Entry& old) {
-        return old.instruction == entry.instruction && old.touch.address == entry.touch.address;
-      })) {
-    ++rereads_;
+void PageWatch::log(HostTouch touch) {
+  touch.host_function = stepping_thread.host_function;
+  const auto recent = std::span(seen_.touches).last(std::min<std::size_t>(seen_.touches.size(), 8));
+  const auto repeated = std::ranges::find_if(recent, [&](const HostTouch& old) {
+    return old.instruction == touch.instruction && old.bytes == touch.bytes &&
+           old.write == touch.write && old.host_function == touch.host_function;
+  });
+  if (repeated != recent.end()) {
+    std::rotate(repeated, repeated + 1, recent.end());  // its last time is the one that counts
+    rereads_ = touch.write && touch.manner == Manner::atomic ? 0 : rereads_ + 1;
     return;
   }
   rereads_ = 0;
-  if (log_.size() == max_logged_touches) return;
-
-  std::size_t site =
-      std::ranges::find(site_instructions_, entry.instruction) - site_instructions_.begin();
-  if (site == max_logged_sites) {
-    site = 0;
-  } else if (site == sites_.size()) {
-    sites_.push_back(CallSite::here());
-    site_instructions_.push_back(entry.instruction);
-  }
-  log_.push_back(entry);
-  log_.back().touch.site = static_cast<std::uint16_t>(site);
+  const CallSite*& site = recent_sites_[touch.instruction];
+  if (site == nullptr || touch.instruction == 0) site = &*all_sites_.insert(CallSite::here()).first;
+  touch.site = site;
+  seen_.touches.push_back(touch);
 }
 
-bool PageWatch::on_fault(std::uintptr_t address, ucontext_t& context) {
-  const SpinLock lock(busy_);
-  const WatchedRange* range = find(address);
-  if (range == nullptr) {
-    // Another thread may have lifted the watch since the fault, so try the access once more.
-    return std::exchange(open_pages.retried_generation, generation_) != generation_;
-  }
-  note({{address, !range->reads_too || faulted_on_write(context)}, instruction_of(context)});
+bool PageWatch::may_step() const {
+  return can_single_step && rereads_ < max_rereads &&
+         stepping_thread.count < stepping_thread.open_pages.size() &&
+         (steps_in_all_ < max_steps_in_all || steps_since_take_ < steps_that_are_always_made);
+}
 
-  const std::uintptr_t page = address - address % page_bytes();
-  if (!protect(page, page + page_bytes(), PROT_READ | PROT_WRITE)) {  // too many mappings
-    protect(range->begin, range->end, PROT_READ | PROT_WRITE);
-    page_left_open_ = true;
-  } else if (can_step && steps_since_take_ < max_steps_between_calls &&
-             (steps_in_all_ < max_steps_in_all || steps_since_take_ <= max_rereads) &&
-             rereads_ < max_rereads && open_pages.count < open_pages.pages.size()) {
+void PageWatch::leave_open(AddressRange pages) {
+  if (protection_.traps_reads(pages.begin) && !seen_.incomplete_from) {
+    seen_.incomplete_from = CallSite::here();
+  }
+  protection_.open(pages);
+  ++generation_;
+  take_snapshot(pages);
+}
+
+PageWatch::Fault PageWatch::on_fault(std::uintptr_t address, ucontext_t& context, bool can_narrow) {
+  const SpinLock lock(busy_);
+  const AddressRange run = protection_.run_at(address);
+  if (run.begin == run.end) {
+    // Another thread may have opened the page since the fault, so try the access once more.
+    const bool retries =
+        std::exchange(stepping_thread.retried_generation, generation_) != generation_;
+    return retries ? Fault::handled : Fault::not_ours;
+  }
+  if (lifted_) {
+    protection_.open(run);
+    ++generation_;
+    return Fault::handled;
+  }
+  const bool is_spent = steps_in_all_ >= max_steps_in_all;
+  if (can_narrow && stepping_thread.count == 0 &&
+      steps_since_take_ == (is_spent ? steps_that_are_always_made : steps_until_narrowing) &&
+      !(is_spent && just_narrowed_)) {
+    narrowing_ = true;
+    return Fault::needs_narrowing;
+  }
+  log({{address, address + 1},
+       !protection_.traps_reads(address) || faulted_on_write(context),
+       manner_of(context),
+       instruction_of(context)});
+
+  const AddressRange page = pages_of({address, address + 1});
+  const bool steps = may_step();
+  if (!protection_.hold_open(page)) {  // too many mappings, which opening the whole run reduces
+    leave_open(run);
+  } else if (steps) {
     ++steps_since_take_;
     ++steps_in_all_;
-    open_pages.pages[open_pages.count++] = page;
+    stepping_thread.open_pages[stepping_thread.count++] = page;
     set_stepping(context, true);
+    return Fault::handled;
   } else {
-    page_left_open_ = true;
+    leave_open(page);
   }
-  return true;
+  protection_.release(page);
+  return Fault::handled;
 }
 
 bool PageWatch::on_step(ucontext_t& context) {
-  if (open_pages.count == 0) return false;
+  if (stepping_thread.count == 0) return false;
   const SpinLock lock(busy_);
-  for (const std::uintptr_t page : std::span(open_pages.pages).first(open_pages.count)) {
-    if (const auto* range = find(page)) protect(page, page + page_bytes(), protection_of(*range));
+  for (; stepping_thread.count > 0; --stepping_thread.count) {
+    protection_.release(stepping_thread.open_pages[stepping_thread.count - 1]);
   }
-  open_pages.count = 0;
   set_stepping(context, false);
   return true;
+}
+
+void PageWatch::begin_system_call(AddressRange buffer) {
+  const SpinLock lock(busy_);
+  protection_.hold_open(pages_of(buffer));
+}
+
+void PageWatch::end_system_call(AddressRange buffer, std::size_t used, bool wrote) {
+  const SpinLock lock(busy_);
+  protection_.release(pages_of(buffer));
+  const AddressRange touched{buffer.begin, buffer.begin + used};
+  if (used != 0 && !lifted_ && protection_.is_wanted(touched)) log({touched, wrote});
 }
 
 }  // namespace course::device

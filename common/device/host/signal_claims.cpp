@@ -30,6 +30,8 @@ void SignalClaims::renew() {
     struct sigaction ours{};
     ours.sa_sigaction = handler;
     ours.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
+    // This handler makes a system call, during which another handler may make one of its own.
+    if (signal == SIGSYS) ours.sa_flags |= SA_NODEFER;
     sigaction(signal, &ours, nullptr);
   }
 }

@@ -1,38 +1,17 @@
 #include "device/memory/buffers.hpp"
 
 #include "device/base/failure.hpp"
-#include "device/host/page_watch.hpp"
+#include "device/host/page_protection.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 
 namespace course::device {
 namespace {
 
-constexpr int anonymous_mapping = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 constexpr std::size_t max_allocation_bytes = std::size_t{1} << 40;
-
-/// A managed buffer counts as written if it is larger than this, or has been scanned this often.
-/// That bounds the time spent scanning for untouched pages.
-constexpr std::size_t max_fresh_bytes = 64 << 20;
-constexpr unsigned max_scans_of_fresh_buffer = 32;
-
-/// A page becomes resident when it is first touched. Marks the resident pages as written, and
-/// returns whether all pages are resident.
-bool mark_touched_pages(sim::Allocation& allocation) {
-  std::vector<unsigned char> resident((allocation.bytes - 1) / page_bytes() + 1);
-  if (mincore(allocation.data, allocation.bytes, resident.data()) != 0) return true;
-  if (std::ranges::all_of(resident, [](unsigned char page) { return (page & 1) != 0; }))
-    return true;
-  for (std::size_t offset = 0; offset < allocation.bytes; offset += page_bytes()) {
-    if ((resident[offset / page_bytes()] & 1) == 0) continue;
-    allocation.written.mark(offset, std::min(page_bytes(), allocation.bytes - offset));
-  }
-  return false;
-}
 
 [[noreturn]] void fail_for_memory(std::size_t bytes, const std::string& shortage) {
   if (static_cast<std::ptrdiff_t>(bytes) < 0) {
@@ -47,22 +26,22 @@ bool mark_touched_pages(sim::Allocation& allocation) {
 
 }  // namespace
 
-// A page on either side stays inaccessible, and so do the pages of a freed buffer, so that a stray
-// access by the host faults and can be explained.
+sim::Allocation* Buffers::add_host_visible(sim::Allocation* allocation) {
+  numbers_[allocation] = ++last_number_;
+  return host_visible_[last_number_] = allocation;
+}
+
 sim::Allocation* Buffers::map_host_memory(std::size_t bytes, sim::MemoryKind kind,
                                           sim::LazyLocation where) {
-  if (bytes > max_allocation_bytes) return nullptr;
-  void* const mapping =
-      mmap(nullptr, bytes + 2 * page_bytes(), PROT_NONE, anonymous_mapping, -1, 0);
-  if (mapping == MAP_FAILED) return nullptr;
-  auto* const data = static_cast<std::byte*>(mapping) + page_bytes();
-  if (mprotect(data, bytes, PROT_READ | PROT_WRITE) != 0) {
-    munmap(mapping, bytes + 2 * page_bytes());
-    return nullptr;
-  }
-  ++host_visible_;
-  return mapped_[address_of(mapping)] =
-             memory_.adopt(address_of(data), data, bytes, kind, std::move(where));
+  std::byte* const data = bytes <= max_allocation_bytes ? arena_.allocate(bytes) : nullptr;
+  if (data == nullptr) return nullptr;
+  return mapped_[address_of(data) - page_bytes()] =
+             add_host_visible(memory_.adopt(address_of(data), data, bytes, kind, std::move(where)));
+}
+
+AddressRange Buffers::surroundings_of(const sim::Allocation& allocation) const {
+  if (allocation.kind != sim::MemoryKind::registered) return arena_.block_of(allocation.address);
+  return {allocation.address, allocation.address + allocation.bytes};
 }
 
 Buffer& Buffers::allocate(std::size_t bytes, sim::MemoryKind kind, const char* allocator,
@@ -78,10 +57,7 @@ Buffer& Buffers::allocate(std::size_t bytes, sim::MemoryKind kind, const char* a
       on_device ? memory_.allocate(bytes, kind, site) : map_host_memory(bytes, kind, site);
   if (allocation == nullptr) fail_for_memory(bytes, "which this computer cannot provide");
   if (on_device) device_bytes_ += bytes;
-  if (kind == sim::MemoryKind::managed && bytes <= max_fresh_bytes) {
-    allocation->written.track(bytes);
-    fresh_[allocation] = 0;
-  }
+  if (kind == sim::MemoryKind::managed) untouched.add(*allocation);
   return live_[allocation->address] = {allocation, allocator, site};
 }
 
@@ -89,7 +65,7 @@ Buffer& Buffers::register_host(void* pointer, std::size_t bytes, const CallSite&
   sim::Allocation* const allocation =
       memory_.adopt(address_of(pointer), static_cast<std::byte*>(pointer), bytes,
                     sim::MemoryKind::registered, site);
-  ++host_visible_;
+  add_host_visible(allocation);
   return live_[allocation->address] = {.allocation = allocation,
                                        .allocator = "cudaHostRegister",
                                        .site = site,
@@ -113,17 +89,17 @@ sim::Allocation& Buffers::allocate_variable(std::size_t bytes, std::string name)
 void Buffers::release(sim::Allocation& allocation, const CallSite& site) {
   if (allocation.freed) return;
   memory_.free(allocation, site);
-  live_.erase(allocation.address);
-  fresh_.erase(&allocation);
+  ++releases_;
+  if (const auto buffer = live_.extract(allocation.address)) take_from_pool(buffer.mapped());
+  untouched.remove(allocation);
   hints_.erase(&allocation);
   if (!is_host_visible(allocation)) {
     device_bytes_ -= allocation.bytes;
     return;
   }
-  --host_visible_;
+  host_visible_.erase(numbers_.extract(&allocation).mapped());
   if (allocation.kind != sim::MemoryKind::registered) {
-    mmap(pointer_to(allocation.address), allocation.bytes, PROT_NONE, anonymous_mapping | MAP_FIXED,
-         -1, 0);
+    HostArena::release(pointer_to(allocation.address), allocation.bytes);
   }
 }
 
@@ -134,16 +110,24 @@ void Buffers::release_all(const CallSite& site) {
   }
 }
 
-void Buffers::notice_host_writes() {
-  for (auto entry = fresh_.begin(); entry != fresh_.end();) {
-    auto& [allocation, scans] = *entry;
-    if (++scans < max_scans_of_fresh_buffer && !mark_touched_pages(*allocation)) {
-      ++entry;
-      continue;
-    }
-    allocation->written.mark(0, allocation->bytes);
-    entry = fresh_.erase(entry);
-  }
+void Buffers::put_in_pool(Buffer& buffer, PoolHandle pool) {
+  buffer.pool = pool;
+  pool_bytes_[pool] += buffer.allocation->bytes;
+}
+
+void Buffers::take_from_pool(const Buffer& buffer) {
+  if (buffer.pool != nullptr && !buffer.free_queued_at)
+    pool_bytes_[buffer.pool] -= buffer.allocation->bytes;
+}
+
+void Buffers::note_queued_free(Buffer& buffer, const CallSite& site) {
+  take_from_pool(buffer);
+  buffer.free_queued_at = site;
+}
+
+std::size_t Buffers::bytes_in_pool(PoolHandle pool) const {
+  const auto found = pool_bytes_.find(pool);
+  return found == pool_bytes_.end() ? 0 : found->second;
 }
 
 sim::Allocation* Buffers::holding(const void* pointer) const {

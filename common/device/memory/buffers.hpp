@@ -5,6 +5,8 @@
 #include "device/base/handles.hpp"
 #include "device/base/settings.hpp"
 #include "device/host/call_site.hpp"
+#include "device/memory/host_arena.hpp"
+#include "device/memory/untouched_pages.hpp"
 #include "sim/memory.hpp"
 
 #include <map>
@@ -64,9 +66,10 @@ class Buffers {
   void release(sim::Allocation& allocation, const CallSite& site);
   void release_all(const CallSite& site);
 
-  /// Host code writes managed memory unseen, so any page of it that has been touched counts as
-  /// written. Call this before work uses such memory.
-  void notice_host_writes();
+  void put_in_pool(Buffer& buffer, PoolHandle pool);
+  /// Notes the cudaFreeAsync that will free a buffer, whose bytes its pool then has back.
+  void note_queued_free(Buffer& buffer, const CallSite& site);
+  [[nodiscard]] std::size_t bytes_in_pool(PoolHandle pool) const;
 
   /// The allocation, live or freed, that holds this byte. Null for pageable memory.
   [[nodiscard]] sim::Allocation* holding(const void* pointer) const;
@@ -77,7 +80,14 @@ class Buffers {
 
   std::map<sim::Address, Buffer>& live() { return live_; }
   [[nodiscard]] std::size_t device_bytes_used() const { return device_bytes_; }
-  [[nodiscard]] bool any_host_visible() const { return host_visible_ != 0; }
+  /// The live pinned, managed and registered allocations, numbered in the order of their making.
+  [[nodiscard]] const std::map<std::uint64_t, sim::Allocation*>& host_visible() const {
+    return host_visible_;
+  }
+  /// A range round such an allocation that holds nothing but CUDA's memory.
+  [[nodiscard]] AddressRange surroundings_of(const sim::Allocation& allocation) const;
+  /// How many allocations have been freed so far.
+  [[nodiscard]] std::uint64_t releases() const { return releases_; }
   [[nodiscard]] const std::vector<sim::Allocation*>& managed_variables() const {
     return variables_;
   }
@@ -85,7 +95,11 @@ class Buffers {
   /// The hints of the pages that a range touches. Throws Failure unless it is managed memory.
   std::span<PageHints> hints_for(const void* pointer, std::size_t bytes);
 
+  UntouchedPages untouched;
+
  private:
+  sim::Allocation* add_host_visible(sim::Allocation* allocation);
+  void take_from_pool(const Buffer& buffer);
   sim::Allocation* map_host_memory(std::size_t bytes, sim::MemoryKind kind,
                                    sim::LazyLocation where);
 
@@ -95,9 +109,12 @@ class Buffers {
   std::map<sim::Address, sim::Allocation*> mapped_;
   std::vector<sim::Allocation*> variables_;
   std::map<const sim::Allocation*, std::vector<PageHints>> hints_;
-  /// Managed buffers that may have untouched pages, and how often each has been scanned for them.
-  std::map<sim::Allocation*, unsigned> fresh_;
-  std::size_t device_bytes_ = 0, host_visible_ = 0;
+  HostArena arena_;
+  std::map<std::uint64_t, sim::Allocation*> host_visible_;
+  std::map<const sim::Allocation*, std::uint64_t> numbers_;  ///< The keys of `host_visible_`
+  std::map<PoolHandle, std::size_t> pool_bytes_;
+  std::uint64_t last_number_ = 0, releases_ = 0;
+  std::size_t device_bytes_ = 0;
 };
 
 }  // namespace course::device

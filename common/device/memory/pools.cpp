@@ -20,10 +20,7 @@ void Pools::destroy(PoolHandle handle) {
 
 Pool& Pools::operator[](PoolHandle handle) {
   Pool& pool = pools_[handle];
-  std::uint64_t used = 0;
-  for (const auto& [address, buffer] : buffers_.live()) {
-    if (buffer.pool == handle && !buffer.free_queued_at) used += buffer.allocation->bytes;
-  }
+  const std::uint64_t used = buffers_.bytes_in_pool(handle);
   pool.attributes[PoolAttribute::used_mem_current] = used;
   pool.attributes[PoolAttribute::reserved_mem_current] = used;
   for (const auto high : {PoolAttribute::used_mem_high, PoolAttribute::reserved_mem_high}) {
@@ -34,7 +31,7 @@ Pool& Pools::operator[](PoolHandle handle) {
 
 sim::Allocation& Pools::allocate(PoolHandle handle, std::size_t bytes, const CallSite& site) {
   Buffer& buffer = buffers_.allocate(bytes, sim::MemoryKind::device, "cudaMallocAsync", site);
-  buffer.pool = handle;
+  buffers_.put_in_pool(buffer, handle);
   (*this)[handle];  // raises its high-water marks
   return *buffer.allocation;
 }

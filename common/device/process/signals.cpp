@@ -3,6 +3,8 @@
 #include "device/calls/api_call.hpp"
 #include "device/checks/host_faults.hpp"
 #include "device/execution/exceptions.hpp"
+#include "device/host/system_call_filter.hpp"
+#include "device/host/system_calls.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -57,12 +59,29 @@ void report_crash(Device& device, sim::Address address, bool in_device) {
                       {fault.line}});
 }
 
+/// Until a kernel has run, all that it might use is watched. Running it leaves only what it does
+/// use.
+void narrow_watch(Device& device) {
+  sigset_t faults;  // the work may itself fault on a watched page
+  sigemptyset(&faults);
+  sigaddset(&faults, SIGSEGV);
+  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
+  device.enter([&] { device.queue.run_ahead(false); });
+}
+
+/// False if the page watch has no part in this fault.
+bool handle_watched_access(Device& device, sim::Address address, ucontext_t& context) {
+  const PageWatch::Fault fault = device.watch.on_fault(address, context, !this_thread.holds_lock);
+  if (fault == PageWatch::Fault::needs_narrowing) narrow_watch(device);
+  return fault != PageWatch::Fault::not_ours;
+}
+
 void on_segmentation_fault(int signal, siginfo_t* info, void* context) {
   Device& device = *handled_device;
   const int saved_errno = errno;
   const sim::Address address = address_of(info->si_addr);
   if (info->si_code == SEGV_ACCERR &&
-      device.watch.on_fault(address, *static_cast<ucontext_t*>(context))) {
+      handle_watched_access(device, address, *static_cast<ucontext_t*>(context))) {
     errno = saved_errno;
     return;
   }
@@ -85,6 +104,12 @@ void on_trap(int signal, siginfo_t* info, void* context) {
   errno = saved_errno;
 }
 
+void on_trapped_system_call(int signal, siginfo_t* info, void* context) {
+  if (!is_trapped_system_call(*info)) return handled_device->signals.pass_on(signal, info, context);
+  auto& registers = *static_cast<ucontext_t*>(context);
+  set_call_result(registers, make_system_call(trapped_call(info->si_syscall, registers)));
+}
+
 void on_stop_request(int signal, siginfo_t* info, void*) {
   Device& device = *handled_device;
   StopRequest& stop = device.kernels.stop;
@@ -95,8 +120,9 @@ void on_stop_request(int signal, siginfo_t* info, void*) {
   if (stop.kernel_running) return;  // the kernel ends early, and says where its threads are
   seize(device.lock);
   const CallSite site = ApiCall::active() != nullptr ? ApiCall::active()->site : CallSite::here();
-  device.report.end_on_request(fmt::format("host code was running{}.", at(site.location())),
-                               stop.signal);
+  const char* const doing =
+      ApiCall::active() != nullptr ? "the host was in a call to CUDA" : "host code was running";
+  device.report.end_on_request(fmt::format("{}{}.", doing, at(site.location())), stop.signal);
 }
 
 void start_time_limit(double seconds) {
@@ -116,6 +142,7 @@ void start_handling_signals(Device& device) {
   handled_device = &device;
   device.signals.add(SIGSEGV, on_segmentation_fault, true);
   device.signals.add(SIGTRAP, on_trap, true);
+  device.signals.add(SIGSYS, on_trapped_system_call, true);
   device.signals.add(SIGTERM, on_stop_request, device.settings.quiet);
   device.signals.add(SIGINT, on_stop_request, false);
   device.signals.renew();

@@ -32,19 +32,24 @@ std::set<NodeHandle> Graph::leading_to(std::vector<NodeHandle> ends) const {
   return found;
 }
 
+// Kahn's algorithm. Of the nodes that are ready, the one that was added first goes first.
 std::vector<NodeHandle> Graph::in_order() const {
-  std::vector<NodeHandle> order;
-  std::set<NodeHandle> placed;
-  const auto is_placed = [&](NodeHandle handle) { return placed.contains(handle); };
-  while (order.size() < nodes.size()) {
-    const std::size_t before = order.size();
-    for (const auto& [handle, node] : nodes) {
-      if (std::ranges::all_of(node.after, is_placed) && placed.insert(handle).second) {
-        order.push_back(handle);
-      }
-    }
-    require(order.size() > before, "The graph's dependencies form a cycle.");
+  std::map<NodeHandle, std::size_t> unplaced_before;
+  std::multimap<NodeHandle, NodeHandle> successors;
+  std::set<NodeHandle> ready;
+  for (const auto& [handle, node] : nodes) {
+    unplaced_before.emplace_hint(unplaced_before.end(), handle, node.after.size());
+    for (NodeHandle earlier : node.after) successors.emplace(earlier, handle);
+    if (node.after.empty()) ready.insert(handle);
   }
+  std::vector<NodeHandle> order;
+  while (!ready.empty()) {
+    order.push_back(ready.extract(ready.begin()).value());
+    for (auto [edge, end] = successors.equal_range(order.back()); edge != end; ++edge) {
+      if (--unplaced_before.at(edge->second) == 0) ready.insert(edge->second);
+    }
+  }
+  require(order.size() == nodes.size(), "The graph's dependencies form a cycle.");
   return order;
 }
 
@@ -123,9 +128,10 @@ void Graphs::destroy(GraphHandle handle) {
 
 NodeHandle Graphs::add_node(GraphHandle graph, Node node, std::vector<NodeHandle> after) {
   Graph& target = graphs_[graph];
+  std::set<NodeHandle> listed;
   for (NodeHandle earlier : after) {
     require(target.nodes.contains(earlier), "A dependency is not a node of this graph.");
-    require(std::ranges::count(after, earlier) == 1, "A dependency is listed twice.");
+    require(listed.insert(earlier).second, "A dependency is listed twice.");
   }
   node.after = std::move(after);
   NodeHandle handle = owners_.add(graphs_.share(graph));

@@ -70,7 +70,9 @@ struct Graph {
 struct ExecutableGraph {
   Graph graph;
   unsigned long long flags = 0;
-  OperationId last_launch = 0;  ///< Launches of one executable graph never overlap
+  OperationId last_launch = 0;                 ///< Launches of one executable graph never overlap
+  std::shared_ptr<Operation> last_launch_end;  ///< Keeps that operation known to the queue
+  std::vector<Chain> chains;                   ///< Each launch lays its nodes out in these
 };
 
 class Graphs {

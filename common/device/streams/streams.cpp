@@ -25,12 +25,15 @@ unsigned next_generation() {
 }  // namespace
 
 Streams::Streams(Queue& queue, Graphs& graphs)
-    : queue_(queue), graphs_(graphs), generation_(next_generation()) {}
+    : queue_(queue), graphs_(graphs), generation_(next_generation()) {
+  legacy_->chain = queue_.new_chain();
+}
 
 StreamHandle Streams::create(StreamKind kind, int priority) {
   const auto stream = std::make_shared<Stream>();
   stream->id = ++last_id_;
   stream->kind = kind;
+  stream->chain = queue_.new_chain();
   stream->priority = priority;
   queue_.allow_concurrency();
   return stream->handle = created_.add(stream);
@@ -39,6 +42,8 @@ StreamHandle Streams::create(StreamKind kind, int priority) {
 void Streams::destroy(StreamHandle handle) {
   require(handle != nullptr && handle != legacy_stream() && handle != per_thread_stream(),
           "A default stream cannot be destroyed.", Error::invalid_resource_handle);
+  const Stream& stream = created_[handle];
+  if (stream.last && queue_.has_waited_for(stream.last->epoch())) blocking_tails_.erase(stream.id);
   created_.remove(handle);
 }
 
@@ -54,20 +59,23 @@ Stream& Streams::operator[](StreamHandle handle) {
   return handle == per_thread_stream() ? stream_of_this_thread() : created_[handle];
 }
 
-std::vector<OperationId> Streams::tail_of(const Stream& stream) const {
-  std::vector<OperationId> tail{stream.tail};
-  if (stream.kind == StreamKind::blocking) tail.push_back(legacy_->tail);
+std::vector<OperationId> Streams::tail_of(const Stream& stream) {
+  std::vector<OperationId> tail{stream.tail()};
+  if (stream.kind == StreamKind::blocking) tail.push_back(legacy_->tail());
   if (stream.kind == StreamKind::legacy) {
-    for (const auto& [id, operation] : blocking_tails_) tail.push_back(operation);
+    for (const auto& [id, operation] : blocking_tails_) tail.push_back(operation->id);
+    std::erase_if(blocking_tails_,
+                  [&](const auto& entry) { return queue_.has_waited_for(entry.second->epoch()); });
   }
   return tail;
 }
 
-void Streams::advance(Stream& stream, OperationId id) {
-  stream.tail = std::max(stream.tail, id);
-  if (stream.kind == StreamKind::blocking) blocking_tails_[stream.id] = stream.tail;
+void Streams::advance(Stream& stream, const Queue::Pointer& operation) {
+  if (operation->id > stream.tail()) stream.last = operation;
+  if (stream.kind == StreamKind::blocking) blocking_tails_[stream.id] = stream.last;
   if (stream.kind == StreamKind::legacy) {
-    std::erase_if(blocking_tails_, [&](const auto& entry) { return entry.second < id; });
+    std::erase_if(blocking_tails_,
+                  [&](const auto& entry) { return entry.second->id < operation->id; });
   }
 }
 
@@ -83,9 +91,10 @@ Queue::Pointer Streams::submit(const Origin& origin, Stream& stream, Task task,
   auto operation = queue_.add({.task = std::move(task),
                                .site = origin.site,
                                .stream_kind = stream.kind,
+                               .chain = stream.chain,
                                .after = std::move(also_after),
                                .traced = origin.traced});
-  advance(stream, operation->id);
+  advance(stream, operation);
   queue_.make_room();
   return operation;
 }
@@ -199,7 +208,7 @@ void Streams::reset() {
   created_.clear();
   events.clear();
   blocking_tails_.clear();
-  legacy_->tail = 0;
+  legacy_->last.reset();
   generation_ = next_generation();
 }
 

@@ -42,10 +42,13 @@ struct Stream : std::enable_shared_from_this<Stream> {
   StreamKind kind = StreamKind::legacy;
   int priority = 0;
   std::map<int, Attribute> attributes;  ///< Hints about speed, kept as given
-  OperationId tail = 0;                 ///< The last operation in it
+  Chain chain = 0;
+  Queue::Pointer last;  ///< The last operation in it, or null
 
   std::shared_ptr<Capture> capture;
   std::vector<NodeHandle> capture_tail;
+
+  [[nodiscard]] OperationId tail() const { return last ? last->id : 0; }
 };
 
 struct Event {
@@ -67,12 +70,12 @@ class Streams {
   Stream& operator[](StreamHandle handle);
 
   /// What the next work in this stream must come after.
-  [[nodiscard]] std::vector<OperationId> tail_of(const Stream& stream) const;
+  std::vector<OperationId> tail_of(const Stream& stream);
   /// Queues a task. If the stream is being captured, adds it to the graph and returns null.
   Queue::Pointer submit(const Origin& origin, Stream& stream, Task task,
                         std::vector<OperationId> also_after = {});
   /// Makes an operation that is already queued the last of a stream.
-  void advance(Stream& stream, OperationId id);
+  void advance(Stream& stream, const Queue::Pointer& operation);
 
   void begin_capture(Stream& stream, GraphHandle graph, CaptureMode mode);
   /// Gives the graph. The capture ends even if this throws Failure.
@@ -109,7 +112,7 @@ class Streams {
   Handles<StreamHandle, Stream> created_{"stream", Error::invalid_resource_handle};
   std::shared_ptr<Stream> legacy_ = std::make_shared<Stream>();
   /// The last work of each blocking stream since the legacy stream's last, by the stream's id.
-  std::map<unsigned long long, OperationId> blocking_tails_;
+  std::map<unsigned long long, Queue::Pointer> blocking_tails_;
   std::vector<std::shared_ptr<Capture>> captures_;
   unsigned long long last_id_ = 0;
 };

@@ -68,33 +68,8 @@ Footprint::Footprint(std::vector<Access> accesses, std::vector<sim::Location> li
   }
 }
 
-std::size_t Footprint::size() const {
-  std::size_t total = 0;
-  for (const auto& list : lists_) total += list.size();
-  return total;
-}
-
-std::optional<Conflict> Footprint::conflict_with(const Access& theirs) const {
-  for (const auto& list : lists_) {
-    if (list.empty() || !(list[0].write || theirs.write) || (list[0].atomic && theirs.atomic)) {
-      continue;
-    }
-    if (const Access* ours = overlapping(list, theirs.begin, theirs.end)) return {{*ours, theirs}};
-  }
-  return std::nullopt;
-}
-
-std::optional<Conflict> Footprint::conflict_with(const Footprint& other) const {
-  if (size() < other.size()) {
-    const auto mirrored = other.conflict_with(*this);
-    return mirrored ? std::optional(Conflict{mirrored->theirs, mirrored->ours}) : std::nullopt;
-  }
-  for (const auto& list : other.lists_) {
-    for (const Access& theirs : list) {
-      if (auto conflict = conflict_with(theirs)) return conflict;
-    }
-  }
-  return std::nullopt;
+bool Footprint::empty() const {
+  return std::ranges::all_of(lists_, [](const auto& list) { return list.empty(); });
 }
 
 sim::Location Footprint::location(const Access& access) const {

@@ -6,7 +6,6 @@
 #include "sim/launch.hpp"
 
 #include <array>
-#include <optional>
 #include <vector>
 
 namespace course::device {
@@ -19,13 +18,6 @@ struct Access {
   std::uint32_t location = UINT32_MAX;  ///< For a kernel, an index into the Footprint's lines
 };
 
-/// Two accesses to one byte, of which at least one writes and at least one is not atomic.
-struct Conflict {
-  Access ours, theirs;
-
-  [[nodiscard]] sim::Address address() const { return std::max(ours.begin, theirs.begin); }
-};
-
 class Footprint {
  public:
   Footprint() = default;
@@ -34,8 +26,10 @@ class Footprint {
   /// Empty for a kernel, whose footprint is known only once it has run.
   explicit Footprint(const Task& task);
 
-  [[nodiscard]] std::optional<Conflict> conflict_with(const Access& theirs) const;
-  [[nodiscard]] std::optional<Conflict> conflict_with(const Footprint& other) const;
+  /// One list for each combination of `write` and `atomic`, sorted and without overlaps.
+  using Lists = std::array<std::vector<Access>, 4>;
+  [[nodiscard]] const Lists& lists() const { return lists_; }
+  [[nodiscard]] bool empty() const;
 
   /// The line of the kernel that made an access. Work other than a kernel has no line.
   [[nodiscard]] sim::Location location(const Access& access) const;
@@ -44,10 +38,7 @@ class Footprint {
   [[nodiscard]] std::vector<Access> host_visible() const;
 
  private:
-  [[nodiscard]] std::size_t size() const;
-
-  /// One list for each combination of `write` and `atomic`, sorted and without overlaps.
-  std::array<std::vector<Access>, 4> lists_;
+  Lists lists_;
   std::vector<sim::Location> lines_;
 };
 

@@ -48,10 +48,18 @@ struct KernelTask {
   const Api* api = nullptr;  ///< The API that launched it, which names the error if it fails
 };
 
+/// When the bytes of a copy reach their destination.
+enum class Arrival {
+  in_stream_order,      ///< When the work runs, which the call either waits for or only queues
+  after_return,         ///< The call seems to wait, but may return a little too early
+  at_once_in_practice,  ///< Likewise by the manual, though no GPU has been seen to
+};
+
 struct CopyTask {
   Region to, from;
   Extent extent;
   std::shared_ptr<std::vector<std::byte>> staged;  ///< A pageable source, as it was at the call
+  Arrival arrival = Arrival::in_stream_order;
 
   [[nodiscard]] Direction direction() const {
     using enum Direction;

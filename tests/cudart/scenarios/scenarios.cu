@@ -1,9 +1,12 @@
 #include "books.cuh"
 #include "calls.cuh"
 #include "endings.cuh"
+#include "host_signals.cuh"
 #include "host_waits.cuh"
+#include "long_runs.cuh"
 #include "pointers.cuh"
 #include "stream_waits.cuh"
+#include "system_calls.cuh"
 
 int main(int argc, char** argv) {
   for (const Scenario* scenario = Scenario::first; scenario; scenario = scenario->next) {

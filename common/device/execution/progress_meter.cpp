@@ -1,0 +1,38 @@
+#include "device/execution/progress_meter.hpp"
+
+#include <ctime>
+
+namespace course::device {
+
+std::int64_t ProgressMeter::now() {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+  return time.tv_sec * 1000 + time.tv_nsec / 1'000'000;
+}
+
+void ProgressMeter::note_started_launch(std::uint64_t blocks) {
+  blocks_ = blocks;
+  finished_blocks_ = 0;
+}
+
+void ProgressMeter::note_finished_launch() {
+  ++finished_launches_;
+  blocks_ = finished_blocks_ = 0;
+}
+
+void ProgressMeter::note_finished_block() {
+  finished_blocks_.fetch_add(1, std::memory_order_relaxed);
+  last_advance_.store(now(), std::memory_order_relaxed);
+}
+
+model::Progress ProgressMeter::read() const {
+  const std::int64_t time = now();
+  return {.launches = launches_,
+          .finished_launches = finished_launches_,
+          .blocks = blocks_,
+          .finished_blocks = finished_blocks_,
+          .advancing = 3 * (time - last_advance_) <= time - start_,
+          .waiting_for_host = waiting_for_host_};
+}
+
+}  // namespace course::device

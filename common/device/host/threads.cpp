@@ -1,0 +1,54 @@
+#include "device/host/threads.hpp"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <filesystem>
+#include <string>
+
+namespace course::device {
+namespace {
+
+/// Locks, condition variables, semaphores and joins all wait in the futex call, whose fourth
+/// argument is the time limit.
+bool waits_for_another_thread(const std::filesystem::path& task) {
+  FILE* const file = std::fopen((task / "syscall").c_str(), "re");
+  if (file == nullptr) return false;
+  long number = 0;
+  unsigned long time_limit = 0;
+  const bool is_in_call = std::fscanf(file, "%ld %*x %*x %*x %lx", &number, &time_limit) == 2;
+  std::fclose(file);
+  return is_in_call && number == SYS_futex && time_limit == 0;
+}
+
+}  // namespace
+
+void ignore_stop_requests() {
+  sigset_t stop_requests;
+  sigemptyset(&stop_requests);
+  sigaddset(&stop_requests, SIGTERM);
+  sigaddset(&stop_requests, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &stop_requests, nullptr);
+}
+
+bool HostThreads::set_passive(bool passive) {
+  const std::lock_guard lock(mutex_);
+  return passive ? !passive_.insert(gettid()).second : passive_.erase(gettid()) != 0;
+}
+
+HostThreads::Others HostThreads::others() const {
+  const std::lock_guard lock(mutex_);
+  std::error_code error;
+  Others others = Others::none;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", error)) {
+    const int id = std::stoi(task.path().filename());
+    if (id == gettid() || passive_.contains(id)) continue;
+    if (!waits_for_another_thread(task)) return Others::active;
+    others = Others::blocked;
+  }
+  return error ? Others::active : others;
+}
+
+}  // namespace course::device
