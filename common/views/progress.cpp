@@ -21,7 +21,7 @@ std::string describe(const model::Progress& progress) {
 std::string time_limit_advice(const std::optional<model::Progress>& progress) {
   if (progress && progress->advancing) {
     return "Its work on the GPU was still finishing, so it was slow and not stuck. Check that it "
-           "does no more work than it needs to.";
+           "makes no more launches, and no larger ones, than it needs to.";
   }
   if (progress && progress->waiting_for_host) {
     return "A kernel was polling memory, in a loop that never ends until something writes there. "

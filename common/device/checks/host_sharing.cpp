@@ -42,6 +42,7 @@ Verdict judge_touch(const Use& use, const HostTouch& touch, const TouchContext& 
   if (!touch.write && context.host_is_querying) return allowed;
   if (use.sharing == Sharing::device_atomic) return missing_wait;
   if (!use.write || touch.manner == Manner::unknown || is_surely_atomic(touch)) return allowed;
+  if (!touch.write && touch.repeated && use.sharing == Sharing::flag) return allowed;
   // A compare-and-swap loop starts from a load.
   if (!touch.write) return context.atomic_follows ? allowed : unclear;
   if (use.sharing == Sharing::flag) return context.kernel_polls ? allowed : missing_wait;

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <string_view>
 
 namespace course::device {
@@ -25,6 +26,11 @@ std::size_t hash_of(const KernelTask& launch) {
     hash = hash * 1'000'003 + part;
   }
   return hash;
+}
+
+bool reads_host_flag(const Operation& kernel) {
+  return std::ranges::any_of(kernel.footprint.host_visible(),
+                             [](const Access& access) { return access.atomic && !access.write; });
 }
 
 void mark_done(Operation& operation) {
@@ -51,6 +57,7 @@ void Executor::arm_watch() {
 }
 
 void Executor::return_to_program() {
+  parts_.threads.set_passive(false);
   parts_.host_access.settle(false);
   arm_watch();
 }
@@ -101,11 +108,16 @@ bool Executor::wants_footprint(const Operation& kernel, FootprintNeed need) {
 void Executor::run_kernel(Operation& kernel, const Queue& queue, FootprintNeed need) {
   const bool want_footprint = wants_footprint(kernel, need);
   if (!want_footprint && need != FootprintNeed::none) parts_.history.add_gap(kernel.epoch());
-  if (kernel.may_wait_for_host && parts_.buffers.untouched.size() != 0 &&
-      parts_.threads.others() != HostThreads::Others::none) {
-    assume_written(kernel);
+  // Another thread may write data, and then set a flag, just as the kernel starts.
+  const bool host_runs_too =
+      kernel.may_wait_for_host &&
+      (parts_.buffers.untouched.size() != 0 || parts_.host_access.has_touches_for(kernel)) &&
+      parts_.threads.others() != HostThreads::Others::none;
+  if (host_runs_too) assume_written(kernel);
+  if (polling_.start(kernel, queue, want_footprint)) {
+    if (host_runs_too && reads_host_flag(kernel)) parts_.host_access.order_touches_before(kernel);
+    return;
   }
-  if (polling_.start(kernel, queue, want_footprint)) return;
   kernel.state = Operation::State::suspended;
   assume_written(kernel);
   parts_.watch.lift();

@@ -72,12 +72,11 @@ bool PollingKernels::resume(const Operation& kernel, bool last_chance) {
 // A thread that is blocked now may be about to wake, so one look is not enough.
 bool PollingKernels::pause_for_host() {
   constexpr unsigned looks_needed = 20;
-  const bool was_passive = threads_.set_passive(true);
+  threads_.set_passive(true);  // until this thread returns to the program
   lock_.unlock();
   std::this_thread::sleep_for(100us);
   const HostThreads::Others others = threads_.others();
   lock_.lock();
-  threads_.set_passive(was_passive);
 
   if (others == HostThreads::Others::active) {
     blocked_looks_ = 0;

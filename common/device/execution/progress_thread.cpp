@@ -13,8 +13,8 @@ void ProgressThread::start() {
   if (std::exchange(process_, getpid()) == getpid()) return;
   std::thread([this] {
     ignore_stop_requests();
-    threads_.set_passive(true);
     while (true) {
+      threads_.set_passive(true);
       std::this_thread::sleep_for(std::chrono::milliseconds(2));
       const std::unique_lock lock(lock_, std::try_to_lock);
       if (lock) without_exceptions(kernels_, report_, [this] { step(); });

@@ -131,6 +131,7 @@ void PageWatch::log(HostTouch touch) {
            old.write == touch.write && old.host_function == touch.host_function;
   });
   if (repeated != recent.end()) {
+    repeated->repeated = true;
     std::rotate(repeated, repeated + 1, recent.end());  // its last time is the one that counts
     rereads_ = touch.write && touch.manner == Manner::atomic ? 0 : rereads_ + 1;
     return;

@@ -24,6 +24,7 @@ struct HostTouch {
   std::uintptr_t instruction = 0;
   const CallSite* site = nullptr;   ///< Null if its line is not known
   std::uint64_t host_function = 0;  ///< The operation that made it, if it is a host function's
+  bool repeated = false;  ///< The instruction made it again and again, as a loop that polls does
 };
 
 struct HostTouches {

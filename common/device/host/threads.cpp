@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <string>
+#include <utility>
 
 namespace course::device {
 namespace {
@@ -34,8 +35,15 @@ void ignore_stop_requests() {
 }
 
 bool HostThreads::set_passive(bool passive) {
+  thread_local bool is_passive = false;
+  if (std::exchange(is_passive, passive) == passive) return passive;
   const std::lock_guard lock(mutex_);
-  return passive ? !passive_.insert(gettid()).second : passive_.erase(gettid()) != 0;
+  if (passive) {
+    passive_.insert(gettid());
+  } else {
+    passive_.erase(gettid());
+  }
+  return !passive;
 }
 
 HostThreads::Others HostThreads::others() const {
