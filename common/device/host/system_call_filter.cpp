@@ -55,7 +55,7 @@ class FilterProgram {
     compare(BPF_JGT, last, instructions, 0);
   }
 
-  [[nodiscard]] bool install() {
+  void install() {
     const sock_fprog program{static_cast<unsigned short>(code_.size()), code_.data()};
     // Without SPEC_ALLOW, some kernels make a filtered process slower.
     const unsigned flags = SECCOMP_FILTER_FLAG_TSYNC | SECCOMP_FILTER_FLAG_SPEC_ALLOW;
@@ -63,8 +63,8 @@ class FilterProgram {
       const auto address = reinterpret_cast<std::uintptr_t>(&program);
       return make_directly({SYS_seccomp, {SECCOMP_SET_MODE_FILTER, with, address}}) == 0;
     };
-    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-           (set_filter(flags) || set_filter(SECCOMP_FILTER_FLAG_TSYNC));
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) return;
+    if (!set_filter(flags)) set_filter(SECCOMP_FILTER_FLAG_TSYNC);
   }
 
  private:
@@ -125,14 +125,14 @@ void trap_pointer_argument(FilterProgram& filter, unsigned argument, AddressRang
 
 }  // namespace
 
-bool trap_system_calls_on(AddressRange memory) {
+void trap_system_calls_on(AddressRange memory) {
   FilterProgram filter;
   allow_calls_from_other_code(filter);
   for (unsigned argument = 0; argument < 6; ++argument) {
     trap_pointer_argument(filter, argument, memory);
   }
   filter.allow();
-  return filter.install();
+  filter.install();
 }
 
 bool is_trapped_system_call(const siginfo_t& signal) {

@@ -18,44 +18,33 @@ constexpr std::size_t max_object_bytes = PATH_MAX;
 /// Linux moves no more in one call.
 constexpr std::size_t max_data_bytes = INT_MAX;
 
-struct GuardedRange {
-  AddressRange memory;
-  bool has_filter = false;
-};
-
 // Filters belong to the process, and so do these. Linux limits the length of all filters together.
-constinit std::array<GuardedRange, 48> guarded_ranges;
+constinit std::array<AddressRange, 48> guarded_ranges;
 constinit std::atomic<std::size_t> guarded_count = 0;
 constinit PageWatch* guarded_watch = nullptr;
 
-const GuardedRange* guarded_range_of(AddressRange bytes) {
-  for (const GuardedRange& range : std::span(guarded_ranges).first(guarded_count)) {
-    if (range.memory.begin <= bytes.begin && bytes.end <= range.memory.end) return &range;
-  }
-  return nullptr;
-}
-
-const GuardedRange* guarded_range_of(const void* pointer) {
-  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-  return address == UINTPTR_MAX ? nullptr : guarded_range_of(AddressRange{address, address + 1});
+bool is_within_guarded_range(AddressRange bytes) {
+  return std::ranges::any_of(
+      std::span(guarded_ranges).first(guarded_count), [&](AddressRange range) {
+        return range.begin <= bytes.begin && bytes.begin < range.end && bytes.end <= range.end;
+      });
 }
 
 }  // namespace
 
 bool guard_system_calls_on(AddressRange memory, PageWatch& watch) {
-  if (guarded_range_of(memory) != nullptr) return true;
+  if (is_within_guarded_range(memory)) return true;
   if (guarded_count == guarded_ranges.size()) return false;
   guarded_watch = &watch;
-  guarded_ranges[guarded_count] = {memory, trap_system_calls_on(memory)};
+  guarded_ranges[guarded_count] = memory;
   ++guarded_count;
+  trap_system_calls_on(memory);
   return true;
 }
 
-bool is_guarded(const void* pointer) { return guarded_range_of(pointer) != nullptr; }
-
-bool is_guarded_without_filter(const void* pointer) {
-  const GuardedRange* const range = guarded_range_of(pointer);
-  return range != nullptr && !range->has_filter;
+bool is_guarded(const void* pointer) {
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  return is_within_guarded_range({address, address});
 }
 
 OpenBuffers::OpenBuffers(const SystemCall& call) {

@@ -17,10 +17,8 @@ namespace course::device {
 /// range, and then that memory must not be protected.
 bool guard_system_calls_on(AddressRange memory, PageWatch& watch);
 
-/// Whether an address is in such memory. These two take no lock.
+/// Whether an address is in such memory. It takes no lock.
 bool is_guarded(const void* pointer);
-/// As is_guarded(), if the system has refused the filter, as emulators do.
-bool is_guarded_without_filter(const void* pointer);
 
 /// Holds the buffers of one system call open for as long as it lives.
 class OpenBuffers {

@@ -9,8 +9,6 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
-#include <cstring>
-#include <string>
 #include <vector>
 
 namespace {
@@ -28,15 +26,19 @@ Function* original(const char* name) {
 // The C library's headers may define these functions inline. So ours have other names in C++, and
 // the real names only as symbols.
 
-// A filter sees a call's arguments, but not the lists of buffers that they point to.
-
-#define WITH_OPEN_BUFFERS(Result, name, number)                              \
+/// Calls the C library's function with the buffers of a system call held open. The last arguments
+/// are that call's, in terms of the function's own `a` to `f`.
+#define WITH_BUFFERS_OF(Result, name, number, ...)                           \
   Result open_##name(Word, Word, Word, Word, Word, Word) __asm__(#name);     \
   Result open_##name(Word a, Word b, Word c, Word d, Word e, Word f) {       \
     static auto* const call = original<decltype(open_##name)>(#name);        \
-    OpenBuffers buffers({number, {a, b, c, d, e, f}});                       \
+    OpenBuffers buffers({number, {__VA_ARGS__}});                            \
     return static_cast<Result>(buffers.note_result(call(a, b, c, d, e, f))); \
   }
+#define WITH_OPEN_BUFFERS(Result, name, number) \
+  WITH_BUFFERS_OF(Result, name, number, a, b, c, d, e, f)
+
+// A filter sees a call's arguments, but not the lists of buffers that they point to.
 
 WITH_OPEN_BUFFERS(ssize_t, readv, SYS_readv)
 WITH_OPEN_BUFFERS(ssize_t, writev, SYS_writev)
@@ -143,34 +145,30 @@ int start_write(aiocb* request) {
 [[gnu::alias("aio_read")]] decltype(start_read) start_read64 __asm__("aio_read64");
 [[gnu::alias("aio_write")]] decltype(start_write) start_write64 __asm__("aio_write64");
 
-// Where there is no filter, the commonest calls move their bytes through a second buffer. That copy
-// faults as any host code would, and the page watch sees it.
+// Where there is no filter, as in an emulator, these keep the commonest calls working.
 
-ssize_t read_file(int file, void* to, std::size_t bytes) __asm__("read");
-ssize_t read_file(int file, void* to, std::size_t bytes) {
-  static auto* const call = original<decltype(read_file)>("read");
-  if (!is_guarded_without_filter(to)) return call(file, to, bytes);
-  std::string copy(bytes, 0);
-  const ssize_t done = call(file, copy.data(), bytes);
-  if (done > 0) std::memcpy(to, copy.data(), done);
-  return done;
-}
-
-ssize_t write_file(int file, const void* from, std::size_t bytes) __asm__("write");
-ssize_t write_file(int file, const void* from, std::size_t bytes) {
-  static auto* const call = original<decltype(write_file)>("write");
-  if (!is_guarded_without_filter(from)) return call(file, from, bytes);
-  return call(file, std::string(static_cast<const char*>(from), bytes).data(), bytes);
-}
+WITH_OPEN_BUFFERS(ssize_t, read, SYS_read)
+WITH_OPEN_BUFFERS(ssize_t, write, SYS_write)
+WITH_OPEN_BUFFERS(ssize_t, pread, SYS_pread64)
+WITH_OPEN_BUFFERS(ssize_t, pwrite, SYS_pwrite64)
+WITH_OPEN_BUFFERS(ssize_t, pread64, SYS_pread64)
+WITH_OPEN_BUFFERS(ssize_t, pwrite64, SYS_pwrite64)
+WITH_OPEN_BUFFERS(ssize_t, recvfrom, SYS_recvfrom)
+WITH_OPEN_BUFFERS(ssize_t, sendto, SYS_sendto)
+WITH_OPEN_BUFFERS(ssize_t, getrandom, SYS_getrandom)
+WITH_BUFFERS_OF(ssize_t, recv, SYS_recvfrom, a, b, c)
+WITH_BUFFERS_OF(ssize_t, send, SYS_sendto, a, b, c)
+WITH_BUFFERS_OF(int, stat, SYS_newfstatat, 0, a, b)
+WITH_BUFFERS_OF(int, lstat, SYS_newfstatat, 0, a, b)
+WITH_BUFFERS_OF(int, fstat, SYS_fstat, a, b)
 
 std::size_t read_stream(void* to, std::size_t size, std::size_t count,
                         FILE* stream) __asm__("fread");
 std::size_t read_stream(void* to, std::size_t size, std::size_t count, FILE* stream) {
   static auto* const call = original<decltype(read_stream)>("fread");
-  if (!is_guarded_without_filter(to)) return call(to, size, count, stream);
-  std::string copy(size * count, 0);
-  const std::size_t done = call(copy.data(), size, count, stream);
-  std::memcpy(to, copy.data(), size * done);
+  OpenBuffers buffers({SYS_read, {0, reinterpret_cast<Word>(to), size * count}});
+  const std::size_t done = call(to, size, count, stream);
+  buffers.note_result(static_cast<long>(done * size));
   return done;
 }
 
@@ -178,7 +176,8 @@ std::size_t write_stream(const void* from, std::size_t size, std::size_t count,
                          FILE* stream) __asm__("fwrite");
 std::size_t write_stream(const void* from, std::size_t size, std::size_t count, FILE* stream) {
   static auto* const call = original<decltype(write_stream)>("fwrite");
-  if (!is_guarded_without_filter(from)) return call(from, size, count, stream);
-  return call(std::string(static_cast<const char*>(from), size * count).data(), size, count,
-              stream);
+  OpenBuffers buffers({SYS_write, {0, reinterpret_cast<Word>(from), size * count}});
+  const std::size_t done = call(from, size, count, stream);
+  buffers.note_result(static_cast<long>(done * size));
+  return done;
 }
