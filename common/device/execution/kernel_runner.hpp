@@ -52,7 +52,7 @@ class KernelRunner {
         signals_(signals),
         report_(report) {}
 
-  /// `operation` holds a KernelTask. See Runner::run() for the other arguments.
+  /// `operation` holds a KernelTask. The finding for a deadlock names the work in `concurrent`.
   void run(Operation& operation, const std::vector<const Operation*>& concurrent,
            bool want_footprint);
 
