@@ -56,17 +56,17 @@ OpenBuffers::OpenBuffers(const SystemCall& call) {
     if ((shape->pointers >> n & 1) != 0) open_object(pointer(n));
   }
 
-  using Data = SystemCallShape::Data;
+  using Layout = SystemCallShape::Data;
   const void* const data = pointer(shape->data_argument);
   const std::size_t length = call.arguments[shape->data_argument + 1];
   const auto count = static_cast<unsigned>(length);
   fills_ = shape->fills;
-  returns_bytes_ = shape->data != Data::messages;
+  returns_bytes_ = shape->data != Layout::messages;
   if (data == nullptr) return;
-  if (shape->data == Data::buffer) open_data(data, length);
-  if (shape->data == Data::parts) open_parts(data, count);
-  if (shape->data == Data::message) open_message(data);
-  for (unsigned i = 0; shape->data == Data::messages && i < count && i < IOV_MAX; ++i) {
+  if (shape->data == Layout::buffer) open_data(data, length);
+  if (shape->data == Layout::parts) open_parts(data, count);
+  if (shape->data == Layout::message) open_message(data);
+  for (unsigned i = 0; shape->data == Layout::messages && i < count && i < IOV_MAX; ++i) {
     open_message(&static_cast<const mmsghdr*>(data)[i].msg_hdr);
   }
 }
