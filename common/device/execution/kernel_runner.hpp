@@ -52,7 +52,7 @@ class KernelRunner {
         signals_(signals),
         report_(report) {}
 
-  /// `operation` holds a KernelTask. See Runner::run() for the other arguments.
+  /// `operation` holds a KernelTask. The finding for a deadlock names the work in `concurrent`.
   void run(Operation& operation, const std::vector<const Operation*>& concurrent,
            bool want_footprint);
 
@@ -68,6 +68,8 @@ class KernelRunner {
   std::optional<KernelFault> fault;
   RunOptions options;
   StopRequest stop;
+  /// Adds to each launch just before it runs.
+  std::function<void(sim::Launch&)> complete_launch;
 
  private:
   [[nodiscard]] sim::Launch launch_of(const Operation& operation, const KernelTask& task) const;

@@ -5,6 +5,7 @@
 
 #include "sim/checks/non_finite.hpp"
 #include "sim/compile/decoder.hpp"
+#include "sim/compile/host_sharing.hpp"
 #include "sim/compile/operands.hpp"
 #include "sim/program/addresses.hpp"
 #include "sim/program/moves.hpp"
@@ -73,6 +74,7 @@ void FunctionCompiler::compile_instruction(const ptx::Instruction& instruction) 
   const std::uint32_t site = builder_.add_site(accesses ? lines_.site_of_access(instruction)
                                                         : lines_.site_of(instruction.position));
   if (program().sites[site].location.line != 0) enter_site(site);
+  note_host_sharing(instruction, site_, has_fixed_site(), program().host_sharing);
   guard_.reset();
   try {
     Decoder decoder(*this, instruction);

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/host_sharing.hpp"
 #include "sim/memory.hpp"
 #include "sim/program/instruction.hpp"
 
@@ -105,6 +106,7 @@ struct Program {
   std::vector<std::string> extern_shared_names;  ///< They all stand for the last variable.
   std::uint32_t static_shared_bytes = 0;
   std::vector<FrameRange> local_objects;
+  HostSharing host_sharing;
 
   /// Its blocks can observe each other, so they take turns on one core.
   bool communicates = false;

@@ -3,9 +3,12 @@
 #include "books.cuh"
 #include "calls.cuh"
 #include "endings.cuh"
+#include "host_signals.cuh"
 #include "host_waits.cuh"
+#include "long_runs.cuh"
 #include "pointers.cuh"
 #include "stream_waits.cuh"
+#include "system_calls.cuh"
 #endif
 
 int main(int argc, char** argv) {
