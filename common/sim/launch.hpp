@@ -26,6 +26,14 @@ inline constexpr std::uint64_t max_threads_in_launch = std::uint64_t{1} << 33;
 /// What the threads of one launch print beyond this is dropped.
 inline constexpr std::size_t max_printed_bytes = std::size_t{8} << 20;
 
+/// The stack that each thread has on the GPU.
+struct StackLimit {
+  std::size_t bytes = 0;
+  /// What ptxas gives each of KernelNeeds::functions. If it is empty, `bytes` does not apply.
+  std::span<const std::uint32_t> frames;
+  bool traps = false;  ///< Code that is built with -G checks the stack pointer itself.
+};
+
 /// The caller has already checked the shape against the GPU's limits.
 struct Launch {
   const Kernel* kernel = nullptr;
@@ -38,8 +46,10 @@ struct Launch {
   std::uint32_t multiprocessors = 1;
   std::uint32_t resident_blocks = 1024;           ///< How many blocks the whole GPU holds at once.
   std::size_t heap_bytes = std::size_t{8} << 20;  ///< The limit for malloc in kernels.
-  std::uint64_t start_cycle = 0;                  ///< What `%clock64` reads first.
-  std::uint64_t start_nanoseconds = 0;            ///< What `%globaltimer` reads first.
+  StackLimit stack;
+  std::uint32_t warps_per_multiprocessor = 64;
+  std::uint64_t start_cycle = 0;        ///< What `%clock64` reads first.
+  std::uint64_t start_nanoseconds = 0;  ///< What `%globaltimer` reads first.
   std::uint32_t clock_khz = 1'000'000;
   unsigned cores = 0;  ///< How many host threads may run blocks. 0 means one for each core.
 
@@ -66,6 +76,7 @@ enum class Fault : std::uint8_t {
   none,
   illegal_address,
   misaligned_address,
+  illegal_instruction,
   assertion,       ///< A failed assert(). Its text is in `error_output`; there is no finding.
   trap,            ///< cudaErrorLaunchFailure. Where it happened is in `error_output`.
   stack_overflow,  ///< cudaErrorIllegalAddress.
@@ -85,7 +96,8 @@ struct FootprintRange {
 struct LaunchResult {
   Fault fault = Fault::none;
   std::vector<Finding> findings;  ///< One per mistake, the cause first.
-  std::string output;             ///< From printf, in block order.
+  std::vector<model::Diagnostic> notes;
+  std::string output;  ///< From printf, in block order.
   std::string error_output;
   std::uint64_t warp_instructions = 0;
   std::uint64_t global_bytes = 0;          ///< The bytes read from and written to global memory.

@@ -18,6 +18,8 @@ Error error_of(sim::Fault fault) {
   switch (fault) {
     case sim::Fault::misaligned_address:
       return Error::misaligned_address;
+    case sim::Fault::illegal_instruction:
+      return Error::illegal_instruction;
     case sim::Fault::assertion:
       return Error::assert;
     case sim::Fault::trap:
@@ -77,6 +79,8 @@ sim::Launch KernelRunner::launch_of(const Operation& operation, const KernelTask
   launch.multiprocessors = gpu.multiprocessors;
   launch.resident_blocks = task.resident_blocks;
   launch.heap_bytes = context_.limits[Context::heap_limit];
+  launch.stack = task.kernel.stack_limit(context_.limits[Context::stack_limit]);
+  launch.warps_per_multiprocessor = gpu.max_threads_per_sm / gpu.warp_size;
   launch.start_cycle = static_cast<std::uint64_t>(operation.start_us * gpu.clock_khz / 1e3);
   launch.start_nanoseconds = static_cast<std::uint64_t>(operation.start_us * 1e3);
   launch.clock_khz = gpu.clock_khz;
@@ -140,6 +144,7 @@ void KernelRunner::take_result(Operation& operation,
       report_.add(std::move(finding));
     }
   }
+  for (model::Diagnostic& note : result.notes) report_.note(std::move(note));
   if (result.fault != sim::Fault::none || stop.requested) {
     print_kernel_output(operation);
     end_failed_kernel(operation, result);
