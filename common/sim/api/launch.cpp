@@ -5,6 +5,7 @@
 
 #include "sim/engine/engine.hpp"
 #include "sim/observers/built_in.hpp"
+#include "sim/report/broken_rule.hpp"
 #include "sim/report/endings.hpp"
 #include "sim/report/findings.hpp"
 
@@ -82,6 +83,8 @@ LaunchResult run(const Launch& launch, Memory& memory) {
   result.findings = findings_of(mistakes, launch, result.fault);
   if (launch.sampling) excuse_missing_data(mistakes, *launch.sampling, result);
   if (grid.printed_bytes > max_printed_bytes) result.error_output += describe_flood(launch);
+  if (!launch.sampling || !result.profile->sample.used_missing_data)
+    report_broken_rules(grid.broken_rules, launch, result);
   if (result.fault == Fault::stopped)
     result.error_output += describe_unfinished(launch, unfinished_threads(engine.schedulers()));
   if (result.fault == Fault::none && grid.is_enormous()) {

@@ -19,6 +19,8 @@ void FunctionCompiler::compile(bool recursive) {
   std::vector<Instruction>& code = program().code;
   routine_.address = builder_.linker().address(symbol_);
   routine_.entry = code.size();
+  routine_.function = &function();
+  routine_.recursive = recursive;
   site_ = builder_.site(symbol_, function().positions.empty() ? -1 : 0);
   lay_out_frame();
   if (function().error)

@@ -11,6 +11,7 @@
 
 #include "sim/launch.hpp"
 #include "sim/machine/warp.hpp"
+#include "sim/shadow/broken_rules.hpp"
 
 namespace course::sim {
 
@@ -38,6 +39,7 @@ class Grid {
   /// malloc and free in a kernel.
   Allocation* allocate(std::size_t bytes, const Location& where);
   void free(Allocation& allocation, const Location& where);
+  [[nodiscard]] std::size_t heap_in_use() const { return heap_in_use_.value_or(0); }
 
   /// Blocks are numbered by their turn to start, which differs from their index in the grid only in
   /// a sampled launch. This gives the index for a turn.
@@ -63,6 +65,7 @@ class Grid {
   Memory& memory;
   const unsigned cores;
   const bool parallel;
+  BrokenRules broken_rules;
 
   alignas(64) std::atomic<std::uint64_t> finished_blocks = 0;
   std::atomic<std::size_t> printed_bytes = 0;

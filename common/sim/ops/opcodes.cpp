@@ -5,6 +5,7 @@
 #include "sim/ops/arithmetic/opcodes.hpp"
 #include "sim/ops/matrix/opcodes.hpp"
 #include "sim/ops/memory/opcodes.hpp"
+#include "sim/ops/operand_rules.hpp"
 
 namespace course::sim {
 namespace {
@@ -39,6 +40,7 @@ void decode(Decoder& decoder) {
   if (is_simple_move(decoder)) {
     emit_move(decoder, decoder.operand(0), decoder.source(1, decoder.take_type()));
   } else {
+    emit_operand_checks(decoder);
     found->second(decoder);
   }
   decoder.finish();

@@ -23,7 +23,8 @@ inline constexpr Address local_window = Address{1} << 60;
 inline constexpr Address shared_window = Address{2} << 60;
 inline constexpr Address function_window = Address{3} << 60;
 
-inline constexpr std::size_t max_call_depth = 1024;
+/// The largest stack holds no more return addresses than this.
+inline constexpr std::size_t max_call_depth = 65536;
 
 constexpr std::size_t align_up(std::size_t value, std::size_t alignment) {
   return alignment > 1 ? (value + alignment - 1) / alignment * alignment : value;

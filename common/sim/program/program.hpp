@@ -11,6 +11,10 @@
 #include "sim/memory.hpp"
 #include "sim/program/instruction.hpp"
 
+namespace course::ptx {
+struct Function;
+}
+
 namespace course::sim {
 
 /// A line of source, as findings and counters name it.
@@ -31,6 +35,8 @@ struct FrameRange {
 };
 
 struct Routine {
+  const ptx::Function* function = nullptr;
+  bool recursive = false;
   Address address = 0;  ///< What a pointer to it holds.
   std::uint32_t entry = 0, frame_bytes = 0;
   std::vector<FrameRange> parameters, results;
