@@ -104,6 +104,8 @@ void ProgramBuilder::note_shared(const ptx::Operand& operand, const Symbol& func
 void ProgramBuilder::place_shared() {
   if (shared_.size() > shared_address::max_variables)
     throw Unsupported("thousands of __shared__ variables");
+  // ptxas keeps the order of the declarations, which decides how each array is aligned.
+  std::ranges::stable_sort(shared_, {}, &ptx::Variable::ptx_line);
   std::ranges::stable_partition(
       shared_, [](const ptx::Variable* variable) { return variable != &reserved_shared(); });
   // All `extern __shared__` arrays are one variable, which comes last.
