@@ -3,6 +3,7 @@
 #include "sim/checks/races.hpp"
 #include "sim/checks/uninitialized.hpp"
 #include "sim/machine/block.hpp"
+#include "sim/machine/break_rule.hpp"
 #include "sim/ops/memory/memory_access.hpp"
 #include "sim/ops/memory/opcodes.hpp"
 
@@ -142,6 +143,12 @@ void arrive_at_mbarrier(const Instruction& instruction, Registers& registers, La
                       const std::uint64_t count = warp.get(instruction.source(1), lane);
                       warp.set(instruction.result(), lane, std::bit_cast<std::uint64_t>(barrier));
                       release(warp, group, lane);
+                      if (count > barrier.pending) {
+                        break_rule(warp, instruction, lane,
+                                   {Rule::mbarrier_arrivals, static_cast<std::int64_t>(count),
+                                    static_cast<std::int64_t>(barrier.pending)},
+                                   Fault::trap);
+                      }
                       if (drops) barrier.expected -= count;
                       barrier.pending -= count;
                       barrier.advance_if_done();
