@@ -37,6 +37,8 @@ struct Buffer {
   PoolHandle pool = nullptr;
   std::optional<CallSite> free_queued_at;  ///< The cudaFreeAsync that will free it
   bool owned_by_graph = false;
+  bool freed_by_own_graph = false;
+  bool awaits_free = false;  ///< A graph's launch has allocated it, and nothing has freed it since
   bool may_leak = true;
 };
 

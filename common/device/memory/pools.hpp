@@ -24,6 +24,7 @@ enum class PoolAttribute {
 
 struct Pool {
   std::map<PoolAttribute, std::uint64_t> attributes;
+  std::size_t max_bytes = 0;  ///< 0 for no limit
 };
 
 /// A pool keeps no memory back for later, so it reserves just what is in use.

@@ -113,6 +113,7 @@ Node Graphs::child_node(GraphHandle child, const CallSite& site) {
   Node node{.type = NodeType::graph, .site = site};
   node.child_handle = clone(child);
   node.child = graphs_.share(node.child_handle);
+  node.child->is_child = true;
   return node;
 }
 

@@ -13,6 +13,7 @@
 namespace course::device {
 
 struct Graph;
+struct ExecutableGraph;
 
 /// Numbered as in CUDA's runtime and driver.
 enum class NodeType {
@@ -51,6 +52,8 @@ Node event_node(NodeType type, EventHandle event, const CallSite& site);
 
 struct Graph {
   std::map<NodeHandle, Node> nodes;  ///< In the order in which they were added
+  std::weak_ptr<ExecutableGraph> last_instance;
+  bool is_child = false;  ///< A node of another graph owns it
 
   /// These nodes and all that they come after.
   [[nodiscard]] std::set<NodeHandle> leading_to(std::vector<NodeHandle> ends) const;

@@ -92,6 +92,8 @@ class Streams {
   /// Sets the calling thread's capture mode, and returns the one that it had.
   static CaptureMode exchange_thread_capture_mode(CaptureMode mode);
 
+  /// Those that have begun and not ended.
+  [[nodiscard]] const std::vector<std::shared_ptr<Capture>>& captures() const { return captures_; }
   void abandon_captures();
   /// As after cudaDeviceReset.
   void reset();
