@@ -94,6 +94,7 @@ cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_d
 cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device,
                                 size_t bytes, cudaStream_t stream) {
   return api(__func__, [&] {
+    forbid_capture_of(this_call().stream(stream));
     copy_async(this_call(), peer_task(to, to_device, from, from_device, bytes), stream);
   });
 }

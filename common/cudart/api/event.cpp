@@ -12,6 +12,8 @@ namespace {
 void create_with_flags(cudaEvent_t* event, unsigned flags) {
   constexpr unsigned known = cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess;
   require((flags & ~known) == 0, "The flags are not valid.");
+  require((flags & cudaEventInterprocess) == 0 || (flags & cudaEventDisableTiming) != 0,
+          "cudaEventInterprocess needs cudaEventDisableTiming too.");
   require(event != nullptr, "The place for the new event is null.");
   *event = create_event(this_call(), (flags & cudaEventDisableTiming) == 0, event);
 }

@@ -15,11 +15,12 @@ constexpr std::size_t pitch_alignment = 512;
 std::size_t allocate_rows(void** result, std::size_t width, std::size_t rows,
                           const char* allocator) {
   const std::size_t pitch = width + -width % pitch_alignment;
+  require(pitch >= width, "The width is enormous.");
   std::size_t bytes = 0;
-  require(pitch >= width && !__builtin_mul_overflow(pitch, rows, &bytes), "The size is enormous.",
+  require(!__builtin_mul_overflow(pitch, rows, &bytes), "The size is enormous.",
           Error::memory_allocation);
   allocate_into(this_call(), result, bytes, MemoryKind::device, allocator);
-  return pitch;
+  return rows != 0 ? pitch : 0;
 }
 
 const sim::Allocation& page_locked_buffer(const void* pointer) {
@@ -95,6 +96,7 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
 
 cudaError_t cudaHostUnregister(void* pointer) {
   return api(__func__, [&] {
+    pointee(static_cast<char*>(pointer));
     const sim::Allocation* buffer = the_device().buffers.holding(pointer);
     require(buffer != nullptr, "The memory is not registered.", Error::host_memory_not_registered);
     wait_and_free(this_call(), pointer,
@@ -112,7 +114,10 @@ cudaError_t cudaHostGetDevicePointer(void** device_pointer, void* host_pointer, 
 
 cudaError_t cudaHostGetFlags(unsigned* flags, void* pointer) {
   return api(__func__, [&] {
-    const sim::Address start = page_locked_buffer(pointer).address;
+    const Buffer* managed = the_device().buffers.starting_at(pointer);
+    const bool is_managed = managed != nullptr && managed->allocation->kind == MemoryKind::managed;
+    const sim::Address start =
+        is_managed ? address_of(pointer) : page_locked_buffer(pointer).address;
     pointee(flags) = the_device().buffers.live().at(start).flags | cudaHostAllocMapped;
   });
 }

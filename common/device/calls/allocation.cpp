@@ -60,7 +60,7 @@ void allocate_into(ApiCall& call, void** result, std::size_t bytes, sim::MemoryK
     fail(Cause::pointer, "The place for the new pointer is null.",
          "Pass the address of your pointer: &p, not p.");
   }
-  call.device.streams.forbid_unsafe_call();
+  if (bytes != 0) call.device.streams.forbid_unsafe_call();
   call.stores_pointer = true;
   *static_cast<void* volatile*>(result) = nullptr;
   call.stores_pointer = false;
@@ -72,6 +72,8 @@ void allocate_into(ApiCall& call, void** result, std::size_t bytes, sim::MemoryK
 
 void register_host(ApiCall& call, void* pointer, std::size_t bytes, unsigned flags) {
   Device& device = call.device;
+  require(flags < 16, "The flags are not valid.");
+  device.streams.forbid_unsafe_call();
   require(pointer != nullptr && bytes != 0, "The range is empty.");
   require(!device.memory.is_device_address(address_of(pointer)), "It is device memory.");
   const auto after = device.buffers.live().lower_bound(address_of(pointer) + bytes);
@@ -91,8 +93,8 @@ void register_host(ApiCall& call, void* pointer, std::size_t bytes, unsigned fla
 void wait_and_free(ApiCall& call, void* pointer, CanFree can_free) {
   Device& device = call.device;
   call.entry().pointer = pointer;
-  if (pointer == nullptr) return;
   device.streams.forbid_unsafe_call();
+  if (pointer == nullptr) return;
   const Buffer& buffer = buffer_to_free(call, pointer, can_free);
   sim::Allocation& allocation = *buffer.allocation;
   const bool stays = buffer.owned_by_graph;
@@ -103,6 +105,7 @@ void wait_and_free(ApiCall& call, void* pointer, CanFree can_free) {
     call.block_on(device.queue.unwaited());
   }
   device.watch.lift();
+  if (stays) device.buffers.starting_at(pointer)->awaits_free = false;
   if (!stays) device.buffers.release(allocation, call.site);
 }
 

@@ -30,6 +30,8 @@ void destroy_event(ApiCall& call, EventHandle handle) {
 
 void record_event(ApiCall& call, EventHandle handle, Stream& stream, bool external) {
   Event& event = call.event(handle);
+  require(!external || stream.capture,
+          "The external flag is only for a stream that is being captured.", Error::illegal_state);
   if (!stream.capture) {
     event = {event.timed, call.submit(stream, Marker{Work::record})};
   } else if (external) {
@@ -44,6 +46,8 @@ void record_event(ApiCall& call, EventHandle handle, Stream& stream, bool extern
 
 void wait_for_event(ApiCall& call, Stream& stream, EventHandle handle, bool external) {
   const Event& event = call.event(handle);
+  require(!external || stream.capture,
+          "The external flag is only for a stream that is being captured.", Error::illegal_state);
   call.entry().work = Work::wait;
   if (stream.capture && external) {
     call.device.streams.capture_node(call, stream,
