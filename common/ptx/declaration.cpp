@@ -163,7 +163,8 @@ Variable parse_variable(Lexer& lexer, const Specifiers& specifiers, std::string_
                     .linkage = specifiers.linkage,
                     .bytes = element,
                     .alignment = std::max(specifiers.alignment, element * specifiers.vector_length),
-                    .managed = specifiers.managed};
+                    .managed = specifiers.managed,
+                    .ptx_line = lexer.peek().line};
 
   std::vector<std::size_t> dimensions;
   while (lexer.accept("[")) {

@@ -2,6 +2,7 @@
 /// A PTX module as plain data, with every name inside a function resolved.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -62,6 +63,7 @@ struct Variable {
   std::size_t bytes = 0;  ///< 0 for `name[]`.
   std::size_t alignment = 1;
   bool managed = false;
+  int ptx_line = 0;                    ///< Of its declaration.
   std::vector<std::byte> initializer;  ///< May be shorter than `bytes`; the rest is zero.
   std::vector<Relocation> relocations;
 };
@@ -118,6 +120,9 @@ struct Function {
   bool defined = false;  ///< False for a declaration with no body in this module.
   Linkage linkage = Linkage::internal;
   std::uint32_t max_threads = 0;  ///< The product of .maxntid or .reqntid, or 0.
+  std::optional<std::array<std::uint32_t, 3>> required_block;  ///< From .reqntid.
+  /// The first directive before its body that is neither of those nor a mere hint to ptxas.
+  std::string unknown_directive;
 
   /// Its results, its parameters and all that its body declares, nested scopes included.
   std::vector<Variable> variables;

@@ -108,14 +108,24 @@ class ModuleParser {
   /// The directives between the parameters and the body, such as `.maxntid 256, 1, 1`.
   void parse_tuning(Function& function) {
     constexpr std::uint64_t largest = 0x7fffffff;
+    constexpr std::string_view known[] = {
+        ".maxntid", ".reqntid",  ".maxnreg",      ".minnctapersm",        ".maxnctapersm",
+        ".pragma",  ".noreturn", ".abi_preserve", ".abi_preserve_control"};
     while (lexer_.at(Token::Kind::directive) && !at_declaration(lexer_) && !at_next_function()) {
       const std::string_view directive = lexer_.next().text;
+      if (std::ranges::count(known, directive) == 0 && function.unknown_directive.empty())
+        function.unknown_directive = directive;
       if (directive == ".pragma") lexer_.skip_statement();
       if (!lexer_.at(Token::Kind::number)) continue;
       std::uint64_t product = 1;
+      std::array<std::uint32_t, 3> sides{1, 1, 1};
+      std::size_t axis = 0;
       do {
-        product = std::min(product * parse_count(lexer_, largest), largest);
+        const std::uint64_t side = parse_count(lexer_, largest);
+        if (axis < sides.size()) sides[axis++] = static_cast<std::uint32_t>(side);
+        product = std::min(product * side, largest);
       } while (lexer_.accept(","));
+      if (directive == ".reqntid") function.required_block = sides;
       if (directive == ".maxntid" || directive == ".reqntid") {
         function.max_threads = static_cast<std::uint32_t>(product);
       }

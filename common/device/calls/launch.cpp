@@ -31,6 +31,27 @@ void check_dimensions(ApiCall& call, const char* what, const char* unit, sim::Di
   }
 }
 
+/// Holds the launch to the directives that stand before the kernel's body.
+void apply_directives(KernelTask& task) {
+  const sim::KernelNeeds& needs = task.kernel.needs();
+  if (const std::string& directive = needs.unknown_directive; !directive.empty()) {
+    unsupported(fmt::format(
+        "{} ({} on the kernel {})",
+        support::contains(directive, "cluster") ? "thread block clusters" : "a PTX directive",
+        directive, task.kernel.code->name));
+  }
+  if (!needs.required_block) return;
+  const auto [x, y, z] = *needs.required_block;
+  // A block of one thread stands for the size that the kernel requires.
+  if (task.block.x == 1 && task.block.y == 1 && task.block.z == 1) task.block = {x, y, z};
+  if (task.block.x != x || task.block.y != y || task.block.z != z) {
+    fail(Error::invalid_value,
+         fmt::format("The block is {} x {} x {}, and the kernel requires {} x {} x {}.",
+                     task.block.x, task.block.y, task.block.z, x, y, z),
+         "Launch it with the block that its .reqntid gives.");
+  }
+}
+
 void check_shape(ApiCall& call, const KernelTask& task) {
   const binary::Gpu& gpu = *call.device.settings.gpu;
   const LoadedKernel& kernel = task.kernel;
@@ -112,8 +133,15 @@ void announce_launch(ApiCall& call, const LaunchRequest& request) {
 KernelTask kernel_task(ApiCall& call, const LaunchRequest& request) {
   Device& device = call.device;
   KernelTask task = unchecked_task(call, request);
-  task.kernel = device.libraries.kernel(request.function);
+  // How many blocks the GPU holds at once always depends on the registers.
+  task.kernel = request.cooperative
+                    ? device.libraries.kernel_with_registers(request.function)
+                    : device.libraries.kernel_to_launch(request.function, request.block.count());
+  apply_directives(task);
   check_shape(call, task);
+  // The driver enlarges the stack for a kernel that is known to need more, and leaves it so.
+  std::size_t& stack_bytes = device.context.limits[Context::stack_limit];
+  stack_bytes = std::max(stack_bytes, task.kernel.local_bytes);
 
   task.api = &call.api;
   task.cooperative = request.cooperative;
@@ -155,6 +183,10 @@ void launch_kernel(ApiCall& call, const LaunchRequest& request, StreamHandle han
     device.clock.charge_loading(launched.library->selection.needs_jit());
   }
   const Queue::Pointer operation = call.submit(stream, std::move(task));
+  if (operation) {
+    device.context.has_printf_buffer |= launched.needs->prints;
+    device.context.has_heap |= launched.needs->uses_heap;
+  }
   if (operation && device.settings.launch_blocking) call.block_on({operation->id});
 }
 

@@ -12,11 +12,12 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace course::device {
 namespace {
 
-/// What most small kernels need. Only ptxas knows, and it does not run for PTX.
+/// What most small kernels need. Only ptxas knows, and it runs only where the number matters.
 constexpr int estimated_registers = 32;
 
 std::string cure_for_load(binary::LoadError error, const binary::Gpu& gpu) {
@@ -53,7 +54,50 @@ void require_valid_ptx(const binary::Image& image) {
   }
 }
 
+/// The most registers that each thread of a block can have.
+int registers_allowed(const binary::Gpu& gpu, std::uint64_t threads) {
+  // A warp gets registers in units of 256, from one of the SM's four parts.
+  const std::uint64_t warps_in_part = std::max<std::uint64_t>(1, (threads + 127) / 128);
+  return static_cast<int>(gpu.registers_per_block / 4 / warps_in_part / 256 * 256 / gpu.warp_size);
+}
+
+/// Whether the driver's compiler could give the kernel too many registers for such a block.
+bool may_lack_registers(const LoadedKernel& kernel, const binary::Gpu& gpu, std::uint64_t threads) {
+  constexpr int most_registers = 255;
+  const int allowed = registers_allowed(gpu, threads);
+  // ptxas keeps within __launch_bounds__.
+  if (kernel.registers_known || allowed >= most_registers || kernel.code->max_threads != 0)
+    return false;
+  // The same kernel takes other numbers on other GPUs, and more than its PTX has where ptxas
+  // unrolls a loop. Twice as many is a wide margin for both.
+  const bool has_cubin = kernel.function->library->cubin.has_value();
+  return 2 * (has_cubin ? kernel.registers : kernel.needs().virtual_registers) >
+         std::size_t(allowed);
+}
+
+std::vector<std::uint32_t> frames_of(const sim::KernelNeeds& needs,
+                                     const CompiledKernel& compiled) {
+  // A stack is aligned to 8 bytes. ptxas counts the padding that a frame with a larger alignment
+  // may need, which a chain of such frames does not use.
+  constexpr std::size_t stack_alignment = 8;
+  std::vector<std::uint32_t> frames;
+  for (const auto& [symbol, alignment] : needs.functions) {
+    const auto found = compiled.frames.find(symbol);
+    const std::size_t bytes = found != compiled.frames.end() ? found->second : 0;
+    const bool is_kernel = frames.size() + 1 == needs.functions.size();
+    const std::size_t padding =
+        is_kernel ? 0 : std::max(alignment, stack_alignment) - stack_alignment;
+    frames.push_back(bytes - std::min(bytes, padding));
+  }
+  return frames;
+}
+
 }  // namespace
+
+sim::StackLimit LoadedKernel::stack_limit(std::size_t bytes) const {
+  return {std::max(bytes, local_bytes), function->frames,
+          function->library->selection.image->debug};
+}
 
 int LoadedKernel::max_threads_per_block(const binary::Gpu& gpu) const {
   int most = code->max_threads != 0 ? int(code->max_threads) : gpu.max_threads_per_block;
@@ -68,11 +112,11 @@ int LoadedKernel::max_threads_per_block(const binary::Gpu& gpu) const {
 std::size_t LoadedKernel::max_dynamic_shared_bytes(const binary::Gpu& gpu) const {
   if (function->max_dynamic_shared_bytes) return *function->max_dynamic_shared_bytes;
   return gpu.shared_bytes_per_block -
-         std::min(gpu.shared_bytes_per_block, code->static_shared_bytes);
+         std::min(gpu.shared_bytes_per_block, needs().padded_shared_bytes);
 }
 
 void LoadedKernel::set_max_dynamic_shared_bytes(const binary::Gpu& gpu, int bytes) const {
-  const std::size_t most = gpu.shared_bytes_per_block_optin - code->static_shared_bytes;
+  const std::size_t most = gpu.shared_bytes_per_block_optin - needs().padded_shared_bytes;
   if (bytes < 0 || std::size_t(bytes) > most) {
     fail(Error::invalid_value,
          fmt::format("It asks for {} bytes, and this GPU allows the kernel {}.", bytes, most),
@@ -218,13 +262,49 @@ LoadedKernel Libraries::kernel(const void* name) {
          "A kernel must be defined and instantiated whatever the value of __CUDA_ARCH__.");
   }
   kernel.local_bytes = kernel.code->local_bytes;
+  if (!named.needs) named.needs = sim::needs_of(*kernel.code);
   if (const auto* resources = library.cubin ? library.cubin->find(named.symbol) : nullptr) {
     kernel.registers = resources->registers;
     kernel.registers_known = !library.selection.needs_jit();
     kernel.local_bytes = resources->local_bytes;
     kernel.constant_bytes = resources->constant_bytes;
   }
+  if (named.compiled && named.compiled->registers != 0 && !kernel.registers_known) {
+    kernel.registers = named.compiled->registers;
+    kernel.registers_known = true;
+    kernel.local_bytes = named.compiled->stack_bytes;
+  }
   return kernel;
+}
+
+void Libraries::compile(Function& function) const {
+  if (std::exchange(function.asked_ptxas, true)) return;
+  const Library& library = *function.library;
+  const binary::Image& image = *library.selection.image;
+  // Code for one architecture alone, such as sm_90a, must be compiled under that name.
+  const bool is_for_this_gpu = !library.selection.needs_jit() ||
+                               image.architecture.number == settings_.gpu->architecture.number;
+  function.compiled = ask_ptxas(binary::executable_ptx(*library.contents, image), function.symbol,
+                                is_for_this_gpu ? image.architecture : settings_.gpu->architecture);
+  if (function.compiled && function.needs->stack_varies)
+    function.frames = frames_of(*function.needs, *function.compiled);
+}
+
+LoadedKernel Libraries::kernel_with_registers(const void* name) {
+  LoadedKernel loaded = kernel(name);
+  // CUB asks about an empty kernel, only to learn which PTX is in use.
+  if (loaded.registers_known || loaded.needs().virtual_registers == 0) return loaded;
+  compile(*loaded.function);
+  return kernel(name);
+}
+
+LoadedKernel Libraries::kernel_to_launch(const void* name, std::uint64_t threads) {
+  LoadedKernel loaded = kernel(name);
+  if (loaded.function->asked_ptxas ||
+      (!loaded.needs().stack_varies && !may_lack_registers(loaded, *settings_.gpu, threads)))
+    return loaded;
+  compile(*loaded.function);
+  return kernel(name);
 }
 
 sim::Allocation& Libraries::variable(const void* host_variable) {

@@ -5,8 +5,11 @@
 
 #include "binary/compatibility.hpp"
 #include "binary/cubin.hpp"
+#include "device/code/ptxas.hpp"
 #include "device/memory/buffers.hpp"
+#include "sim/launch.hpp"
 #include "sim/module.hpp"
+#include "sim/needs.hpp"
 
 #include <list>
 #include <map>
@@ -26,6 +29,12 @@ struct Function {
   std::optional<int> max_dynamic_shared_bytes;  ///< From cudaFuncSetAttribute
   int carveout = -1;
   bool warm = false;  ///< It has been launched, so the clock has charged for loading it
+
+  // These are worked out once, when they are first needed.
+  std::optional<sim::KernelNeeds> needs;
+  bool asked_ptxas = false;
+  std::optional<CompiledKernel> compiled;
+  std::vector<std::uint32_t> frames;  ///< See sim::StackLimit. Empty unless its stack varies.
 };
 
 /// A kernel of a loaded module.
@@ -38,6 +47,9 @@ struct LoadedKernel {
   std::size_t local_bytes = 0;
   std::size_t constant_bytes = 0;
 
+  [[nodiscard]] const sim::KernelNeeds& needs() const { return *function->needs; }
+  /// What each thread's stack is held to, if the context's limit is `bytes`.
+  [[nodiscard]] sim::StackLimit stack_limit(std::size_t bytes) const;
   [[nodiscard]] int max_threads_per_block(const binary::Gpu& gpu) const;
   [[nodiscard]] std::size_t max_dynamic_shared_bytes(const binary::Gpu& gpu) const;
   /// Sets the limit for later launches of the function. Throws Failure if the GPU has less.
@@ -87,6 +99,10 @@ class Libraries {
   void load(Library& library);
   Function& function(const void* name);
   LoadedKernel kernel(const void* name);
+  /// The same, with the registers that the driver's compiler would give it. That may run ptxas.
+  LoadedKernel kernel_with_registers(const void* name);
+  /// The same, with as much as a launch in blocks of `threads` depends on.
+  LoadedKernel kernel_to_launch(const void* name, std::uint64_t threads);
   sim::Allocation& variable(const void* host_variable);
   sim::Allocation& variable(LibraryHandle handle, const char* symbol);
   /// As load(), but a failure is left for the library's first use to report.
@@ -101,6 +117,7 @@ class Libraries {
 
  private:
   LibraryHandle add_image(std::string bytes);
+  void compile(Function& function) const;
 
   sim::Memory& memory_;
   Buffers& buffers_;

@@ -31,7 +31,7 @@ cudaOccFuncAttributes occupancy_attributes(const LoadedKernel& kernel, const bin
   cudaOccFuncAttributes attributes;
   attributes.maxThreadsPerBlock = kernel.max_threads_per_block(gpu);
   attributes.numRegs = kernel.registers;
-  attributes.sharedSizeBytes = kernel.code->static_shared_bytes;
+  attributes.sharedSizeBytes = kernel.needs().padded_shared_bytes;
   attributes.shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN;
   attributes.maxDynamicSharedSizeBytes = kernel.max_dynamic_shared_bytes(gpu);
   attributes.numBlockBarriers = 1;

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "sim/machine/block.hpp"
+#include "sim/machine/break_rule.hpp"
 
 namespace course::sim {
 
@@ -35,7 +36,27 @@ std::uint32_t Stacks::top(unsigned lane) const {
   return std::max<std::uint32_t>(end, align_up(last.offset + last.bytes + 1, 32));
 }
 
+std::uint32_t Stacks::gpu_frames(unsigned lane) const {
+  if (!calls_[lane].empty()) return calls_[lane].back().gpu_bytes;
+  const auto& frames = warp_.core.grid.launch.stack.frames;
+  return frames.empty() ? 0 : frames.back();
+}
+
+void Stacks::check_gpu_stack(const Instruction& instruction, unsigned lane,
+                             std::uint64_t bytes) const {
+  const StackLimit& limit = warp_.core.grid.launch.stack;
+  if (limit.frames.empty()) return;
+  for (const FrameRange room : allocations_[lane]) bytes += align_up(room.bytes, 8);
+  if (bytes <= limit.bytes) return;
+  break_rule(warp_, instruction, lane,
+             {Rule::stack_size, std::ssize(calls_[lane]), static_cast<std::int64_t>(limit.bytes)},
+             limit.traps ? Fault::trap : Fault::stack_overflow);
+}
+
 void Stacks::overflow(const Instruction& instruction, unsigned lane) const {
+  // Frames here hold arguments too, so they can run out while the GPU's stack still has room.
+  if (!warp_.core.grid.launch.stack.frames.empty() && calls_[lane].size() < max_call_depth)
+    throw Unsupported("calls that are nested so deeply");
   warp_.report(
       instruction, lane,
       BadAccess{.why = BadAccess::Why::stack_overflow, .offset = std::ssize(calls_[lane])});
@@ -43,6 +64,7 @@ void Stacks::overflow(const Instruction& instruction, unsigned lane) const {
 }
 
 std::uint32_t Stacks::allocate(const Instruction& instruction, unsigned lane, std::uint64_t bytes) {
+  check_gpu_stack(instruction, lane, gpu_frames(lane) + std::min<std::uint64_t>(bytes, UINT32_MAX));
   const std::uint32_t start = top(lane);
   if (start > local_address::max_stack_bytes || bytes > local_address::max_stack_bytes - start)
     overflow(instruction, lane);
@@ -109,10 +131,14 @@ std::uint32_t Stacks::call(std::uint32_t pc, unsigned lane) {
   const Routine &caller = warp_.program.routines[call.caller],
                 &callee = callee_of(instruction, lane);
   const std::uint32_t from = frame(lane), to = top(lane);
+  const auto& frames = warp_.core.grid.launch.stack.frames;
+  const std::uint32_t gpu_bytes =
+      frames.empty() ? 0 : gpu_frames(lane) + frames[&callee - warp_.program.routines.data()];
+  check_gpu_stack(instruction, lane, gpu_bytes);
   if (calls_[lane].size() == max_call_depth ||
       to + callee.frame_bytes > local_address::max_stack_bytes)
     overflow(instruction, lane);
-  calls_[lane].push_back({pc, from, &callee});
+  calls_[lane].push_back({pc, from, &callee, gpu_bytes});
   for (const Slot slot : caller.saved) saved_[lane].push_back(warp_.get(slot, lane));
   open_frame(lane, to, callee.frame_bytes);
   pass(lane, to, callee.parameters, from, call.arguments);

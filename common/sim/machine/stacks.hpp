@@ -45,12 +45,17 @@ class Stacks {
   struct Activation {
     std::uint32_t call_pc = 0, caller_frame = 0;
     const Routine* callee = nullptr;
+    std::uint32_t gpu_bytes = 0;  ///< What the frames so far take on a GPU, with the callee's.
   };
 
   [[nodiscard]] std::uint32_t frame(unsigned lane) const;
   [[nodiscard]] const Routine& callee_of(const Instruction& instruction, unsigned lane) const;
   [[nodiscard]] std::uint32_t top(unsigned lane) const;
   [[noreturn]] void overflow(const Instruction& instruction, unsigned lane) const;
+  /// The bytes that the frames of the lane's calls take on a GPU, without those from alloca.
+  [[nodiscard]] std::uint32_t gpu_frames(unsigned lane) const;
+  /// Ends the launch if frames of that many bytes, and the lane's allocations, overflow on a GPU.
+  void check_gpu_stack(const Instruction& instruction, unsigned lane, std::uint64_t bytes) const;
   void make_room(unsigned lane, std::uint32_t start, std::uint32_t bytes);
   void open_frame(unsigned lane, std::uint32_t frame, std::uint32_t bytes);
   /// Copies a call's arguments or results from one frame to another, with their taint.

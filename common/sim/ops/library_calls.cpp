@@ -5,6 +5,7 @@
 
 #include "sim/compile/function_compiler.hpp"
 #include "sim/machine/block.hpp"
+#include "sim/machine/break_rule.hpp"
 #include "sim/ops/memory/memory_access.hpp"
 #include "sim/ops/opcodes.hpp"
 #include "sim/ops/printf.hpp"
@@ -32,6 +33,7 @@ struct LibraryCall {
       text += next;
     return text;
   }
+  void report(const BrokenRule& facts) const { break_rule(warp, instruction, lane, facts); }
   /// Whether a launch may print that much more.
   [[nodiscard]] bool may_print(std::size_t bytes) const {
     return (warp.core.grid.printed_bytes += bytes) <= max_printed_bytes;
@@ -42,22 +44,25 @@ std::uint64_t call_vprintf(const LibraryCall& call) {
   if (call.argument(0) == 0) return -1;
   if (!call.may_print(0)) return 0;
   Address next = call.argument(1);
-  std::uint64_t count = 0;
   const auto next_argument = [&](std::uint32_t bytes) {
     std::uint64_t value = 0;
     next = align_up(next, bytes);
     if (next != 0)
       read_for_library(call.warp, call.instruction, call.lane, std::exchange(next, next + bytes),
                        &value, bytes);
-    ++count;
     return value;
   };
-  const std::string text =
+  const Printed printed =
       format_printf(call.text_at(call.argument(0)),
                     {next_argument, [&](Address address) { return call.text_at(address); }});
-  if (call.may_print(text.size())) call.warp.block.output += text;
+  if (!printed.host_only.empty()) {
+    call.report({.rule = Rule::printf_conversion, .text = printed.host_only});
+  } else if (printed.arguments > max_printf_arguments) {
+    call.report({Rule::printf_arguments, printed.arguments, max_printf_arguments});
+  }
+  if (call.may_print(printed.text.size())) call.warp.block.output += printed.text;
   ++call.warp.core.changes;
-  return count;
+  return std::min(printed.arguments, max_printf_arguments);
 }
 
 std::string bracketed(const Dim3& at) {
@@ -77,8 +82,16 @@ std::uint64_t call_assertfail(const LibraryCall& call) {
 }
 
 std::uint64_t call_malloc(const LibraryCall& call) {
-  const Allocation* allocation = call.warp.core.grid.allocate(call.argument(0), call.location());
-  return allocation != nullptr ? allocation->address : 0;
+  Grid& grid = call.warp.core.grid;
+  // A GPU keeps its books in the heap. An H200 gave out from 45% to 92% of it, by the blocks' size.
+  const std::size_t bytes = call.argument(0), heap = grid.launch.heap_bytes, sure = heap / 5 * 2;
+  const Allocation* allocation = bytes < heap ? grid.allocate(bytes, call.location()) : nullptr;
+  if (allocation == nullptr) return 0;
+  if (grid.heap_in_use() > sure && grid.heap_in_use() - bytes <= sure) {
+    call.report({Rule::heap_nearly_full, static_cast<std::int64_t>(grid.heap_in_use()),
+                 static_cast<std::int64_t>(heap)});
+  }
+  return allocation->address;
 }
 
 std::uint64_t call_aligned_malloc(const LibraryCall& call) {

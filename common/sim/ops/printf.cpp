@@ -17,12 +17,15 @@ std::string printed(const std::string& conversion, T value) {
   return text;
 }
 
+bool is_letter_of_conversion(char letter) {
+  return std::string_view("diuoxXcfFeEgGaAsp").find(letter) != std::string_view::npos;
+}
+
 /// Formats one argument. `conversion` runs from after the % to the letter.
 std::string convert(std::string_view conversion, const PrintfArguments& arguments) {
   const char letter = conversion.back();
   if (letter == '%') return "%";
-  if (std::string_view("diuoxXcfFeEgGaAsp").find(letter) == std::string_view::npos)
-    return '%' + std::string(conversion);
+  if (!is_letter_of_conversion(letter)) return '%' + std::string(conversion);
   std::string head = "%", length;
   for (const char part : conversion.substr(0, conversion.size() - 1)) {
     if (part == '*') {
@@ -39,23 +42,44 @@ std::string convert(std::string_view conversion, const PrintfArguments& argument
   if (std::string_view("fFeEgGaA").find(letter) != std::string_view::npos)
     return printed(head + letter, std::bit_cast<double>(arguments.next(8)));
   if (letter == 'c') return printed(head + 'c', static_cast<int>(arguments.next(4)));
-  if (length.empty() || length == "h" || length == "hh")
+  if (length.empty() || length == "h")
     return printed(head + length + letter, static_cast<unsigned>(arguments.next(4)));
   return printed(head + "ll" + letter, static_cast<unsigned long long>(arguments.next(8)));
 }
 
+/// Whether C gives the conversion a meaning that a GPU does not.
+bool is_host_only(std::string_view conversion) {
+  // In "50% to go", the percent sign is meant as text, and a GPU prints it so.
+  if (conversion.starts_with(' ')) return false;
+  if (!is_letter_of_conversion(conversion.back())) return conversion.back() == 'b';
+  return conversion.find_first_of("zjtL'$") != conversion.npos ||
+         conversion.find("hh") != conversion.npos || conversion.find(".*") != conversion.npos;
+}
+
 }  // namespace
 
-std::string format_printf(std::string_view format, const PrintfArguments& arguments) {
-  std::string text;
+Printed format_printf(std::string_view format, const PrintfArguments& arguments) {
+  Printed result;
+  const PrintfArguments counted{[&](std::uint32_t bytes) {
+                                  ++result.arguments;
+                                  return arguments.next(bytes);
+                                },
+                                arguments.text_at};
   for (std::size_t start = 0; (start = format.find('%')) != format.npos;) {
-    const std::size_t end = format.find_first_not_of("#0- +.*123456789hlzjt", start + 1);
+    const std::size_t end = format.find_first_not_of("#0- +.*123456789hlzjtL'$", start + 1);
     if (end == format.npos) break;
-    text.append(format.substr(0, start))
-        .append(convert(format.substr(start + 1, end - start), arguments));
+    const std::string_view conversion = format.substr(start + 1, end - start);
+    if (is_host_only(conversion) && result.host_only.empty())
+      result.host_only = '%' + std::string(conversion);
+    // After such a conversion a GPU prints whatever it finds, so no more arguments are read.
+    const bool stays_text =
+        !result.host_only.empty() || conversion.find_first_of("zjtL'$") != conversion.npos;
+    result.text.append(format.substr(0, start))
+        .append(stays_text ? '%' + std::string(conversion) : convert(conversion, counted));
     format.remove_prefix(end + 1);
   }
-  return text.append(format);
+  result.text.append(format);
+  return result;
 }
 
 }  // namespace course::sim

@@ -17,7 +17,15 @@ struct PrintfArguments {
   std::function<std::string(Address)> text_at;
 };
 
-/// A conversion that it does not know stays in the text as it is.
-std::string format_printf(std::string_view format, const PrintfArguments& arguments);
+inline constexpr unsigned max_printf_arguments = 32;
+
+struct Printed {
+  std::string text;
+  unsigned arguments = 0;  ///< Of the conversions that a GPU knows.
+  std::string host_only;   ///< The first conversion that C has and a GPU lacks, such as "%zu".
+};
+
+/// A conversion that a GPU does not know stays in the text as it is.
+Printed format_printf(std::string_view format, const PrintfArguments& arguments);
 
 }  // namespace course::sim

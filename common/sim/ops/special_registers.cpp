@@ -27,6 +27,8 @@ std::uint64_t multiprocessor(Block& block) {
   return block.index % block.core.grid.launch.multiprocessors;
 }
 
+std::uint64_t warp_slots(Block& block) { return block.core.grid.launch.warps_per_multiprocessor; }
+
 }  // namespace
 
 Slot special_register(Decoder& decoder, std::string_view name) {
@@ -42,7 +44,6 @@ Slot special_register(Decoder& decoder, std::string_view name) {
     if (vector == "%nctaid.") return from_shape(offsetof(Shape, grid) + 4 * axis);
   }
   if (name == "%warpid") return fixed::warp_index;
-  if (name == "%nwarpid") return decoder.constant(64, ptx::Type::u32);
   if (name == "%nsmid") return from_shape(offsetof(Shape, multiprocessors));
   if (name == "%dynamic_smem_size") return from_shape(offsetof(Shape, dynamic_shared_bytes));
   if (name == "%total_smem_size") return from_shape(offsetof(Shape, total_shared_bytes));
@@ -74,6 +75,7 @@ Slot special_register(Decoder& decoder, std::string_view name) {
       {"%globaltimer", read_from_block<nanosecond>},
       {"%globaltimer_lo", read_from_block<nanosecond>},
       {"%globaltimer_hi", read_from_block<nanosecond>},
+      {"%nwarpid", read_from_block<warp_slots>},
       {"%smid", read_from_block<multiprocessor>}};
   const auto found = changing.find(name);
   if (found == changing.end()) throw CannotDecode{"the PTX register " + std::string(name)};

@@ -3,6 +3,7 @@
 
 #include "sim/machine/warp.hpp"
 #include "sim/ops/arithmetic/families.hpp"
+#include "sim/ops/matrix/alignment.hpp"
 #include "sim/ops/matrix/fragment.hpp"
 #include "sim/ops/matrix/opcodes.hpp"
 #include "sim/ops/memory/memory_access.hpp"
@@ -82,6 +83,7 @@ class Transfer {
     if (!count || slots.size() != 1U << *count || !decoder_.take("m8n8") || !decoder_.take("b16"))
       decoder_.unsupported();
     const bool transposed = decoder_.take("trans");
+    emit_row_check(decoder_, memory_, 8 * slots.size());
     std::vector<Slot> addresses;
     for (unsigned index = 0; index < slots.size(); ++index) {
       addresses.push_back(decoder_.temporary(Type::u64));
@@ -102,13 +104,13 @@ class Transfer {
       decoder_.unsupported();
 
     by_rows_ = (decoder_.take_one_of({"row", "col"}) == 0U) != (role == Role::b);
-    // The stride is copied, since the load may overwrite its register.
-    stride_ = decoder_.temporary(Type::u32);
     const Slot stride =
         decoder_.operand_count() > 2
             ? decoder_.source(2, Type::u32)
             : decoder_.constant(by_rows_ ? fragment.columns : fragment.rows, Type::u32);
-    decoder_.emit_converged(copy_handler(decoder_, Type::u32), {stride_}, {stride}, warp_);
+    // The stride is copied, since the load may overwrite its register.
+    stride_ = emit_fragment_check(decoder_, warp_, memory_, stride, fragment, role,
+                                  by_rows_ == fragment.transposed);
 
     for (unsigned tile = 0; tile < fragment.per_lane() / fragment.run; ++tile)
       move_tile(fragment, tile, slots);

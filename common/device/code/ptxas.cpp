@@ -1,0 +1,108 @@
+#include "device/code/ptxas.hpp"
+
+#include "support/files.hpp"
+#include "support/scan.hpp"
+#include "support/text.hpp"
+#include "toolchain/cache.hpp"
+#include "toolchain/locate.hpp"
+#include "toolchain/tools.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace course::device {
+namespace {
+
+/// Those of the options that the program was built with which change registers or frames.
+std::vector<std::string> options_that_matter(std::string_view recorded) {
+  constexpr std::string_view switches[] = {
+      "g", "device-debug", "dont-merge-basicblocks", "return-at-end", "c", "compile-only"};
+  constexpr std::string_view with_value[] = {"maxrregcount", "O", "opt-level", "fmad"};
+  std::vector<std::string> kept;
+  bool is_value = false;
+  for (const std::string& word : support::fields_of(recorded)) {
+    const std::size_t dashes = std::min(word.find_first_not_of('-'), word.size());
+    const std::string_view option = std::string_view(word).substr(dashes);
+    const std::string_view name = support::before_any(option, "=0123456789");
+    const bool has_value = std::ranges::count(with_value, name) != 0;
+    if (is_value || has_value || std::ranges::count(switches, option) != 0) kept.push_back(word);
+    is_value = has_value && name == option;
+  }
+  return kept;
+}
+
+/// What `ptxas -v` prints, or nothing if it fails.
+std::string ptxas_statistics(const std::vector<std::string>& options, const std::string& ptx) {
+  const auto compile = [&] {
+    const support::Outcome outcome = toolchain::run_on_bytes("ptxas", options, ptx);
+    return outcome.ok() ? outcome.out + outcome.err : std::string();
+  };
+  const auto build_folder = support::environment_variable("COURSE_BUILD");
+  if (!build_folder) return compile();
+  // Asking ptxas for its version would take as long as compiling a small kernel.
+  const std::filesystem::path program = toolchain::toolkit_program("ptxas");
+  const toolchain::Cache cache{
+      std::filesystem::path(*build_folder) / "ptxas",
+      fmt::format("{} {}", program.string(), std::filesystem::file_size(program))};
+  const auto fill = [&](const std::filesystem::path& entry) {
+    const std::string printed = compile();
+    support::write_file(entry / "statistics", printed);
+    return !printed.empty();
+  };
+  try {
+    return support::read_file(cache.entry({options, {}, ptx}, fill) / "statistics");
+  } catch (const std::runtime_error&) {
+    return compile();  // The folder may be read-only or full.
+  }
+}
+
+/// The number that comes before `unit` in a line such as "Used 24 registers, 8 bytes smem".
+std::optional<int> figure_before(std::string_view line, std::string_view unit) {
+  const std::size_t end = line.find(unit);
+  if (end == line.npos || end == 0) return std::nullopt;
+  std::string_view figure = line.substr(line.rfind(' ', end - 1) + 1);
+  return support::take_number(figure);
+}
+
+void read_statistics(std::string_view printed, CompiledKernel& kernel) {
+  std::string function;
+  for (const std::string_view line : support::split_views(printed, '\n')) {
+    if (const auto name = support::after(line, "Function properties for "); !name.empty())
+      function = support::trim_view(name);
+    if (const auto bytes = figure_before(line, " bytes stack frame"))
+      kernel.frames[function] = *bytes;
+    if (const auto count = figure_before(line, " registers")) kernel.registers = *count;
+    if (const auto bytes = figure_before(line, " bytes cumulative stack size"))
+      kernel.stack_bytes = *bytes;
+  }
+}
+
+}  // namespace
+
+std::optional<CompiledKernel> ask_ptxas(const std::vector<binary::PtxText>& module,
+                                        const std::string& kernel,
+                                        const binary::Architecture& architecture) {
+  CompiledKernel compiled;
+  const bool needs_linking = module.size() > 1;
+  for (const auto& [text, recorded_options] : module) {
+    std::vector<std::string> options = options_that_matter(recorded_options);
+    options.insert(options.end(), {"-v", "--disable-warnings", "-arch=" + architecture.sm_name(),
+                                   "-o", "/dev/null"});
+    options.push_back(needs_linking ? "--compile-only" : "--entry=" + kernel);
+    std::string printed;
+    try {
+      printed = ptxas_statistics(options, text);
+    } catch (const std::runtime_error&) {
+      return std::nullopt;
+    }
+    if (printed.empty()) return std::nullopt;
+    read_statistics(printed, compiled);
+  }
+  if (needs_linking) compiled.registers = compiled.stack_bytes = 0;
+  compiled.stack_bytes = std::max(compiled.stack_bytes, compiled.frames[kernel]);
+  return compiled;
+}
+
+}  // namespace course::device
