@@ -3,6 +3,7 @@
 #include "cudart/api/call.hpp"
 #include "device/calls/copy_validation.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace course::cudart {
@@ -18,14 +19,34 @@ PitchedPointer box_at(const cudaPitchedPtr& whole, const cudaPos& position = {})
           whole.ysize};
 }
 
+/// A pitch or a height of 0 sets no bound, where one row or one slice needs none.
+void require_box_inside(const cudaPitchedPtr& whole, const cudaPos& position,
+                        const cudaExtent& box) {
+  if (box.width == 0 || box.height == 0 || box.depth == 0) return;
+  // The device has its own error for rows that are wider than their pitch.
+  if (box.height * box.depth > 1 && box.width > whole.pitch) return;
+  require(box.depth == 1 || box.height <= whole.ysize, "The box has more rows than a slice has.",
+          Error::invalid_pitch_value);
+  if ((whole.pitch != 0 && position.x + box.width > whole.pitch) ||
+      (whole.ysize != 0 && position.y + box.height > whole.ysize)) {
+    fail(Error::invalid_value, "What is to be copied goes past the end of a row or of a slice.",
+         "Position plus width must be within the pitch, all in bytes. Position plus height must "
+         "be within ysize.");
+  }
+}
+
 }  // namespace
 
 CopyTask copy_task(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
-  return device::copy_task(this_call(), to, from, bytes, CopyKind(kind));
+  return device::copy_task(this_call(), to, from, bytes,
+                           CopyKind(bytes != 0 ? kind : cudaMemcpyDefault));
 }
 
 CopyTask copy_task(const cudaMemcpy3DParms& parameters) {
   if (parameters.srcArray != nullptr || parameters.dstArray != nullptr) unsupported("CUDA arrays");
+  this_call().writes_data = true;
+  require_box_inside(parameters.srcPtr, parameters.srcPos, parameters.extent);
+  require_box_inside(parameters.dstPtr, parameters.dstPos, parameters.extent);
   const auto& [width, height, depth] = parameters.extent;
   return device::copy_task(this_call(), box_at(parameters.dstPtr, parameters.dstPos),
                            box_at(parameters.srcPtr, parameters.srcPos),
@@ -34,16 +55,22 @@ CopyTask copy_task(const cudaMemcpy3DParms& parameters) {
 
 CopyTask copy_to_symbol_task(const void* symbol, const void* from, std::size_t bytes,
                              std::size_t offset, cudaMemcpyKind kind) {
-  return device::copy_to_symbol_task(this_call(), symbol, from, bytes, offset, CopyKind(kind));
+  return device::copy_to_symbol_task(this_call(), symbol, from, bytes, bytes != 0 ? offset : 0,
+                                     CopyKind(kind));
 }
 
 CopyTask copy_from_symbol_task(void* to, const void* symbol, std::size_t bytes, std::size_t offset,
                                cudaMemcpyKind kind) {
-  return device::copy_from_symbol_task(this_call(), to, symbol, bytes, offset, CopyKind(kind));
+  return device::copy_from_symbol_task(this_call(), to, symbol, bytes, bytes != 0 ? offset : 0,
+                                       CopyKind(kind));
 }
 
 FillTask fill_task(const cudaPitchedPtr& to, unsigned value, const Extent& extent,
                    std::size_t element_bytes) {
+  // Only cudaMemset3D is told the size of a slice.
+  const bool has_slices = to.xsize != 0 || to.ysize != 0;
+  require(!has_slices || extent.bytes() == 0 || extent.height <= std::max<std::size_t>(to.ysize, 1),
+          "The box has more rows than a slice has.");
   return device::fill_task(this_call(), box_at(to), value, extent, element_bytes);
 }
 
@@ -61,6 +88,34 @@ HostTask host_task(const cudaHostNodeParams& parameters) {
   task.programs_function = parameters.fn;
   task.programs_data = parameters.userData;
   return task;
+}
+
+void forbid_capture_of(Stream& stream) {
+  if (!stream.capture) return;
+  stream.capture->invalidated = true;
+  fail(Error::stream_capture_unsupported, "It is not allowed on a stream that is being captured.",
+       "Make the call before cudaStreamBeginCapture, or after cudaStreamEndCapture.");
+}
+
+void check_pool_properties(const cudaMemPoolProps& properties) {
+  constexpr unsigned managed_type = 2;  // CUDA 12 has no name for it.
+  require(properties.allocType != cudaMemAllocationTypeInvalid &&
+              unsigned(properties.allocType) <= managed_type,
+          "allocType is not set to a cudaMemAllocationType.");
+  const bool is_pinned = properties.allocType == cudaMemAllocationTypePinned;
+  require(!is_pinned || properties.location.type != cudaMemLocationTypeInvalid,
+          "The location's type is not set.");
+  if (!is_pinned || properties.location.type != cudaMemLocationTypeDevice)
+    unsupported("pools of host or managed memory");
+  require(properties.location.id == 0, "The location's id is not that of a GPU.");
+  require((properties.handleTypes & (cudaMemHandleTypeWin32 | cudaMemHandleTypeWin32Kmt)) == 0,
+          "That type of handle is only for Windows.");
+}
+
+bool can_become(const FillTask& before, const FillTask& after) {
+  if (before.extent.height == 1 && after.extent.height == 1) return true;
+  return before.extent.height == after.extent.height && before.extent.width == after.extent.width &&
+         before.to.pitch == after.to.pitch && before.element_bytes == after.element_bytes;
 }
 
 std::vector<cudaGraphNode_t> node_list(const cudaGraphNode_t* nodes, std::size_t count,

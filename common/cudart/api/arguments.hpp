@@ -3,6 +3,7 @@
 /// and graphs share these. Each throws the Failure that NVIDIA's runtime would give.
 #pragma once
 
+#include "device/streams/streams.hpp"
 #include "device/work/task.hpp"
 
 #include <cuda_runtime_api.h>
@@ -25,6 +26,15 @@ device::FillTask fill_task(const cudaPitchedPtr& to, unsigned value, const devic
 
 device::HostTask host_task(std::function<void()> function);
 device::HostTask host_task(const cudaHostNodeParams& parameters);
+
+/// For a call that a stream does not allow while it is being captured. That spoils the capture.
+void forbid_capture_of(device::Stream& stream);
+
+/// Fails unless these describe memory on the machine's one GPU that is not shared with others.
+void check_pool_properties(const cudaMemPoolProps& properties);
+
+/// Whether an executable graph can change one memset to the other.
+bool can_become(const device::FillTask& before, const device::FillTask& after);
 
 /// A list of nodes to come after. Only plain edges are simulated.
 std::vector<cudaGraphNode_t> node_list(const cudaGraphNode_t* nodes, std::size_t count,

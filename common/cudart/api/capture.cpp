@@ -20,6 +20,14 @@ Stream& stream_to_capture(cudaStream_t handle, cudaStreamCaptureMode mode) {
 }
 
 cudaStreamCaptureStatus capture_status(const Stream& stream) {
+  for (const auto& capture : the_device().streams.captures()) {
+    for (const auto& member : capture->streams) {
+      if (stream.kind != StreamKind::legacy || member->kind != StreamKind::blocking) continue;
+      fail(Error::stream_capture_implicit,
+           "The default stream cannot be used while a stream that it waits for is being captured.",
+           "Ask about the stream that you use, or create that with cudaStreamNonBlocking.");
+    }
+  }
   if (!stream.capture) return cudaStreamCaptureStatusNone;
   return stream.capture->invalidated ? cudaStreamCaptureStatusInvalidated
                                      : cudaStreamCaptureStatusActive;
@@ -49,6 +57,7 @@ cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t handle, cudaGraph_t graph
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
   return api(__func__, [&] {
     store_if_wanted(graph, nullptr);
+    the_device().streams.forbid_implicit_capture(this_call().stream(stream));
     store_if_wanted(graph, the_device().streams.end_capture(this_call().stream(stream)));
   });
 }
@@ -81,6 +90,7 @@ cudaError_t NEWEST(cudaStreamUpdateCaptureDependencies,
   return api(__func__, [&] {
     Stream& stream = this_call().stream(handle);
     require(stream.capture != nullptr, "The stream is not being captured.", Error::illegal_state);
+    require(flags <= cudaStreamSetCaptureDependencies, "The flags are not valid.");
     const auto added = node_list(after, count, edges);
     if (flags == cudaStreamSetCaptureDependencies) stream.capture_tail.clear();
     for (cudaGraphNode_t node : added) {

@@ -1,8 +1,11 @@
 // Device management and versions.
 #include "cudart/api/arguments.hpp"
 #include "cudart/api/call.hpp"
+#include "cudart/api/properties.hpp"
 #include "device/calls/synchronization.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <cstdio>
 
 using namespace course;
@@ -24,7 +27,45 @@ std::size_t& device_limit(cudaLimit limit) {
 
 void set_device_flags(unsigned flags) {
   require((flags & ~cudaDeviceMask) == 0, "The flags are not valid.");
-  the_device().context.flags = flags | cudaDeviceMapHost;
+  require(std::popcount(flags & cudaDeviceScheduleMask) <= 1, "Give only one way of scheduling.");
+  constexpr unsigned kept =
+      cudaDeviceScheduleMask | cudaDeviceLmemResizeToMax | cudaDeviceSyncMemops;
+  the_device().context.flags = (flags & kept) | cudaDeviceMapHost;
+}
+
+void require_unused(bool is_used, const char* why) {
+  if (is_used) fail(Error::invalid_value, why, "Set the limit before the first launch.");
+}
+
+/// What the driver sets a limit to, if it is asked for `value`.
+std::size_t granted_limit(cudaLimit limit, std::size_t value) {
+  const binary::Gpu& gpu = *the_device().settings.gpu;
+  const Context& context = the_device().context;
+  const auto rounded_up = [&](std::size_t unit) { return value + -value % unit; };
+  switch (limit) {
+    case cudaLimitStackSize:
+      require(value < gpu.max_local_bytes_per_thread,
+              "A thread's stack must be smaller than 512 KiB.");
+      return rounded_up(16);
+    case cudaLimitPrintfFifoSize:
+      require_unused(context.has_printf_buffer,
+                     "A kernel with printf or assert has been launched.");
+      return std::max<std::size_t>(rounded_up(256), 512 << 10);
+    case cudaLimitMallocHeapSize:
+      require_unused(context.has_heap, "A kernel with malloc or free has been launched.");
+      return std::max<std::size_t>(rounded_up(64 << 10), 4 << 20);
+    case cudaLimitDevRuntimePendingLaunchCount:
+      return std::max<std::size_t>(value, 32);
+    case cudaLimitMaxL2FetchGranularity:
+      require(value <= 128, "The granularity is at most 128 bytes.");
+      return value;
+    case cudaLimitPersistingL2CacheSize:
+      require(value <= std::size_t(max_persisting_l2_bytes(gpu)),
+              "It is more than cudaDevAttrMaxPersistingL2CacheSize.");
+      return value;
+    default:
+      return value;
+  }
 }
 
 /// For the calls that work even after a kernel has failed.
@@ -53,6 +94,7 @@ cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
 
 cudaError_t cudaSetValidDevices(int* devices, int count) {
   return device_api(__func__, [&] {
+    require(count >= 0, "The count is negative.");
     for (int i = 0; i < count; ++i) require_device(pointee(devices + i));
   });
 }
@@ -69,12 +111,15 @@ cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device) {
     require_device(device);
     require(length > 0, "The buffer has no room.");
     std::snprintf(&pointee(text), length, "%s", pci_bus_id.data());
+    require(std::size_t(length) > pci_bus_id.size(), "The buffer needs 13 characters.");
   });
 }
 
 cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* text) {
   return device_api(__func__, [&] {
     require(text != nullptr && *text != '\0', "The text is empty.");
+    require(std::string_view(text).find(':') != std::string_view::npos,
+            "The text is not of the form domain:bus:device.function.");
     require(pci_bus_id.ends_with(text), "No GPU has that place on the bus.", Error::invalid_device);
     pointee(device) = 0;
   });
@@ -110,11 +155,10 @@ cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   return api(__func__, [&] {
-    require(limit != cudaLimitStackSize ||
-                value < the_device().settings.gpu->max_local_bytes_per_thread,
-            "A thread's stack must be smaller than 512 KiB.");
+    the_device().streams.forbid_unsafe_call();
+    const std::size_t granted = granted_limit(limit, value);
     this_call().block_on(the_device().queue.unwaited());
-    device_limit(limit) = value;
+    device_limit(limit) = granted;
   });
 }
 
@@ -124,7 +168,11 @@ cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* config) {
 }
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache config) {
-  return api(__func__, [&] { the_device().context.cache_config = config; });
+  return api(__func__, [&] {
+    require(unsigned(config) <= cudaFuncCachePreferEqual, "That is not a cudaFuncCache.");
+    the_device().streams.forbid_unsafe_call();
+    the_device().context.cache_config = config;
+  });
 }
 
 cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* config) {

@@ -25,7 +25,7 @@ void set_function_attribute(const void* function, cudaFuncAttribute attribute, i
 }
 
 void count_active_blocks(int* blocks, const void* function, int threads, size_t shared_bytes) {
-  const LoadedKernel kernel = the_device().libraries.kernel(function);
+  const LoadedKernel kernel = the_device().libraries.kernel_with_registers(function);
   require(threads > 0, "A block must have at least one thread.");
   pointee(blocks) =
       blocks_per_multiprocessor(*the_device().settings.gpu, kernel, threads, shared_bytes);
@@ -37,10 +37,10 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
   return api(__func__, [&] {
     cudaFuncAttributes& result = pointee(attributes);
     const binary::Gpu& gpu = *the_device().settings.gpu;
-    const LoadedKernel kernel = the_device().libraries.kernel(function);
+    const LoadedKernel kernel = the_device().libraries.kernel_with_registers(function);
     const binary::Selection& selection = kernel.function->library->selection;
     result = {};
-    result.sharedSizeBytes = kernel.code->static_shared_bytes;
+    result.sharedSizeBytes = kernel.needs().padded_shared_bytes;
     result.constSizeBytes = kernel.constant_bytes;
     result.localSizeBytes = kernel.local_bytes;
     result.maxThreadsPerBlock = kernel.max_threads_per_block(gpu);
@@ -66,8 +66,11 @@ cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, cudaFuncAttribu
 }
 
 // These two are hints about speed.
-cudaError_t cudaFuncSetCacheConfig(const void* function, cudaFuncCache) {
-  return api(__func__, [&] { the_device().libraries.kernel(function); });
+cudaError_t cudaFuncSetCacheConfig(const void* function, cudaFuncCache config) {
+  return api(__func__, [&] {
+    require(unsigned(config) <= cudaFuncCachePreferEqual, "That is not a cudaFuncCache.");
+    the_device().libraries.kernel(function);
+  });
 }
 
 cudaError_t cudaFuncSetSharedMemConfig(const void* function, cudaSharedMemConfig) {
@@ -110,14 +113,17 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks,
                                                                    const void* function,
                                                                    int threads, size_t shared_bytes,
-                                                                   unsigned) {
-  return api(__func__, [&] { count_active_blocks(blocks, function, threads, shared_bytes); });
+                                                                   unsigned flags) {
+  return api(__func__, [&] {
+    require(flags <= cudaOccupancyDisableCachingOverride, "The flags are not valid.");
+    count_active_blocks(blocks, function, threads, shared_bytes);
+  });
 }
 
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void* function,
                                                       int blocks, int threads) {
   return api(__func__, [&] {
-    const LoadedKernel kernel = the_device().libraries.kernel(function);
+    const LoadedKernel kernel = the_device().libraries.kernel_with_registers(function);
     pointee(bytes) =
         available_dynamic_shared_bytes(*the_device().settings.gpu, kernel, blocks, threads);
   });

@@ -1,10 +1,12 @@
 // Graphs: their edges, and making, updating and launching executable graphs.
 #include "cudart/api/arguments.hpp"
 #include "cudart/api/call.hpp"
+#include "cudart/api/graph_memory.hpp"
 #include "device/calls/graph_launch.hpp"
 #include "device/streams/graph_dot.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 using namespace course;
 using namespace course::cudart;
@@ -17,6 +19,8 @@ using NodeList = std::vector<cudaGraphNode_t>;
 /// Gives as many nodes as the caller has room for, or just their number if `out` is null.
 void give_nodes(const NodeList& nodes, cudaGraphNode_t* out, size_t* count,
                 cudaGraphEdgeData* edges = nullptr) {
+  require(out == nullptr || pointee(count) != 0 || nodes.empty(),
+          "The count is 0. Set it to the length of the array, or pass no array to get it.");
   for (std::size_t i = 0; out != nullptr && i < pointee(count); ++i) {
     out[i] = i < nodes.size() ? nodes[i] : nullptr;
     if (edges != nullptr) edges[i] = {};
@@ -32,14 +36,34 @@ NodeList nodes_of(const Graph& graph, bool only_roots) {
   return nodes;
 }
 
-void instantiate(cudaGraphExec_t* executable, cudaGraph_t handle, unsigned long long flags) {
+constexpr unsigned long long plain_instantiation_flags =
+    cudaGraphInstantiateFlagAutoFreeOnLaunch | cudaGraphInstantiateFlagUseNodePriority;
+
+void instantiate(cudaGraphExec_t* executable, cudaGraph_t handle, unsigned long long flags,
+                 unsigned long long allowed_flags = plain_instantiation_flags) {
   if ((flags & cudaGraphInstantiateFlagDeviceLaunch) != 0) {
     unsupported("graphs that kernels launch");
   }
   Graphs& graphs = the_device().graphs;
+  require((flags & ~allowed_flags) == 0, "The flags are not valid for this call.");
+  the_device().streams.forbid_unsafe_call();
+  pointee(executable);
   static_cast<void>(graphs[handle].in_order());
-  pointee(executable) =
-      graphs.executables.add(std::make_shared<ExecutableGraph>(graphs[handle].snapshot(), flags));
+  const auto instance = std::make_shared<ExecutableGraph>(graphs[handle].snapshot(), flags);
+  note_instance(graphs[handle], instance);
+  *executable = graphs.executables.add(instance);
+}
+
+/// The node of `fresh` whose memset differs from its twin's in more than an update allows, or null.
+cudaGraphNode_t memset_of_other_shape(const Graph& current, const Graph& fresh) {
+  if (current.nodes.size() != fresh.nodes.size()) return nullptr;
+  auto twin = current.nodes.begin();
+  for (const auto& [handle, node] : fresh.nodes) {
+    const auto* before = std::get_if<FillTask>(&twin++->second.task);
+    const auto* after = std::get_if<FillTask>(&node.task);
+    if (before != nullptr && after != nullptr && !can_become(*before, *after)) return handle;
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -52,7 +76,10 @@ cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags) {
 }
 
 cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t graph) {
-  return api(__func__, [&] { pointee(clone) = the_device().graphs.clone(graph); });
+  return api(__func__, [&] {
+    forbid_memory_nodes(the_device().graphs[graph], "be cloned");
+    pointee(clone) = the_device().graphs.clone(graph);
+  });
 }
 
 cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* found, cudaGraphNode_t original,
@@ -68,11 +95,20 @@ cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* found, cudaGraphNode_t ori
 }
 
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
-  return api(__func__, [&] { the_device().graphs.destroy(graph); });
+  return api(__func__, [&] {
+    require(!the_device().graphs[graph].is_child, "The graph belongs to a node of another graph.");
+    for (const auto& capture : the_device().streams.captures()) {
+      require(capture->graph != graph, "The graph is still being captured.", Error::illegal_state);
+    }
+    the_device().graphs.destroy(graph);
+  });
 }
 
 cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node) {
-  return api(__func__, [&] { the_device().graphs.remove_node(node); });
+  return api(__func__, [&] {
+    forbid_memory_nodes(the_device().graphs.owner(node), "lose a node");
+    the_device().graphs.remove_node(node);
+  });
 }
 
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count) {
@@ -89,6 +125,7 @@ cudaError_t NEWEST(cudaGraphGetEdges, _v2)(cudaGraph_t graph, cudaGraphNode_t* f
                                            cudaGraphNode_t* to, cudaGraphEdgeData* edges,
                                            size_t* count) {
   return api(__func__, [&] {
+    require((from == nullptr) == (to == nullptr), "Pass both arrays, or neither.");
     NodeList sources, targets;
     for (const auto& [handle, node] : the_device().graphs[graph].nodes) {
       sources.insert(sources.end(), node.after.begin(), node.after.end());
@@ -131,6 +168,7 @@ cudaError_t NEWEST(cudaGraphRemoveDependencies, _v2)(cudaGraph_t graph, const cu
                                                      const cudaGraphNode_t* to,
                                                      const cudaGraphEdgeData* edges, size_t count) {
   return api(__func__, [&] {
+    if (count != 0) forbid_memory_nodes(the_device().graphs[graph], "lose an edge");
     the_device().graphs[graph].change_edges(node_list(from, count, edges), node_list(to, count),
                                             false);
   });
@@ -151,7 +189,12 @@ cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t* executable, cudaGrap
   return api(__func__, [&] {
     pointee(parameters).errNode_out = nullptr;
     parameters->result_out = cudaGraphInstantiateError;
-    instantiate(executable, graph, parameters->flags);
+    const Graph& source = the_device().graphs[graph];
+    parameters->result_out = cudaGraphInstantiateInvalidStructure;
+    static_cast<void>(source.in_order());
+    parameters->result_out = cudaGraphInstantiateError;
+    instantiate(executable, graph, parameters->flags,
+                plain_instantiation_flags | cudaGraphInstantiateFlagUpload);
     parameters->result_out = cudaGraphInstantiateSuccess;
   });
 }
@@ -162,9 +205,16 @@ cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t executable, unsigned long long
 
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
                                 cudaGraphExecUpdateResultInfo* outcome) {
+  cudaGraphExecUpdateResultInfo unwanted;
+  if (outcome == nullptr) outcome = &unwanted;
   return api(__func__, [&] {
     Graphs& graphs = the_device().graphs;
     pointee(outcome) = {cudaGraphExecUpdateError};
+    outcome->errorNode = memset_of_other_shape(graphs.executables[executable].graph, graphs[graph]);
+    if (outcome->errorNode != nullptr) {
+      outcome->result = cudaGraphExecUpdateErrorParametersChanged;
+      fail(Error::graph_exec_update_failure, "A memset of several rows has another shape.");
+    }
     const GraphUpdate update =
         graphs.executables[executable].graph.update_from(graphs[graph], outcome->errorNode);
     outcome->result = update == GraphUpdate::updated ? cudaGraphExecUpdateSuccess
@@ -178,17 +228,30 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
 
 cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {
   return api(__func__, [&] {
+    forbid_capture_of(this_call().stream(stream));
     const OperationId last_launch = the_device().graphs.executables[executable].last_launch;
     this_call().submit(this_call().stream(stream), Marker{}, {last_launch});
   });
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t handle, cudaStream_t stream_handle) {
-  return api(__func__, [&] { launch_graph(this_call(), handle, stream_handle); });
+  return api(__func__, [&] {
+    const auto executable = the_device().graphs.executables.share(handle);
+    this_call().writes_data = true;
+    require_allocations_freed(*executable);
+    launch_graph(this_call(), handle, stream_handle);
+    note_allocations(*executable);
+  });
 }
 
 cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char* path, unsigned) {
-  return api(__func__, [&] { write_dot_file(the_device().graphs[graph], &pointee(path)); });
+  return api(__func__, [&] {
+    std::error_code ignored;
+    const auto folder = std::filesystem::path(&pointee(path)).parent_path();
+    require(folder.empty() || std::filesystem::is_directory(folder, ignored),
+            "The file's folder does not exist.", Error::operating_system);
+    write_dot_file(the_device().graphs[graph], path);
+  });
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {

@@ -1,7 +1,10 @@
 // The nodes of graphs: adding them, and reading and changing what they do.
 #include "cudart/api/arguments.hpp"
 #include "cudart/api/call.hpp"
+#include "cudart/api/graph_memory.hpp"
 #include "device/calls/launch.hpp"
+
+#include <algorithm>
 
 using namespace course;
 using namespace course::cudart;
@@ -26,6 +29,9 @@ Node memset_node(const MemsetParameters& fill) {
   require(fill.elementSize == 1 || fill.elementSize == 2 || fill.elementSize == 4,
           "An element has 1, 2 or 4 bytes.");
   require(fill.width != 0 && fill.height != 0, "The width and the height must be at least 1.");
+  require(address_of(fill.dst) % fill.elementSize == 0 &&
+              (fill.height == 1 || fill.pitch % fill.elementSize == 0),
+          "The address and the pitch must be multiples of the element's size.");
   return new_node(fill_task({fill.dst, fill.pitch}, fill.value,
                             {fill.width * fill.elementSize, fill.height}, fill.elementSize));
 }
@@ -41,11 +47,13 @@ Node host_node(cudaHostNodeParams call) {
 }
 
 Node event_node(NodeType type, cudaEvent_t event) {
+  require(event != nullptr, "The event is null.");
   the_device().streams.events[event];
   return device::event_node(type, event, this_call().site);
 }
 
-Node allocation_node(std::size_t bytes, void*& address) {
+Node allocation_node(const cudaMemPoolProps& properties, std::size_t bytes, void*& address) {
+  check_pool_properties(properties);
   require(bytes != 0, "The size is 0.");
   const PoolTask task{&the_device().buffers.allocate_for_graph(bytes, this_call().site)};
   address = pointer_to(task.allocation->address);
@@ -60,6 +68,10 @@ Node free_node(void* pointer) {
 }
 
 Node any_node(cudaGraphNodeParams& node) {
+  require(
+      std::ranges::count(node.reserved0, 0) == std::ssize(node.reserved0) && node.reserved2 == 0,
+      "The reserved members are not 0: start from cudaGraphNodeParams parameters = {}.");
+  require(unsigned(node.type) < cudaGraphNodeTypeCount, "That is not a cudaGraphNodeType.");
   switch (NodeType(node.type)) {
     case NodeType::kernel:
       return kernel_node(node.kernel);
@@ -78,7 +90,7 @@ Node any_node(cudaGraphNodeParams& node) {
     case NodeType::event_record:
       return event_node(NodeType::event_record, node.eventRecord.event);
     case NodeType::mem_alloc:
-      return allocation_node(node.alloc.bytesize, node.alloc.dptr);
+      return allocation_node(node.alloc.poolProps, node.alloc.bytesize, node.alloc.dptr);
     case NodeType::mem_free:
       return free_node(node.free.dptr);
     default:
@@ -89,6 +101,8 @@ Node any_node(cudaGraphNodeParams& node) {
 void add_to_graph(cudaGraphNode_t* handle, cudaGraph_t graph, Dependencies after, size_t count,
                   Node node) {
   require(handle != nullptr, "The place for the new node is null.");
+  if (frees_memory(node.task))
+    note_free_node(the_device().graphs[graph], *std::get<PoolTask>(node.task).allocation);
   *handle = the_device().graphs.add_node(graph, std::move(node), node_list(after, count));
 }
 
@@ -105,12 +119,30 @@ Node& executable_node(cudaGraphExec_t executable, cudaGraphNode_t handle) {
   return nodes.at(handle);
 }
 
+Node& switchable_node(cudaGraphExec_t executable, cudaGraphNode_t handle) {
+  Node& node = executable_node(executable, handle);
+  require(node.type == NodeType::kernel || node.type == NodeType::memcpy ||
+              node.type == NodeType::memset,
+          "Only kernel, memcpy and memset nodes can be disabled.");
+  return node;
+}
+
 /// Changes what a node does, and keeps its place.
 void replace_work(Node& node, Node fresh) {
   fresh.after = of_type(node, fresh.type).after;
   fresh.enabled = node.enabled;
   fresh.original = node.original;
   node = std::move(fresh);
+}
+
+void replace_executable_work(cudaGraphExec_t executable, cudaGraphNode_t handle, Node fresh) {
+  Node& node = of_type(executable_node(executable, handle), fresh.type);
+  if (const auto* fill = std::get_if<FillTask>(&fresh.task)) {
+    require(
+        can_become(std::get<FillTask>(node.task), *fill),
+        "In an executable graph, a memset of several rows can change only its address and value.");
+  }
+  replace_work(node, std::move(fresh));
 }
 
 }  // namespace
@@ -126,7 +158,7 @@ void replace_work(Node& node, Node fresh) {
     return api(__func__, [&] { replace_work(graph_node(handle), node); });                      \
   }                                                                                             \
   cudaError_t set_executable(cudaGraphExec_t executable, cudaGraphNode_t handle, __VA_ARGS__) { \
-    return api(__func__, [&] { replace_work(executable_node(executable, handle), node); });     \
+    return api(__func__, [&] { replace_executable_work(executable, handle, node); });           \
   }
 
 NODE_CALLS(cudaGraphAddKernelNode, cudaGraphKernelNodeSetParams, cudaGraphExecKernelNodeSetParams,
@@ -171,7 +203,7 @@ cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t handle, cudaGraphNodeParams* 
 cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t handle,
                                        cudaGraphNodeParams* node) {
   return api(__func__,
-             [&] { replace_work(executable_node(executable, handle), any_node(pointee(node))); });
+             [&] { replace_executable_work(executable, handle, any_node(pointee(node))); });
 }
 
 cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t* handle, cudaGraph_t graph, Dependencies after,
@@ -182,6 +214,8 @@ cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t* handle, cudaGraph_t graph, De
 cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* handle, cudaGraph_t graph,
                                        Dependencies after, size_t count, cudaGraph_t child) {
   return api(__func__, [&] {
+    require(child != graph, "A graph cannot be its own child.");
+    forbid_memory_nodes(the_device().graphs[child], "be a child");
     add_to_graph(handle, graph, after, count,
                  the_device().graphs.child_node(child, this_call().site));
   });
@@ -199,7 +233,8 @@ cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t* handle, cudaGraph_t graph,
                                      size_t count, cudaMemAllocNodeParams* memory) {
   return api(__func__, [&] {
     const std::size_t bytes = pointee(memory).bytesize;
-    add_to_graph(handle, graph, after, count, allocation_node(bytes, memory->dptr));
+    add_to_graph(handle, graph, after, count,
+                 allocation_node(memory->poolProps, bytes, memory->dptr));
   });
 }
 
@@ -214,12 +249,12 @@ cudaError_t cudaGraphNodeGetType(cudaGraphNode_t handle, cudaGraphNodeType* type
 
 cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t executable, cudaGraphNode_t handle,
                                     unsigned enabled) {
-  return api(__func__, [&] { executable_node(executable, handle).enabled = enabled != 0; });
+  return api(__func__, [&] { switchable_node(executable, handle).enabled = enabled != 0; });
 }
 
 cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t executable, cudaGraphNode_t handle,
                                     unsigned* enabled) {
-  return api(__func__, [&] { pointee(enabled) = executable_node(executable, handle).enabled; });
+  return api(__func__, [&] { pointee(enabled) = switchable_node(executable, handle).enabled; });
 }
 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t handle, cudaKernelNodeParams* launch) {

@@ -1,6 +1,7 @@
 // Kernel launches.
 #include "device/calls/launch.hpp"
 #include "cudart/api/arguments.hpp"
+#include "cudart/api/attributes.hpp"
 #include "cudart/api/call.hpp"
 
 #include <array>
@@ -26,32 +27,32 @@ thread_local std::size_t configuration_count = 0;
 /// The line with the <<<>>>. The launch itself comes from a stub on the kernel's own first line.
 thread_local const CallSite* popped_site = nullptr;
 
+/// Checks the attributes, and says whether they ask for a cooperative launch.
+bool read_launch_attributes(const cudaLaunchConfig_t& config) {
+  require(config.attrs != nullptr || config.numAttrs == 0, "The list of attributes is null.");
+  bool cooperative = false;
+  for (const auto& [id, padding, value] : std::span(config.attrs, config.numAttrs)) {
+    check_launch_attribute(id, value);
+    require(id != cudaLaunchAttributeDeviceUpdatableKernelNode ||
+                this_call().stream(config.stream).capture,
+            "That attribute is only for a launch that is being captured.", Error::not_supported);
+    if (id == cudaLaunchAttributeCooperative) cooperative = value.cooperative != 0;
+  }
+  return cooperative;
+}
+
 cudaError_t launch(const char* name, const void* function, const Configuration& configuration,
-                   void** arguments, bool cooperative = false) {
+                   void** arguments, bool cooperative = false,
+                   const cudaLaunchConfig_t& with_attributes = {}) {
   const auto body = [&] {
+    this_call().writes_data = true;
+    cooperative |= read_launch_attributes(with_attributes);
     launch_kernel(this_call(),
                   {function, dimensions(configuration.grid), dimensions(configuration.block),
                    configuration.dynamic_shared_bytes, arguments, cooperative},
                   configuration.stream);
   };
   return api(name, body, Needs::context, std::exchange(popped_site, nullptr));
-}
-
-/// Whether the attributes ask for a cooperative launch. Most others are hints about speed.
-bool read_launch_attributes(const cudaLaunchConfig_t& config) {
-  bool cooperative = false;
-  for (const auto& [id, padding, value] : std::span(config.attrs, config.numAttrs)) {
-    if (id == cudaLaunchAttributeCooperative) cooperative = value.cooperative != 0;
-    if (id == cudaLaunchAttributeClusterDimension &&
-        value.clusterDim.x * value.clusterDim.y * value.clusterDim.z > 1) {
-      unsupported("thread block clusters");
-    }
-    if (id == cudaLaunchAttributeProgrammaticEvent ||
-        id == cudaLaunchAttributeLaunchCompletionEvent) {
-      unsupported("events that a launch records");
-    }
-  }
-  return cooperative;
 }
 
 }  // namespace
@@ -103,9 +104,7 @@ cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 bl
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function,
                                 void** arguments) {
   if (config == nullptr) return api(__func__, [&] { pointee(config); });
-  bool cooperative = false;
-  the_device().enter([&] { cooperative = read_launch_attributes(*config); });
   return launch(__func__, function,
                 {config->gridDim, config->blockDim, config->dynamicSmemBytes, config->stream},
-                arguments, cooperative);
+                arguments, false, *config);
 }

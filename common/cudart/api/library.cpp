@@ -8,6 +8,7 @@ using namespace course::device;
 namespace {
 
 void find_library_variable(void** address, size_t* bytes, cudaLibrary_t library, const char* name) {
+  require(address != nullptr || bytes != nullptr, "Both places for results are null.");
   const sim::Allocation& variable = the_device().libraries.variable(library, name);
   store_if_wanted(address, pointer_to(variable.address));
   store_if_wanted(bytes, variable.bytes);

@@ -12,8 +12,14 @@ using namespace course::device;
 
 namespace {
 
+void require_location_type(cudaMemLocation place) {
+  require(place.type != cudaMemLocationTypeInvalid &&
+              unsigned(place.type) <= cudaMemLocationTypeHostNumaCurrent,
+          "The location's type is not set to a cudaMemLocationType.");
+}
+
 int device_at(cudaMemLocation place) {
-  require(place.type != cudaMemLocationTypeInvalid, "The location's type is not set.");
+  require_location_type(place);
   if (place.type != cudaMemLocationTypeDevice) return cudaCpuDeviceId;
   require_device(place.id);
   return place.id;
@@ -21,6 +27,7 @@ int device_at(cudaMemLocation place) {
 
 void prefetch(const void* pointer, std::size_t bytes, cudaMemLocation place, cudaStream_t stream) {
   const int device = device_at(place);
+  forbid_capture_of(this_call().stream(stream));
   require(bytes != 0, "The range is empty.");
   for (PageHints& page : the_device().buffers.hints_for(pointer, bytes))
     page.prefetched_to = device;
@@ -31,6 +38,17 @@ void prefetch(const void* pointer, std::size_t bytes, cudaMemLocation place, cud
 
 void advise(const void* pointer, std::size_t bytes, cudaMemoryAdvise advice,
             cudaMemLocation place) {
+  require(bytes != 0, "The range is empty.");
+  require_location_type(place);
+  the_device().streams.forbid_unsafe_call();
+  const bool is_access =
+      advice == cudaMemAdviseSetAccessedBy || advice == cudaMemAdviseUnsetAccessedBy;
+  if (is_access || advice == cudaMemAdviseSetPreferredLocation) {
+    require(place.type != cudaMemLocationTypeDevice || place.id == 0,
+            "The location's id is not that of a GPU.");
+  }
+  require(!is_access || place.type <= cudaMemLocationTypeHost,
+          "This advice is for a GPU or for the host, not for a NUMA node.");
   for (PageHints& page : the_device().buffers.hints_for(pointer, bytes)) {
     if (advice == cudaMemAdviseSetReadMostly || advice == cudaMemAdviseUnsetReadMostly) {
       page.read_mostly = advice == cudaMemAdviseSetReadMostly;
@@ -39,8 +57,7 @@ void advise(const void* pointer, std::size_t bytes, cudaMemoryAdvise advice,
     } else if (advice == cudaMemAdviseUnsetPreferredLocation) {
       page.preferred = cudaInvalidDeviceId;
     } else {
-      require(advice == cudaMemAdviseSetAccessedBy || advice == cudaMemAdviseUnsetAccessedBy,
-              "That is not a cudaMemoryAdvise.");
+      require(is_access, "That is not a cudaMemoryAdvise.");
       (device_at(place) == 0 ? page.accessed_by_gpu : page.accessed_by_host) =
           advice == cudaMemAdviseSetAccessedBy;
     }
@@ -68,6 +85,9 @@ void read_hint(void* result, std::size_t result_bytes, cudaMemRangeAttribute att
     if (shared(&PageHints::accessed_by_host, 0) != 0) values.push_back(cudaCpuDeviceId);
     values.resize(result_bytes / sizeof(int), cudaInvalidDeviceId);
   } else {
+    require(attribute >= cudaMemRangeAttributeReadMostly &&
+                attribute <= cudaMemRangeAttributeLastPrefetchLocationId,
+            "That is not a cudaMemRangeAttribute.");
     unsupported("the NUMA locations of managed memory");
   }
   require(result_bytes == values.size() * sizeof(int), "The attribute has 4 bytes.");
@@ -76,17 +96,31 @@ void read_hint(void* result, std::size_t result_bytes, cudaMemRangeAttribute att
 
 }  // namespace
 
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes, unsigned) {
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes,
+                                     unsigned flags) {
   return api(__func__, [&] {
+    forbid_capture_of(this_call().stream(stream));
+    the_device().streams.forbid_unsafe_call();
     the_device().buffers.hints_for(pointer, bytes);
+    const sim::Allocation& buffer = *the_device().buffers.holding(pointer);
+    require(buffer.address == address_of(pointer) && (bytes == 0 || bytes == buffer.bytes),
+            "Only a whole allocation can be attached: pass its start, and 0 or its size.");
+    require(
+        flags == cudaMemAttachGlobal || flags == cudaMemAttachHost || flags == cudaMemAttachSingle,
+        "The flags are not valid.");
+    require(flags != cudaMemAttachSingle || this_call().stream(stream).kind != StreamKind::legacy,
+            "cudaMemAttachSingle needs a stream other than the default stream.");
     this_call().submit(this_call().stream(stream), Marker{});
   });
 }
 
 cudaError_t NEWEST(cudaMemPrefetchAsync, _v2)(const void* pointer, size_t bytes,
-                                              cudaMemLocation place, unsigned,
+                                              cudaMemLocation place, unsigned flags,
                                               cudaStream_t stream) {
-  return api(__func__, [&] { prefetch(pointer, bytes, place, stream); });
+  return api(__func__, [&] {
+    require(flags == 0, "The flags must be 0.");
+    prefetch(pointer, bytes, place, stream);
+  });
 }
 
 cudaError_t NEWEST(cudaMemAdvise, _v2)(const void* pointer, size_t bytes, cudaMemoryAdvise advice,

@@ -1,4 +1,5 @@
 // A device's properties and attributes: two views of one list of facts.
+#include "cudart/api/properties.hpp"
 #include "cudart/api/arguments.hpp"
 #include "cudart/api/call.hpp"
 
@@ -70,8 +71,9 @@ class DeviceFacts {
     add(cudaDevAttrPciBusId, p.pciBusID, 1);
     if (gpu_.architecture.number < 80) return;
     add(cudaDevAttrMaxPersistingL2CacheSize, p.persistingL2CacheMaxSize,
-        gpu_.l2_cache_bytes / 8 * 5);
-    add(cudaDevAttrMaxAccessPolicyWindowSize, p.accessPolicyMaxWindowSize, 128 << 20);
+        max_persisting_l2_bytes(gpu_));
+    add(cudaDevAttrMaxAccessPolicyWindowSize, p.accessPolicyMaxWindowSize,
+        max_access_policy_window_bytes);
   }
 
   // Only what is simulated is offered, so that a program which asks first takes a path that works.

@@ -1,5 +1,6 @@
 // Streams and host functions.
 #include "cudart/api/arguments.hpp"
+#include "cudart/api/attributes.hpp"
 #include "cudart/api/call.hpp"
 #include "device/calls/synchronization.hpp"
 
@@ -89,18 +90,23 @@ cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
   return api(__func__, [&] {
+    the_device().streams.forbid_implicit_capture(this_call().stream(stream));
+    forbid_capture_of(this_call().stream(stream));
     const bool blocks = this_call().stream(stream).kind != StreamKind::non_blocking;
     pointee(flags) = blocks ? cudaStreamDefault : cudaStreamNonBlocking;
   });
 }
 
 cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
-  return api(__func__, [&] { pointee(id) = this_call().stream(stream).id; });
+  return api(__func__, [&] {
+    forbid_capture_of(this_call().stream(stream));
+    pointee(id) = this_call().stream(stream).id;
+  });
 }
 
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
   return api(__func__, [&] {
-    this_call().stream(stream);
+    forbid_capture_of(this_call().stream(stream));
     pointee(device) = 0;
   });
 }
@@ -109,6 +115,11 @@ cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
 cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
                                    const cudaStreamAttrValue* value) {
   return api(__func__, [&] {
+    check_stream_attribute(attribute, pointee(value));
+    if (attribute == cudaLaunchAttributePriority) {
+      this_call().stream(stream).priority =
+          std::clamp(value->priority, greatest_priority, least_priority);
+    }
     const auto bytes = std::bit_cast<Stream::Attribute>(pointee(value));
     this_call().stream(stream).attributes[attribute] = bytes;
   });
@@ -117,8 +128,11 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribu
 cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
                                    cudaStreamAttrValue* value) {
   return api(__func__, [&] {
+    require_stream_attribute(attribute);
     pointee(value) =
         std::bit_cast<cudaStreamAttrValue>(this_call().stream(stream).attributes[attribute]);
+    if (attribute == cudaLaunchAttributePriority)
+      value->priority = this_call().stream(stream).priority;
   });
 }
 
