@@ -7,6 +7,11 @@ target_compile_definitions(test-cudart PRIVATE
   COURSE_TOOLKIT_MAJOR=${CUDAToolkit_VERSION_MAJOR})
 
 cuda_test_program(cudart api SOURCES conformance/api.cu FLAGS -arch=sm_90)
+cuda_test_program(cudart kernels-sm_90 SOURCES conformance/kernels/kernels.cu FLAGS -w -arch=sm_90)
+cuda_test_program(cudart kernels-jit SOURCES conformance/kernels/kernels.cu
+  FLAGS -w -DONLY_RESOURCES -arch=sm_75)
+cuda_test_program(cudart kernels-debug SOURCES conformance/kernels/kernels.cu
+  FLAGS -w -DONLY_RESOURCES -arch=sm_90 -G)
 cuda_test_program(cudart scenarios SOURCES scenarios/scenarios.cu FLAGS -arch=sm_86)
 cuda_test_program(cudart linked SOURCES linking/main.cu linking/other.cu
   FLAGS -rdc=true --default-stream=per-thread

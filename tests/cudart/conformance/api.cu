@@ -1,8 +1,12 @@
 // Calls the runtime API rightly and wrongly, and prints what comes back.
 #include "device.cuh"
+#include "device_rules.cuh"
 #include "execution.cuh"
+#include "graph_rules.cuh"
 #include "graphs.cuh"
+#include "launch_rules.cuh"
 #include "memory.cuh"
+#include "memory_rules.cuh"
 
 int main(int argc, char** argv) {
   const Group groups[] = {{"error-texts", error_texts},
@@ -24,7 +28,19 @@ int main(int argc, char** argv) {
                           {"trap", trapped},
                           {"assert", asserted},
                           {"capture", capture},
-                          {"graphs", graphs}};
+                          {"graphs", graphs},
+                          {"limit-rules", limit_rules},
+                          {"device-rules", device_rules},
+                          {"stream-rules", stream_rules},
+                          {"allocation-rules", allocation_rules},
+                          {"copy-rules", copy_rules},
+                          {"pool-rules", pool_rules},
+                          {"hint-rules", hint_rules},
+                          {"launch-rules", launch_rules},
+                          {"library-rules", library_rules},
+                          {"capture-rules", capture_rules},
+                          {"node-rules", node_rules},
+                          {"executable-rules", executable_rules}};
   std::setvbuf(stdout, nullptr, _IONBF, 0);
   for (const Group& group : groups) {
     if (argc < 2 || std::strcmp(argv[1], "--list") == 0) {
