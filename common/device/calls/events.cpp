@@ -31,6 +31,8 @@ void destroy_event(ApiCall& call, EventHandle handle) {
 
 void record_event(ApiCall& call, EventHandle handle, Stream& stream, bool external) {
   Event& event = call.event(handle);
+  require(!external || stream.capture,
+          "The external flag is only for a stream that is being captured.", Error::illegal_state);
   if (!stream.capture) {
     const bool host_was_busy =
         event.timed && HostEffort::now().is_much_more_than(clock_reads().after_last_call);
@@ -50,6 +52,8 @@ void record_event(ApiCall& call, EventHandle handle, Stream& stream, bool extern
 
 void wait_for_event(ApiCall& call, Stream& stream, EventHandle handle, bool external) {
   const Event& event = call.event(handle);
+  require(!external || stream.capture,
+          "The external flag is only for a stream that is being captured.", Error::illegal_state);
   call.entry().work = Work::wait;
   if (stream.capture && external) {
     call.device.streams.capture_node(call, stream,
