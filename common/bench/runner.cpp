@@ -20,6 +20,13 @@ constexpr double timing_ms = 300;
 constexpr int fewest_calls = 3;
 constexpr int most_calls = 31;
 
+// A profiler repeats each kernel itself and makes every launch slow, so it gets a single call.
+#ifdef COURSE_BENCH_ONCE
+constexpr bool is_for_profiler = true;
+#else
+constexpr bool is_for_profiler = false;
+#endif
+
 std::ofstream& results() {
   static std::ofstream file;
   return file;
@@ -148,6 +155,8 @@ void measure(const Case& workload) {
   report("goal", workload.goal);
   if (cudart::Probe* simulator = cudart::probe()) {
     count_on_simulator(workload, *simulator);
+  } else if (is_for_profiler) {
+    wall_clock_ms(workload.answer);
   } else {
     time_on_gpu(workload);
   }
