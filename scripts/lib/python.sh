@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# The course's Python tools, and the linters that are installed with them.
+
+# Prints the folder that holds the pinned python, ruff, mypy and actionlint.
+python_tools() {
+  local prefix
+  prefix=$(tool_environment python "Python, Jupyter and linters (about 110 MB to download)") || exit
+  echo "$prefix/bin"
+}
+
+# ruff and mypy on the notebook, its modules and their tests.
+lint_python() (
+  local tools settings=scripts/notebook/pyproject.toml folders=(scripts/notebook tests/notebook)
+  local status=0
+  tools=$(python_tools) || exit
+  cd "$COURSE_ROOT" || exit
+  "$tools/ruff" check --quiet --no-cache --config "$settings" "${folders[@]}" || status=1
+  "$tools/ruff" format --quiet --no-cache --diff --config "$settings" "${folders[@]}" || status=1
+  "$tools/mypy" --no-error-summary --config-file "$settings" "${folders[@]}" || status=1
+  exit "$status"
+)
+
+# actionlint on the workflows, with shellcheck on their commands. The dev container is only a JSON
+# file that names an image, so it is checked as JSON.
+lint_workflows() (
+  local tools shellcheck status=0
+  tools=$(python_tools) || exit
+  shellcheck=$(clang_tools)/shellcheck || exit
+  cd "$COURSE_ROOT" || exit
+  "$tools/actionlint" -shellcheck "$shellcheck" -pyflakes '' .github/workflows/*.yml \
+    scripts/teaching/classroom.yml || status=1
+  "$tools/python" -m json.tool .devcontainer/devcontainer.json >/dev/null || status=1
+  exit "$status"
+)
