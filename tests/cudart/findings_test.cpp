@@ -52,6 +52,9 @@ TEST_CASE("each mistake gets one finding, with its kind, its lines and its reaso
           support::environment_variable("COURSE_SANITIZER_RUNTIME")) {
         SKIP("it is found from the layout of glibc's malloc, which a sanitizer replaces");
       }
+      if (scenario.needs_glibc_malloc && support::environment_variable("COURSE_TEST_LAUNCHER")) {
+        SKIP("it is found from where the heap starts, which QEMU leaves out of /proc/self/stat");
+      }
       const Simulation run = simulate({scenarios_program, scenario.name});
       INFO(run.err);
       CHECK(run.code == 1);

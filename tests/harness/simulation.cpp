@@ -21,8 +21,14 @@ Simulation simulate(const std::vector<std::string>& command, support::Environmen
   environment.emplace(cudart::env::report, report.string());
   environment.emplace("CUDA_LAUNCH_BLOCKING", std::nullopt);
   grading::drop_inherited_simulator(environment);
+  std::vector<std::string> argv = command;
+  // A launcher, such as that of `scripts/course arm`, loads a simulator of its own.
+  if (const auto launcher = support::environment_variable("COURSE_TEST_LAUNCHER")) {
+    argv.insert(argv.begin(), *launcher);
+    environment["LD_PRELOAD"] = std::nullopt;
+  }
   const auto outcome =
-      support::run({.argv = command, .environment = environment, .time_limit = time_limit});
+      support::run({.argv = argv, .environment = environment, .time_limit = time_limit});
   return {outcome, views::read_report(report)};
 }
 
