@@ -15,3 +15,11 @@ jobs:
     steps:
       - uses: actions/checkout@v6
       - run: make test-all
+
+  # What a Mac runs in the dev container.
+  arm:
+    runs-on: ubuntu-24.04-arm
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+      - run: make test
