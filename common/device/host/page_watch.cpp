@@ -1,5 +1,7 @@
 #include "device/host/page_watch.hpp"
 
+#include "device/host/arm_stepping.hpp"
+
 #include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -41,7 +43,7 @@ class SpinLock {
 };
 
 #if defined(__x86_64__)
-constexpr bool can_step = true;
+bool can_step(const ucontext_t&) { return true; }
 std::uintptr_t instruction_of(const ucontext_t& context) {
   return context.uc_mcontext.gregs[REG_RIP];
 }
@@ -54,10 +56,27 @@ void set_stepping(ucontext_t& context, bool on) {
   flags = on ? flags | trap_flag : flags & ~trap_flag;
 }
 #else
-constexpr bool can_step = false;
-std::uintptr_t instruction_of(const ucontext_t& context) { return context.uc_mcontext.pc; }
-bool faulted_on_write(const ucontext_t&) { return false; }
-void set_stepping(ucontext_t&, bool) {}
+bool can_step(const ucontext_t& context) { return arm::can_step(context.uc_mcontext.pc); }
+std::uintptr_t instruction_of(const ucontext_t& context) {
+  return arm::original_of(context.uc_mcontext.pc);
+}
+// Linux puts the exception syndrome register in a list of records after the general registers.
+bool faulted_on_write(const ucontext_t& context) {
+  constexpr std::uint32_t syndrome_magic = 0x45535201;
+  constexpr std::uint64_t write_not_read = 1 << 6;
+  struct {
+    std::uint32_t magic, bytes;
+    std::uint64_t syndrome;
+  } record{};
+  const auto& records = context.uc_mcontext.__reserved;
+  for (std::size_t at = 0; at + sizeof record <= sizeof records; at += record.bytes) {
+    std::memcpy(&record, &records[at], sizeof record);
+    if (record.magic == syndrome_magic) return (record.syndrome & write_not_read) != 0;
+    if (record.bytes == 0) break;
+  }
+  return false;
+}
+using arm::set_stepping;
 #endif
 
 bool protect(std::uintptr_t begin, std::uintptr_t end, int protection) {
@@ -191,7 +210,7 @@ bool PageWatch::on_fault(std::uintptr_t address, ucontext_t& context) {
   if (!protect(page, page + page_bytes(), PROT_READ | PROT_WRITE)) {  // too many mappings
     protect(range->begin, range->end, PROT_READ | PROT_WRITE);
     page_left_open_ = true;
-  } else if (can_step && steps_since_take_ < max_steps_between_calls &&
+  } else if (can_step(context) && steps_since_take_ < max_steps_between_calls &&
              (steps_in_all_ < max_steps_in_all || steps_since_take_ <= max_rereads) &&
              rereads_ < max_rereads && open_pages.count < open_pages.pages.size()) {
     ++steps_since_take_;
