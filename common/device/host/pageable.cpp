@@ -5,8 +5,10 @@
 #include "device/host/page_watch.hpp"
 #include "support/files.hpp"
 
+#include <fcntl.h>
 #include <link.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -132,7 +134,13 @@ bool is_mapped(std::uintptr_t address) {
 
 bool read_if_readable(std::uintptr_t address, void* to, std::size_t bytes) {
   const iovec local{to, bytes}, remote{reinterpret_cast<void*>(address), bytes};
-  return process_vm_readv(getpid(), &local, 1, &remote, 1, 0) == static_cast<ssize_t>(bytes);
+  ssize_t got = process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
+  // Emulators lack that call, and some containers forbid it. A pipe refuses a bad address too.
+  if (int ends[2]; got < 0 && errno != EFAULT && pipe2(ends, O_CLOEXEC | O_NONBLOCK) == 0) {
+    if (syscall(SYS_write, ends[1], address, bytes) > 0) got = read(ends[0], to, bytes);
+    for (const int end : ends) close(end);
+  }
+  return got == static_cast<ssize_t>(bytes);
 }
 
 std::optional<Room> room_if_less_than(std::uintptr_t address, std::size_t wanted) {
