@@ -134,7 +134,8 @@ class Course:
         sources = [str(file) for file in self._answers(lesson) if file.suffix == ".cu"]
         sources += [str(benchmark), str(self.root / "common/bench/runner.cpp")]
         flags = ["-std=c++20", "-arch=native", "-lineinfo", "-Wno-deprecated-gpu-targets"]
-        flags += ["-DCOURSE_BENCH_GPU", "-DCOURSE_BENCH_ONCE", f"-I{self.root / 'common'}", f"-I{folder}"]
+        flags += ["-DCOURSE_BENCH_GPU", "-DCOURSE_BENCH_ONCE"]
+        flags += [f"-I{self.root / 'common'}", f"-I{folder}"]
         # An answer may launch one kernel thousands of times, and the first launch is enough. A
         # hosted machine seldom lets a program lock the GPU's clocks.
         ncu = ["ncu", "--filter-mode=per-launch-config", "--launch-count=1", "--clock-control=none"]
