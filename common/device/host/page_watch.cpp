@@ -144,7 +144,7 @@ void PageWatch::log(HostTouch touch) {
 }
 
 bool PageWatch::may_step() const {
-  return can_single_step && rereads_ < max_rereads &&
+  return rereads_ < max_rereads &&
          stepping_thread.count < stepping_thread.open_pages.size() &&
          (steps_in_all_ < max_steps_in_all || steps_since_take_ < steps_that_are_always_made);
 }
@@ -185,7 +185,7 @@ PageWatch::Fault PageWatch::on_fault(std::uintptr_t address, ucontext_t& context
        instruction_of(context)});
 
   const AddressRange page = pages_of({address, address + 1});
-  const bool steps = may_step();
+  const bool steps = may_step() && can_single_step(context);
   if (!protection_.hold_open(page)) {  // too many mappings, which opening the whole run reduces
     leave_open(run);
   } else if (steps) {

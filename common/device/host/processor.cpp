@@ -1,5 +1,7 @@
 #include "device/host/processor.hpp"
 
+#include "device/host/arm_stepping.hpp"
+
 #include <algorithm>
 #include <cstring>
 
@@ -28,6 +30,8 @@ Manner manner_of(const ucontext_t& context) {
       (*code < 0x38 && (*code & 6) == 0) || (*code >= 0x80 && *code <= 0x83) || *code >= 0xfe;
   return computes && faulted_on_write(context) ? Manner::update : Manner::move;
 }
+
+bool can_single_step(const ucontext_t&) { return true; }
 
 void set_stepping(ucontext_t& context, bool on) {
   constexpr greg_t trap_flag = 0x100;
@@ -62,7 +66,9 @@ long make_directly(const SystemCall& call) {
 
 #else
 
-std::uintptr_t instruction_of(const ucontext_t& context) { return context.uc_mcontext.pc; }
+std::uintptr_t instruction_of(const ucontext_t& context) {
+  return arm::original_of(context.uc_mcontext.pc);
+}
 
 // Linux puts the exception syndrome register in a list of records after the general registers.
 bool faulted_on_write(const ucontext_t& context) {
@@ -88,7 +94,9 @@ Manner manner_of(const ucontext_t& context) {
   return exclusive_or_ordered || atomic_in_memory ? Manner::atomic : Manner::move;
 }
 
-void set_stepping(ucontext_t&, bool) {}
+bool can_single_step(const ucontext_t& context) { return arm::can_step(context.uc_mcontext.pc); }
+
+void set_stepping(ucontext_t& context, bool on) { arm::set_stepping(context, on); }
 
 SystemCall trapped_call(long number, const ucontext_t& context) {
   SystemCall call{number};

@@ -18,17 +18,12 @@ enum class Manner : std::uint8_t {
   unknown,  ///< Only the changed value was seen
 };
 
-#if defined(__x86_64__)
-inline constexpr bool can_single_step = true;
-#else
-inline constexpr bool can_single_step = false;
-#endif
-
 // For the handler of a segmentation fault.
 std::uintptr_t instruction_of(const ucontext_t& context);
 bool faulted_on_write(const ucontext_t& context);
 Manner manner_of(const ucontext_t& context);
-/// Asks for SIGTRAP after each instruction, if `can_single_step`.
+bool can_single_step(const ucontext_t& context);
+/// Asks for SIGTRAP after the instruction, if `can_single_step`.
 void set_stepping(ucontext_t& context, bool on);
 
 struct SystemCall {
