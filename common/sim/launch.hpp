@@ -84,8 +84,9 @@ struct FootprintRange {
 
 struct LaunchResult {
   Fault fault = Fault::none;
-  std::vector<Finding> findings;  ///< One per mistake, the cause first.
-  std::string output;             ///< From printf, in block order.
+  std::vector<Finding> findings;         ///< One per mistake, the cause first.
+  std::vector<model::Diagnostic> notes;  ///< Notes and remarks.
+  std::string output;                    ///< From printf, in block order.
   std::string error_output;
   std::uint64_t warp_instructions = 0;
   std::uint64_t global_bytes = 0;          ///< The bytes read from and written to global memory.

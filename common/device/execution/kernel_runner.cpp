@@ -140,6 +140,7 @@ void KernelRunner::take_result(Operation& operation,
       report_.add(std::move(finding));
     }
   }
+  for (model::Diagnostic& note : result.notes) report_.note(std::move(note));
   if (result.fault != sim::Fault::none || stop.requested) {
     print_kernel_output(operation);
     end_failed_kernel(operation, result);

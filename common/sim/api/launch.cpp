@@ -7,6 +7,7 @@
 #include "sim/observers/built_in.hpp"
 #include "sim/report/endings.hpp"
 #include "sim/report/findings.hpp"
+#include "sim/report/race_limits.hpp"
 
 namespace course::sim {
 namespace {
@@ -80,6 +81,7 @@ LaunchResult run(const Launch& launch, Memory& memory) {
   const MistakeLog mistakes = merge_cores(engine.schedulers(), result);
   built_in.finish(result);
   result.findings = findings_of(mistakes, launch, result.fault);
+  remark_on_race_check(mistakes, launch, result.notes);
   if (launch.sampling) excuse_missing_data(mistakes, *launch.sampling, result);
   if (grid.printed_bytes > max_printed_bytes) result.error_output += describe_flood(launch);
   if (result.fault == Fault::stopped)
