@@ -28,17 +28,6 @@ void for_each_source(const ptx::Instruction& instruction, const Visit& visit) {
   }
 }
 
-/// Whether it is a compare-and-swap, min or max. With -G, nvcc emits a call for the last two.
-bool is_checking_atomic(const ptx::Instruction& instruction) {
-  if (instruction.opcode != "call") {
-    return is_one_of(instruction.opcode, {"atom", "red"}) &&
-           has_modifier(instruction, {"cas", "min", "max"});
-  }
-  return std::ranges::any_of(instruction.operands, [](const ptx::Operand& callee) {
-    return callee.name.find("9atomicM") != std::string::npos;
-  });
-}
-
 bool same_base(const ptx::Operand& a, const ptx::Operand& b) {
   const ptx::Operand &left = a.elements[0], &right = b.elements[0];
   return left.kind == right.kind && left.index == right.index && left.name == right.name;
@@ -60,7 +49,6 @@ Dataflow::Dataflow(const ptx::Function& function)
   for (const ptx::Instruction& instruction : function.body) {
     for_each_result(instruction, [&](std::uint32_t reg) { writers_[reg].push_back(&instruction); });
     for_each_source(instruction, [&](std::uint32_t reg) { readers_[reg].push_back(&instruction); });
-    if (is_checking_atomic(instruction)) checking_atomics_.push_back(&instruction);
   }
 }
 
@@ -119,21 +107,6 @@ bool Dataflow::decides_branch(const ptx::Instruction& load) const {
         return is_one_of(reader.opcode, {"bra", "vote", "bar", "barrier"});
       },
       6);
-}
-
-bool Dataflow::precedes_atomic(const ptx::Instruction& load) const {
-  const ptx::Operand* address = address_operand(load);
-  return address != nullptr &&
-         std::ranges::any_of(checking_atomics_, [&](const ptx::Instruction* atomic) {
-           const ptx::Operand* other = address_operand(*atomic);
-           const bool same_place =
-               other == nullptr ? decides_branch(load)
-                                : same_base(*address, *other) && address->offset == other->offset;
-           return atomic > &load && same_place &&
-                  std::none_of(&load, atomic, [](const ptx::Instruction& between) {
-                    return between.opcode.starts_with("bar");
-                  });
-         });
 }
 
 bool Dataflow::moves_aggregate(const ptx::Instruction& access) const {

@@ -20,6 +20,9 @@ class Dataflow {
 
   /// The instruction that writes a register, if there is exactly one.
   [[nodiscard]] const ptx::Instruction* definition(std::uint32_t reg) const;
+  [[nodiscard]] const std::vector<const ptx::Instruction*>& readers(std::uint32_t reg) const {
+    return readers_[reg];
+  }
   [[nodiscard]] bool result_is_used(const ptx::Instruction& instruction) const;
 
   /// Whether the compiler may have hoisted this load out of an `if`: it reads a fixed place in a
@@ -27,8 +30,6 @@ class Dataflow {
   [[nodiscard]] bool may_be_speculative(const ptx::Instruction& load) const;
   /// Whether the value decides a branch, as that of a flag does.
   [[nodiscard]] bool decides_branch(const ptx::Instruction& load) const;
-  /// Whether a later compare-and-swap, min or max at the same address checks the loaded value.
-  [[nodiscard]] bool precedes_atomic(const ptx::Instruction& load) const;
   /// Whether a load or store seems to move one piece of a struct, which could be padding.
   [[nodiscard]] bool moves_aggregate(const ptx::Instruction& access) const;
 
@@ -42,7 +43,6 @@ class Dataflow {
 
   const ptx::Function& function_;
   std::vector<std::vector<const ptx::Instruction*>> writers_, readers_;
-  std::vector<const ptx::Instruction*> checking_atomics_;
 };
 
 /// Program::written_arguments, for a kernel that calls no function of its own.

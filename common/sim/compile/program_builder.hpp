@@ -31,6 +31,8 @@ class ProgramBuilder {
   [[nodiscard]] Linker& linker() const { return linker_; }
   [[nodiscard]] const Kernel& kernel() const { return kernel_; }
   [[nodiscard]] const InstructionSet& instruction_set() const { return instruction_set_; }
+  /// The kernel, and all the functions that it can call.
+  [[nodiscard]] const std::vector<Symbol>& functions() const { return functions_; }
   [[nodiscard]] Program& program() { return *program_; }
 
   /// Appends an instruction. Its `operands` are set once the program is complete.

@@ -56,6 +56,8 @@ bool explains(const Entry* cause, const Entry* effect, const Program& program) {
     // A plain flag races as well as hangs, and the cure for the hang covers both.
     const bool reads = std::min(race->kind, race->other_kind) == AccessKind::read;
     if (first == nullptr) return facts_of<BadSync>(cause) != nullptr && (reads || !is_hang(cause));
+    // A flag whose scope is too narrow races itself, and so does the data that it guards.
+    if (earlier && first->has_narrow_scope() && race->gap != Race::Gap::unknown) return true;
     // One missing barrier affects every shared array, and each line that uses it.
     const auto has_line = [&](std::uint32_t site) {
       return site == cause->example.actor.site || site == first->other.site;

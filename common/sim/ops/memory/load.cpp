@@ -5,6 +5,8 @@
 #include "sim/compile/function_compiler.hpp"
 #include "sim/ops/memory/load_store.hpp"
 #include "sim/ops/memory/opcodes.hpp"
+#include "sim/ops/memory/peek.hpp"
+#include "sim/ops/memory/subword_atomic.hpp"
 
 namespace course::sim {
 namespace {
@@ -73,17 +75,15 @@ template <class T>
   if (may_be_unwritten(group.region()))
     check_loaded(warp, instruction, group, results, options.aggregate);
   if (options.strength != Strength::plain) warp.polled = true;
-  if (is_signal(warp.program, options, group)) {
-    check_access(warp, instruction, group, AccessKind::strong_read);
-    for_each_lane(group.lanes(), [&](unsigned lane) { acquire(warp, group, lane); });
+  if (options.strength != Strength::plain) {
+    check_signal_load(warp, instruction, group);
   } else if (options.speculative) {
     for (const auto& [lane, race] : check_speculative(warp, instruction, group)) {
       for (const Slot result : results)
         warp.taint.mark(result, lane_bit(lane), warp.block.taint_sources.add({race}));
     }
   } else {
-    check_access(warp, instruction, group,
-                 options.checked_by_atomic ? AccessKind::strong_read : AccessKind::read);
+    check_access(warp, instruction, group, plain_read_kind(options));
   }
 }
 
@@ -179,7 +179,8 @@ void decode_ld(Decoder& decoder) {
   }
   options.speculative = options.strength == Strength::plain && !compiler.module().debug &&
                         dataflow.may_be_speculative(instruction);
-  options.checked_by_atomic = dataflow.precedes_atomic(instruction);
+  options.checked_by_atomic = is_peek(compiler, instruction);
+  if (try_emit_subword_load(decoder, options)) return;
   const Displaced from = decode_address(decoder, address, options.space);
   emit_typed_load(decoder, decoder.results(0, options.type), from, options);
 }

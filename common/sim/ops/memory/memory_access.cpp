@@ -5,6 +5,7 @@
 #include "sim/checks/uninitialized.hpp"
 #include "sim/compile/function_compiler.hpp"
 #include "sim/machine/warp.hpp"
+#include "sim/ops/memory/ordering.hpp"
 #include "sim/program/moves.hpp"
 
 namespace course::sim {
@@ -23,10 +24,7 @@ Space take_space(Decoder& decoder) {
 MemoryOptions take_memory_modifiers(Decoder& decoder) {
   MemoryOptions options{.space = take_space(decoder)};
   if (decoder.take_one_of({"volatile", "cv"})) options.strength = Strength::is_volatile;
-  options.releases = decoder.take_one_of({"release", "acq_rel"}).has_value();
-  if (decoder.take_one_of({"relaxed", "acquire"}) || options.releases)
-    options.strength = Strength::atomic;
-  options.block_scope = decoder.take_one_of({"cta", "cluster", "gpu", "sys"}) == 0;
+  take_ordering(decoder, options);
   while (decoder.take_one_of({"weak", "mmio", "nc", "ca", "cg", "cs", "lu", "wb", "wt"})) {
   }
   for (const std::string& modifier : decoder.instruction().modifiers) {

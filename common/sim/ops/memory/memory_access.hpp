@@ -16,12 +16,14 @@ enum class Strength : std::uint8_t { plain, is_volatile, atomic };
 struct MemoryOptions {
   Space space : 3 = Space::generic;
   Strength strength : 2 = Strength::plain;
-  bool releases : 1 = false, block_scope : 1 = false;
+  bool releases : 1 = false;
+  Scope scope : 2 = Scope::gpu;
+  bool acquires : 1 = false, skips_l1 : 1 = false;
   bool speculative : 1 = false;        ///< See Dataflow::may_be_speculative.
   bool aggregate : 1 = false;          ///< See Dataflow::moves_aggregate.
-  bool checked_by_atomic : 1 = false;  ///< See Dataflow::precedes_atomic.
+  bool checked_by_atomic : 1 = false;  ///< See is_peek().
   bool result_used : 1 = false;
-  std::uint8_t unused : 5 = 0;
+  std::uint8_t unused : 2 = 0;
   std::uint8_t operation = 0;  ///< The operation within its family, such as which atomic.
   ptx::Type type = ptx::Type::b32;
 };

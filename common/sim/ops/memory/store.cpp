@@ -13,22 +13,14 @@ namespace {
                                    const std::byte* bytes, std::uint32_t per_lane) {
   const MemoryOptions options = memory_options(instruction);
   const std::span values(instruction.operands + 1, instruction.sources - 1U);
-  if (options.releases) warp.block.happens_before.fence(warp.index, lanes, !options.block_scope);
   for (AddressResolver resolver(warp, instruction,
                                 request_of(instruction, Operation::store, per_lane), lanes);
        resolver.next();) {
     const AccessGroup group = resolver.group;
     // No other thread can wait for a change in local memory.
     if (group.region().place.space != Space::local) ++warp.core.changes;
-    const bool signals = is_signal(warp.program, options, group);
-    const AccessKind kind = !signals                               ? AccessKind::write
-                            : options.strength != Strength::atomic ? AccessKind::strong_write
-                            : options.block_scope                  ? AccessKind::block_atomic
-                                                                   : AccessKind::atomic;
-    store_checked(warp, instruction, group, kind, bytes);
+    store_and_signal(warp, instruction, group, bytes);
     note_stored(warp, instruction, group, values, options.aggregate);
-    if (signals && warp.block.happens_before.has_fenced())
-      for_each_lane(group.lanes(), [&](unsigned lane) { release(warp, group, lane); });
   }
 }
 
