@@ -5,8 +5,16 @@
 namespace course::sim {
 namespace {
 
+[[gnu::noinline, gnu::cold]] void note_out_of_ticks(const Warp& warp) {
+  warp.core.checks.mistakes.note_cut_short(RaceCheckLimit::ticks);
+}
+
 bool is_race_checked(const Warp& warp, AccessGroup group) {
-  return group.region().shadow != nullptr && !warp.block.happens_before.exhausted();
+  if (group.region().shadow == nullptr) return false;
+  if (!warp.block.happens_before.exhausted()) [[likely]]
+    return true;
+  note_out_of_ticks(warp);
+  return false;
 }
 
 [[gnu::always_inline]] inline Record record_of(Warp& warp, const Instruction& instruction,
@@ -56,12 +64,16 @@ void store_runs(AccessGroup group, const std::byte* values) {
   });
 }
 
-/// The key in ClockGraph::released_at. A shared address is made distinct for each block.
-std::uint64_t location_of(const Warp& warp, AccessGroup group, unsigned lane) {
-  const Address address = group.region().address + group.offset(lane);
-  return group.region().place.space == Space::shared
-             ? shared_window ^ warp.block.index << 32 ^ address
-             : address;
+/// Calls `visit(lanes, place)` for each run of the lanes that go to the same word.
+template <class Visit>
+void for_each_word(AccessGroup group, LaneMask lanes, Visit visit) {
+  while (lanes != 0) {
+    const unsigned lane = first_lane(lanes);
+    const unsigned count = 1 + std::countr_one(group.pattern->repeating >> lane >> 1);
+    const LaneMask run = lanes & all_lanes >> (warp_size - count) << lane;
+    visit(run, signal_place(group.region(), group.offset(lane)));
+    lanes &= ~run;
+  }
 }
 
 }  // namespace
@@ -95,17 +107,36 @@ SpeculativeRaces check_speculative(Warp& warp, const Instruction& instruction, A
   return races;
 }
 
-void acquire(Warp& warp, AccessGroup group, unsigned lane) {
-  const auto& released = warp.core.checks.clocks.released_at;
-  if (released.empty()) return;
-  if (const auto found = released.find(location_of(warp, group, lane)); found != released.end()) {
-    warp.block.happens_before.acquire(warp.thread(lane), found->second);
-  }
+void read_signals(Warp& warp, AccessGroup group, LaneMask lanes, SignalAccess how) {
+  HappensBefore& happens_before = warp.block.happens_before;
+  if (!happens_before.reading_matters()) return;
+  for_each_word(group, lanes, [&](LaneMask run, SignalPlace place) {
+    happens_before.read_signal(warp.index, run, place, how);
+  });
 }
 
-void release(Warp& warp, AccessGroup group, unsigned lane) {
-  const VectorClock*& clock = warp.core.checks.clocks.released_at[location_of(warp, group, lane)];
-  clock = warp.block.happens_before.release(warp.thread(lane), clock);
+void write_signals(Warp& warp, AccessGroup group, LaneMask lanes, SignalAccess how) {
+  HappensBefore& happens_before = warp.block.happens_before;
+  if (!happens_before.writing_matters(how)) return;
+  for_each_word(group, lanes, [&](LaneMask run, SignalPlace place) {
+    happens_before.write_signal(warp.index, run, place, how);
+  });
+}
+
+void note_observed(Warp& warp, const Instruction& instruction, AccessGroup group, LaneMask lanes,
+                   bool waits) {
+  HappensBefore& happens_before = warp.block.happens_before;
+  Lanes<Observation>& observations =
+      happens_before.observations(warp.index, warp.site(instruction, first_lane(group.lanes())));
+  for_each_lane(lanes, [&](unsigned lane) {
+    Observation& read = observations[lane];
+    read = {
+        .data = group.region().data + group.offset(lane),
+        .tick = happens_before.tick(),
+        .bytes = static_cast<std::uint8_t>(std::min<std::size_t>(group.bytes(), sizeof read.value)),
+        .waits = waits};
+    copy_run(reinterpret_cast<std::byte*>(&read.value), read.data, read.bytes);
+  });
 }
 
 }  // namespace course::sim

@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "sim/checks/shadow_check.hpp"
+#include "sim/shadow/signals.hpp"
 
 namespace course::sim {
 
@@ -20,9 +21,13 @@ void store_checked(Warp& warp, const Instruction& instruction, AccessGroup group
 /// returns its races with their lanes, to be reported only if the values are used.
 SpeculativeRaces check_speculative(Warp& warp, const Instruction& instruction, AccessGroup group);
 
-/// One lane's atomic or volatile access acquires the vector clock at its location, or releases its
-/// own clock there.
-void acquire(Warp& warp, AccessGroup group, unsigned lane);
-void release(Warp& warp, AccessGroup group, unsigned lane);
+/// After a volatile or atomic access by these lanes of the group: a read takes the vector clock
+/// that was released at its word, and a write releases one there.
+void read_signals(Warp& warp, AccessGroup group, LaneMask lanes, SignalAccess how);
+void write_signals(Warp& warp, AccessGroup group, LaneMask lanes, SignalAccess how);
+
+/// Notes that the lanes have seen the values that their signals hold now: see Observation.
+void note_observed(Warp& warp, const Instruction& instruction, AccessGroup group, LaneMask lanes,
+                   bool waits);
 
 }  // namespace course::sim

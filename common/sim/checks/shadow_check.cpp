@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "sim/checks/race_verdict.hpp"
 #include "sim/machine/block.hpp"
 #include "sim/program/verify.hpp"
 #include "sim/shadow/spin_lock.hpp"
@@ -37,6 +38,7 @@ class ShadowCheck {
     const bool locking = !in_block_ && warp_.core.grid.parallel;
     LaneMask starts = group_.run_starts();
     if (!group_.is_one_run() && values_ == nullptr && speculative_ == nullptr) starts &= ~repeats();
+    const LaneMask to_spill = keeps_all_reads() ? group_.run_starts() & ~starts : 0;
     // Lanes mostly stay in one page, whose lock is then taken once.
     const ShadowPage* held = nullptr;
     std::optional<SpinLock> lock;
@@ -51,6 +53,8 @@ class ShadowCheck {
         ShadowPage& page = shadow_.page(begin);
         if (locking && std::exchange(held, &page) != &page) lock.emplace(page.locked, true);
         visit(page, begin, stop);
+        if (to_spill != 0 && (to_spill >> lane & 2) != 0)
+          spill(page, mine_, begin, stop - begin, std::countr_one(to_spill >> lane >> 1));
         if (values_ != nullptr) copy_run(stored(begin), to_store(begin), stop - begin);
         begin = stop;
       }
@@ -59,11 +63,14 @@ class ShadowCheck {
 
  private:
   /// The lanes that have the same address as the two lanes before them. A cell keeps only two
-  /// reads, so these add nothing.
+  /// reads, so these need no visit.
   [[nodiscard]] LaneMask repeats() const {
     const LaneMask same = group_.pattern->repeating;
     return same & same << 1 & ~(group_.pattern->following >> 1);
   }
+
+  /// Whether reads that find no room in their cell must be kept: see shadow/spilled_reads.hpp.
+  [[nodiscard]] bool keeps_all_reads() const { return warp_.program.orders_some_threads; }
 
   [[nodiscard]] std::byte* stored(std::uint32_t offset) const {
     return region_.data + (offset - shadow_.skew());
@@ -99,6 +106,12 @@ class ShadowCheck {
     return (differences & relevant) == 0;
   }
 
+  [[nodiscard]] bool are_of_my_kind(const Record* records, std::size_t count) const {
+    return std::all_of(records, records + count, [&](Record other) {
+      return other.bits == 0 || other.kind() == mine_.kind();
+    });
+  }
+
   /// The fast path, as vector code: if no other thread has accessed these cells since a barrier,
   /// nothing can race, and the access is simply recorded.
   bool try_record_exclusive(ShadowPage& page, std::uint32_t first, std::uint32_t count) {
@@ -115,6 +128,9 @@ class ShadowCheck {
                          owner | (replaces_read ? Record::kind_bits : 0)))
         return false;
     }
+    if (!in_block_ && target != ShadowPage::writes && page.planes[target] != nullptr &&
+        !are_of_my_kind(page.planes[target] + first, count))
+      return false;
     if constexpr (verifies_fast_paths) verify_exclusive(page, first, count);
     std::fill_n(shadow_.plane(page, target, pool_) + first, count, Record(mine_));
     return true;
@@ -139,7 +155,10 @@ class ShadowCheck {
       shadow_.refine(page, needed, pool_);
     }
     const unsigned shift = page.shift();
-    const bool writes = is_write(access_.kind());
+    if (page.summaries != nullptr || page.spilled != nullptr) [[unlikely]] {
+      if (page.spilled != nullptr) compare_spilled(*page.spilled, begin, end);
+      if (page.summaries != nullptr) return visit_summarized(page, begin, end);
+    }
     if (try_record_exclusive(page, begin % ShadowPage::bytes >> shift, (end - begin) >> shift))
       return;
     for (std::uint32_t offset = begin; offset < end; offset += 1U << shift) {
@@ -148,24 +167,122 @@ class ShadowCheck {
                    first_read = page.get(ShadowPage::first_reads, cell),
                    second_read = page.get(ShadowPage::second_reads, cell);
       if (is_saturated(write, first_read, second_read))
-        region_.shadow->saturated->mark(offset - shadow_.skew(), 1U << shift);
-      same_value_ = false;
-      if (may_conflict(write)) compare(write, offset, shift);
-      if (may_conflict(first_read)) compare(first_read, offset, shift);
-      if (may_conflict(second_read)) compare(second_read, offset, shift);
-      if (writes) {
-        const bool plain = access_.kind() == AccessKind::write;
-        shadow_.plane(page, ShadowPage::writes, pool_)[cell] =
-            same_value_ && plain ? mine_.as(AccessKind::same_value_write) : mine_;
-      } else if (speculative_ != nullptr) {
-        continue;
-      } else if (supersedes(first_read, offset)) {
-        shadow_.plane(page, ShadowPage::first_reads, pool_)[cell] = mine_;
-      } else if (supersedes(second_read, offset) ||
-                 distance(mine_, first_read, offset) > distance(second_read, first_read, offset)) {
-        shadow_.plane(page, ShadowPage::second_reads, pool_)[cell] = mine_;
-      }
+        shadow_.saturated->mark(offset - shadow_.skew(), 1U << shift);
+      check_cell(page, write, first_read, second_read, offset, 1U << shift,
+                 [&](ShadowPage::Plane plane, Record record) {
+                   shadow_.plane(page, plane, pool_)[cell] = record;
+                 });
     }
+  }
+
+  /// Compares the access with a cell's three records, and calls `keep(plane, record)` to record it.
+  template <class Keep>
+  [[gnu::always_inline]] void check_cell(ShadowPage& page, Record write, Record first_read,
+                                         Record second_read, std::uint32_t offset,
+                                         std::uint32_t bytes, Keep keep) {
+    same_value_ = false;
+    if (may_conflict(write)) compare(write, offset, offset + bytes);
+    if (may_conflict(first_read)) compare(first_read, offset, offset + bytes);
+    if (may_conflict(second_read)) compare(second_read, offset, offset + bytes);
+    if (is_write(access_.kind())) {
+      keep(ShadowPage::writes, as_written());
+    } else if (speculative_ != nullptr) {
+      return;
+    } else if (supersedes(first_read, offset)) {
+      keep(ShadowPage::first_reads, mine_);
+    } else if (supersedes(second_read, offset)) {
+      keep(ShadowPage::second_reads, mine_);
+    } else {
+      const bool differs_more =
+          distance(mine_, first_read, offset) > distance(second_read, first_read, offset);
+      if (differs_more) keep(ShadowPage::second_reads, mine_);
+      if (keeps_all_reads()) spill(page, differs_more ? second_read : mine_, offset, bytes, 0);
+    }
+  }
+
+  [[nodiscard]] Record as_written() const {
+    return same_value_ && access_.kind() == AccessKind::write
+               ? mine_.as(AccessKind::same_value_write)
+               : mine_;
+  }
+
+  [[gnu::noinline]] void spill(ShadowPage& page, Record read, std::uint32_t begin,
+                               std::uint32_t bytes, unsigned repeats) {
+    // The loads of a loop that waits for a flag would soon take up all the room.
+    if (read.kind() == AccessKind::strong_read) return;
+    warp_.core.checks.spills.add(
+        page, {read, begin, static_cast<std::uint8_t>(bytes), static_cast<std::uint8_t>(repeats)},
+        happens_before_.block_bits());
+  }
+
+  [[gnu::noinline]] void compare_spilled(SpilledReads& spilled, std::uint32_t begin,
+                                         std::uint32_t end) {
+    constexpr std::uint32_t line_bytes = 1 << ShadowPage::coarsest;
+    same_value_ = false;
+    // A write of the value that is there already changes nothing for the readers.
+    if (values_ != nullptr && std::memcmp(stored(begin), to_store(begin), end - begin) == 0) return;
+    for (std::uint32_t start = begin & -line_bytes; start < end; start += line_bytes) {
+      SpilledReads::Line& line = spilled.line_at(start);
+      if ((line.kinds & conflicts_) == 0 ||
+          !warp_.core.checks.spills.may_compare(line, warp_.core.instructions))
+        continue;
+      std::erase_if(line.reads, [&](const SpilledRead& read) {
+        const std::uint32_t from = std::max(begin, read.begin),
+                            to = std::min(end, read.begin + read.bytes);
+        for (unsigned later = 0; from < to && later <= read.repeats; ++later) {
+          const Record other = read.record.by_later_threads(later);
+          if (may_conflict(other)) compare(other, from, to);
+        }
+        // Whatever would race with the read also races with a plain write that follows it.
+        return (in_block_ && is_past(read.record)) ||
+               (access_.kind() == AccessKind::write && from + read.bytes == to);
+      });
+      if (line.reads.empty()) line.kinds = 0;
+    }
+  }
+
+  /// A summary shows the races with other blocks, and the core's recent cells those within this
+  /// one.
+  [[gnu::noinline]] void visit_summarized(ShadowPage& page, std::uint32_t begin,
+                                          std::uint32_t end) {
+    CheckState& checks = warp_.core.checks;
+    const std::uint64_t block = happens_before_.block_of(mine_.stamp());
+    const std::uint32_t bytes = 1U << page.shift();
+    for (std::uint32_t offset = begin; offset < end; offset += bytes) {
+      Summary& summary = page.summaries[offset % ShadowPage::bytes >> page.shift()];
+      const bool may_be_mine = summary.access != 0 && summary.block_tag == Summary::tag_of(block);
+      const auto [entry, added] = checks.recent_cells.try_emplace(
+          reinterpret_cast<std::uintptr_t>(stored(offset)) << 3 | page.shift());
+      RecentCell& recent = entry->second;
+      if (added) recent.is_complete = !may_be_mine;
+      const auto [write, first_read, second_read] = recent.planes;
+      const bool knows_mine =
+          recent.is_complete && std::ranges::any_of(recent.planes, [&](Record other) {
+            return other.bits != 0 && same_block(other, mine_);
+          });
+      check_cell(page, write, first_read, second_read, offset, bytes,
+                 [&](ShadowPage::Plane plane, Record record) { recent.planes[plane] = record; });
+
+      bool complete = true;
+      if (const Record other = shadow_.palette.access_of(summary);
+          summary.access != 0 && (conflicts_ & bit_of(other.kind())) != 0) {
+        complete = may_be_mine ? knows_mine : compare_with_other_block(other, offset, bytes);
+      }
+      if (speculative_ == nullptr)
+        complete = shadow_.palette.add(summary, as_written(), block) && complete;
+      if (!complete) checks.mistakes.note_cut_short(RaceCheckLimit::records);
+    }
+  }
+
+  /// False if the verdict depends on the thread and the tick, which a summary lacks.
+  bool compare_with_other_block(Record other, std::uint32_t offset, std::uint32_t bytes) {
+    if (other.kind() == AccessKind::same_value_write && is_read(mine_.kind())) return true;
+    if (writes_same_value(other, offset, bytes)) return same_value_ = true;
+    const Program& program = warp_.program;
+    if (program.communicates && (program.orders_some_threads || is_signal(other.kind())))
+      return false;
+    report(other, {.block = Race::some_block}, offset);
+    return true;
   }
 
   [[nodiscard]] bool is_saturated(Record write, Record first_read, Record second_read) const {
@@ -176,7 +293,9 @@ class ShadowCheck {
   /// Whether this access can replace an earlier read, because any later access that races with that
   /// read also races with this one.
   [[nodiscard]] bool supersedes(Record earlier, std::uint32_t offset) const {
-    if (is_past(earlier)) return true;
+    if (earlier.bits == 0) return true;
+    // A barrier hides a read from its own block, but other blocks can still race with it.
+    if (is_past(earlier)) return in_block_ || earlier.kind() == mine_.kind();
     if (!same_block(earlier, mine_) || earlier.kind() != mine_.kind()) return false;
     return earlier.same_threads(mine_) ||
            (earlier.thread(offset) / warp_size == warp_.index &&
@@ -191,8 +310,18 @@ class ShadowCheck {
     return kinds + (a.thread(offset) / warp_size != b.thread(offset) / warp_size ? 1 : 0);
   }
 
-  /// Reports a race for each element of a cell where `other` does not happen before this access.
-  [[gnu::noinline]] void compare(Record other, std::uint32_t begin, unsigned shift) {
+  [[nodiscard]] bool writes_same_value(Record other, std::uint32_t offset,
+                                       std::uint32_t bytes) const {
+    return values_ != nullptr && is_write(mine_.kind()) && is_write(other.kind()) &&
+           std::memcmp(stored(offset), to_store(offset), bytes) == 0;
+  }
+
+  [[nodiscard]] AccessPair pair_with(Record other, const Epoch& epoch, std::uint32_t offset) const {
+    return {warp_, region_, offset, mine_, other, epoch};
+  }
+
+  /// Reports a race for each element of a range where `other` does not happen before this access.
+  [[gnu::noinline]] void compare(Record other, std::uint32_t begin, std::uint32_t end) {
     const AccessKind kind = mine_.kind();
     const bool in_one_block = same_block(other, mine_);
     if (in_one_block && !can_race_in_block(kind, other.kind())) return;
@@ -201,36 +330,28 @@ class ShadowCheck {
     if (other.kind() == AccessKind::same_value_write && is_read(kind) &&
         (!in_one_block || other.thread(begin) / warp_size == warp_.index))
       return;
+    if (CheckState& checks = warp_.core.checks;
+        checks.spills.is_incomplete() && !is_write(other.kind()))
+      checks.mistakes.note_cut_short(RaceCheckLimit::readers);
 
-    const std::uint32_t step = 1U << std::min({shift, other.size_log(), mine_.size_log()});
-    for (std::uint32_t offset = begin; offset < begin + (1U << shift); offset += step) {
-      Epoch epoch = happens_before_.epoch(other.stamp(), other.thread(offset));
-      epoch.is_signal = other.kind() >= AccessKind::strong_write;
+    const std::uint32_t step = 1U << std::min({static_cast<unsigned>(std::countr_zero(begin | end)),
+                                               other.size_log(), mine_.size_log()});
+    for (std::uint32_t offset = begin; offset < end; offset += step) {
+      const Epoch epoch = happens_before_.epoch(other.stamp(), other.thread(offset));
       if (happens_before_.precedes(epoch, mine_.thread(offset))) continue;
-      if (is_write(kind) && is_write(other.kind()) &&
-          std::memcmp(stored(offset), to_store(offset), step) == 0) {
+      if (writes_same_value(other, offset, step)) {
         same_value_ = true;
-      } else {
+      } else if (!is_ordered_by_signal(pair_with(other, epoch, offset))) {
         report(other, epoch, offset);
       }
     }
   }
 
   void report(Record other, const Epoch& epoch, std::uint32_t offset) {
-    const std::vector<Site>& sites = warp_.program.sites;
-    // CUB, Thrust and libcu++ race on purpose within one call.
-    const bool one_call =
-        other.site() == mine_.site() || (sites[other.site()].system && sites[mine_.site()].system);
-    if (one_call && sites[other.site()].library && sites[mine_.site()].library) return;
+    const AccessPair pair = pair_with(other, epoch, offset);
+    if (is_meant_by_library(pair)) return;
     const unsigned thread = mine_.thread(offset);
-    const Mistake mistake{
-        {warp_.block.index, thread, mine_.site()},
-        Race{.place = region_.place,
-             .offset = (in_block_ ? 0 : region_.first) + offset - shadow_.skew(),
-             .bytes = group_.bytes(),
-             .kind = mine_.kind(),
-             .other_kind = other.kind(),
-             .other = {warp_.core.grid.block_at(epoch.block), epoch.thread, other.site()}}};
+    const Mistake mistake{{warp_.block.index, thread, mine_.site()}, race_of(pair)};
     if (speculative_ != nullptr) {
       speculative_->emplace_back(thread % warp_size, mistake);
     } else {
@@ -242,7 +363,7 @@ class ShadowCheck {
   const HappensBefore& happens_before_;
   const AccessGroup group_;
   const Region& region_;
-  const ShadowMemory& shadow_;
+  ShadowMemory& shadow_;
   RecordPool& pool_;
   const Record access_;
   const std::byte* const values_;

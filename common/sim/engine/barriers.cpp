@@ -16,7 +16,10 @@ BarrierOptions barrier_options(const Instruction& instruction) {
 
 void Barriers::reset() {
   plain_pc_ = none;
-  for_each_lane(std::exchange(in_use_, 0), [&](unsigned number) { barriers_[number] = {}; });
+  for_each_lane(std::exchange(in_use_, 0), [&](unsigned number) {
+    barriers_[number] = {};
+    clocks_[number] = {};
+  });
 }
 
 void Barriers::check_same_place(const Barrier& barrier, WarpRunner& warp,
@@ -76,11 +79,7 @@ void Barriers::arrive_in_general(WarpRunner& warp) {
     barrier.votes += std::popcount(path.lanes & warp.test(own.source(2)));
   }
   ++barrier.arrived;
-  if (barrier.expected != 0) {
-    // Only some warps meet here, so the barrier is modelled as a release and an acquire.
-    block_.happens_before.sync_warp(warp.index, warp.alive, warp.alive);
-    barrier.clock = block_.happens_before.release(warp.thread(lane), barrier.clock);
-  }
+  if (barrier.expected != 0) block_.happens_before.arrive(warp.index, warp.alive, clocks_[number]);
   if (barrier_options(instruction).mode == BarrierOptions::Mode::arrive) {
     warp.leave_barrier();
   } else {
@@ -107,16 +106,15 @@ void Barriers::open_if_full(unsigned number) {
   block_.core.observers.barrier(block_, number, barrier.waiting);
   for_each_lane(barrier.waiting, [&](unsigned index) {
     WarpRunner& warp = block_.runner(index);
-    if (!whole_block || barrier.threads != 0) pass_on(barrier, warp, whole_block);
+    if (!whole_block || barrier.threads != 0)
+      pass_on(barrier, warp, whole_block ? nullptr : &clocks_[number]);
     warp.leave_barrier();
   });
+  if (barrier.expected != 0) clocks_[number] = {};
 }
 
-void Barriers::pass_on(const Barrier& barrier, WarpRunner& warp, bool whole_block) {
-  if (!whole_block)
-    for_each_lane(warp.alive, [&](unsigned lane) {
-      block_.happens_before.acquire(warp.thread(lane), barrier.clock);
-    });
+void Barriers::pass_on(const Barrier& barrier, WarpRunner& warp, const ThreadClocks* met) {
+  if (met != nullptr) block_.happens_before.leave(warp.index, *met);
   for (const Path& path : warp.paths()) {
     const Instruction& own = warp.program.code[path.pc];
     if (own.results == 0) continue;

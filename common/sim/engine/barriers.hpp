@@ -31,18 +31,19 @@ class Barriers {
     std::uint32_t threads = 0, votes = 0;  ///< In a reduction: how many take part, and say true.
     const Instruction* first = nullptr;
     Actor first_actor;
-    const VectorClock* clock = nullptr;
   };
 
   void arrive_in_general(WarpRunner& warp);
   void check_same_place(const Barrier& barrier, WarpRunner& warp, const Instruction& instruction,
                         LaneMask lanes);
   void open_if_full(unsigned number);
-  /// Lets a warp acquire the barrier's vector clock, and gives it the result of a reduction.
-  [[gnu::noinline]] void pass_on(const Barrier& barrier, WarpRunner& warp, bool whole_block);
+  /// Lets a warp take the vector clocks `met`, if any, and gives it the result of a reduction.
+  [[gnu::noinline]] void pass_on(const Barrier& barrier, WarpRunner& warp, const ThreadClocks* met);
 
   BlockRunner& block_;
   std::array<Barrier, 16> barriers_;
+  /// For a barrier of only some warps: the vector clocks of those that have arrived.
+  std::array<ThreadClocks, 16> clocks_;
   std::uint32_t in_use_ = 0;  ///< A bit for each barrier that a warp has arrived at.
   static constexpr std::uint32_t none = ~0U;
   /// The fast path: the pc and the number of a plain `__syncthreads` at which a warp already waits.

@@ -30,7 +30,11 @@ bool WarpRunner::are_all_here(const Instruction& instruction, LaneMask lanes) co
 }
 
 void WarpRunner::run_together(const Instruction& instruction, LaneMask lanes) {
-  block.happens_before.sync_warp(index, lanes, alive);
+  // Cooperative groups' own barriers pass on with a shuffle what one lane has acquired.
+  const bool orders_memory =
+      !instruction.only_passes_values ||
+      (program.orders_some_threads && program.sites[site(instruction, first_lane(lanes))].library);
+  if (orders_memory) block.happens_before.sync_warp(index, lanes, alive);
   if (taint.any()) propagate_taint(*this, instruction, lanes);
   instruction.run(instruction, *this, lanes);
 }

@@ -51,6 +51,7 @@ struct Path {
 /// A cp.async whose bytes have been read, and will be stored when its threads wait for it.
 struct PendingCopy {
   const Instruction* instruction = nullptr;
+  std::uint32_t site = 0;     ///< Of the program's own line that began it.
   AccessPattern destination;  ///< Its lanes are those that have not waited yet.
   Lanes<std::uint32_t> commit_groups{};
   std::array<std::byte, std::size_t{16} * warp_size> bytes{};

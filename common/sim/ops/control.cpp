@@ -119,6 +119,9 @@ void decode_barrier(Decoder& decoder) {
   using Mode = BarrierOptions::Mode;
   using ptx::Type;
   if (decoder.take("warp") && decoder.take("sync")) {
+    const ptx::Operand& mask = decoder.operand(0);
+    decoder.compiler().program().orders_some_threads |=
+        mask.kind != OperandKind::integer || static_cast<LaneMask>(mask.bits) != all_lanes;
     decoder.emit_converged(do_nothing, {}, {}, decoder.source(0, Type::b32));
     return;
   }
@@ -130,6 +133,7 @@ void decode_barrier(Decoder& decoder) {
   options.mode = static_cast<Mode>(*mode);
   const std::size_t reduces = decoder.take("red") ? 1 : 0;
   const bool counted = decoder.operand_count() > 1 + 2 * reduces;
+  decoder.compiler().program().orders_some_threads |= counted;
   std::vector<Slot> results,
       sources{decoder.source(reduces, Type::u32),
               counted ? decoder.source(reduces + 1, Type::u32) : decoder.constant(0, Type::u32)};

@@ -80,6 +80,14 @@ Slot members_of(Decoder& decoder) {
   return decoder.source(decoder.operand_count() - 1, ptx::Type::b32);
 }
 
+/// Of the instructions with a mask, PTX lets only bar.warp.sync order memory.
+Instruction& emit_exchange(Decoder& decoder, Handler run, const std::vector<Slot>& results,
+                           const std::vector<Slot>& sources, Slot members) {
+  Instruction& emitted = decoder.emit_converged(run, results, sources, members);
+  emitted.only_passes_values = true;
+  return emitted;
+}
+
 void decode_shfl(Decoder& decoder) {
   constexpr std::array handlers{shuffle<Shuffle::up>, shuffle<Shuffle::down>,
                                 shuffle<Shuffle::butterfly>, shuffle<Shuffle::index>};
@@ -87,8 +95,8 @@ void decode_shfl(Decoder& decoder) {
   const ptx::Type type = decoder.take_type();
   if (!mode || type != ptx::Type::b32) decoder.unsupported();
   const Slot members = members_of(decoder);
-  Instruction& emitted = decoder.emit_converged(
-      handlers[*mode], value_and_predicate(decoder),
+  Instruction& emitted = emit_exchange(
+      decoder, handlers[*mode], value_and_predicate(decoder),
       {decoder.source(1, type), decoder.source(2, type), decoder.source(3, type), members},
       members);
   emitted.taint_rule = TaintRule::custom;
@@ -115,7 +123,7 @@ void decode_vote(Decoder& decoder) {
              choice = decoder.source(1, ptx::Type::pred);
   // The old form without a mask is how CUDA's own headers once asked for the active lanes.
   Instruction& emitted = decoder.has("sync")
-                             ? decoder.emit_converged(vote, {result}, {choice}, members_of(decoder))
+                             ? emit_exchange(decoder, vote, {result}, {choice}, members_of(decoder))
                              : decoder.emit(vote, {result}, {choice});
   emitted.options = *mode;
 }
@@ -139,7 +147,7 @@ void decode_match(Decoder& decoder) {
   const auto mode = decoder.take_one_of({"any", "all"});
   if (!mode) decoder.unsupported();
   const Slot value = decoder.source(1, decoder.take_type());
-  decoder.emit_converged(match, value_and_predicate(decoder), {value}, members_of(decoder))
+  emit_exchange(decoder, match, value_and_predicate(decoder), {value}, members_of(decoder))
       .options = *mode;
 }
 
@@ -180,8 +188,8 @@ void decode_redux(Decoder& decoder) {
   const auto operation = decoder.take_one_of({"add", "min", "max", "and", "or", "xor"});
   const ptx::Type type = decoder.take_type();
   if (!operation || ptx::size_of(type) != 4 || type == ptx::Type::f32) decoder.unsupported();
-  Instruction& emitted = decoder.emit_converged(reduce, {decoder.result(0, type)},
-                                                {decoder.source(1, type)}, members_of(decoder));
+  Instruction& emitted = emit_exchange(decoder, reduce, {decoder.result(0, type)},
+                                       {decoder.source(1, type)}, members_of(decoder));
   emitted.options = *operation;
   emitted.offset = type == ptx::Type::s32 ? INT32_MIN : 0;
   emitted.taint_rule = TaintRule::use;
@@ -203,7 +211,7 @@ void elect(const Instruction& instruction, Registers& registers, LaneMask lanes)
 }
 
 void decode_elect(Decoder& decoder) {
-  decoder.emit_converged(elect, value_and_predicate(decoder), {}, members_of(decoder));
+  emit_exchange(decoder, elect, value_and_predicate(decoder), {}, members_of(decoder));
 }
 
 }  // namespace

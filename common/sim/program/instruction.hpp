@@ -64,6 +64,8 @@ struct alignas(64) Instruction {
   std::uint8_t weight = 0;  ///< How many PTX instructions it stands for.
   bool guarded = false;
   bool is_plain = false;  ///< It has no guard, and Flow::next.
+  /// Its lanes meet, but that puts none of their accesses in order: a shuffle or a vote, say.
+  bool only_passes_values = false;
   Flow flow = Flow::next;
   TaintRule taint_rule = TaintRule::compute;
   CounterKind counter = CounterKind::none;

@@ -104,6 +104,8 @@ struct Program {
 
   /// Its blocks can observe each other, so they take turns on one core.
   bool communicates = false;
+  /// It may order some threads of a warp, block or grid and not the others, as a fence can.
+  bool orders_some_threads = false;
   bool pauses = false;  ///< It has a Flow::pause.
   /// Whether it uses volatile accesses as signals in that space. If not, they race as plain ones
   /// do.

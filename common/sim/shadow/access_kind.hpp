@@ -2,38 +2,64 @@
 /// The kinds of access to memory, and which of them can race with which.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 
 namespace course::sim {
 
+/// The threads for which an atomic is atomic, or for which a fence orders memory.
+enum class Scope : std::uint8_t { block, cluster, gpu, system };
+
+/// In a launch without clusters, each block is a cluster of its own.
+constexpr bool spans_blocks(Scope scope) { return scope >= Scope::gpu; }
+
+/// The reads come first, then the writes, then the atomics. An atomic store counts as an atomic.
 enum class AccessKind : std::uint8_t {
   read,
-  strong_read,  ///< An atomic load, or a volatile load of a flag.
+  uncached_read,  ///< A plain load that goes past the L1 cache, as `__ldcg` does.
+  peek,           ///< A plain load whose value an atomic at the same address then checks.
+  block_read,     ///< An atomic load whose scope is one block.
+  strong_read,    ///< Any other atomic load, or a volatile one.
   write,
   same_value_write,  ///< A write of the value that another thread also wrote.
+  async_write,       ///< The arrival of the bytes of an asynchronous copy.
   strong_write,      ///< A volatile store to a flag.
   atomic,
   block_atomic,  ///< Atomic only among the threads of a block.
   compare_and_swap,
+  block_compare_and_swap,
 };
+
+/// A set of kinds is a mask with one bit for each kind.
+constexpr unsigned bit_of(AccessKind kind) { return 1U << static_cast<unsigned>(kind); }
 
 constexpr bool is_read(AccessKind kind) { return kind <= AccessKind::strong_read; }
 constexpr bool is_write(AccessKind kind) {
   return !is_read(kind) && kind <= AccessKind::strong_write;
 }
+/// Whether it is a volatile or atomic write, which another thread may wait for.
+constexpr bool is_signal(AccessKind kind) { return kind >= AccessKind::strong_write; }
 constexpr bool is_strong(AccessKind kind) {
-  return kind == AccessKind::strong_read || kind >= AccessKind::strong_write;
+  return is_signal(kind) || (is_read(kind) && kind >= AccessKind::peek);
+}
+constexpr bool has_block_scope(AccessKind kind) {
+  using enum AccessKind;
+  return kind == block_read || kind == block_atomic || kind == block_compare_and_swap;
+}
+/// Whether a GPU makes the access in its L2 cache, which all blocks share, and so never in a stale
+/// line of L1.
+constexpr bool bypasses_l1(AccessKind kind) {
+  return kind == AccessKind::uncached_read ||
+         (is_strong(kind) && kind != AccessKind::peek && !has_block_scope(kind));
 }
 
 constexpr bool can_race(AccessKind a, AccessKind b) {
   using enum AccessKind;
   if (is_read(a) && is_read(b)) return false;
   if (is_strong(a) && is_strong(b))
-    return (a == strong_write && b == strong_write) || a == block_atomic || b == block_atomic;
+    return (a == strong_write && b == strong_write) || has_block_scope(a) || has_block_scope(b);
   // A compare-and-swap loop starts from a plain read, and survives a stale one.
-  return std::min(a, b) != read || std::max(a, b) != compare_and_swap;
+  return !(is_read(a) && b >= compare_and_swap) && !(is_read(b) && a >= compare_and_swap);
 }
 
 /// Like can_race(), for two threads of one block, among which every atomic is atomic.
@@ -41,11 +67,8 @@ constexpr bool can_race_in_block(AccessKind a, AccessKind b) {
   return can_race(a, b) && !(is_strong(a) && is_strong(b) && !(is_write(a) && is_write(b)));
 }
 
-/// A set of kinds is a mask with one bit for each kind.
-constexpr unsigned bit_of(AccessKind kind) { return 1U << static_cast<unsigned>(kind); }
-
 inline constexpr auto conflicts_by_kind = [] {
-  std::array<unsigned, 8> sets{};
+  std::array<unsigned, static_cast<unsigned>(AccessKind::block_compare_and_swap) + 1> sets{};
   for (unsigned a = 0; a < sets.size(); ++a) {
     for (unsigned b = 0; b < sets.size(); ++b) {
       if (can_race(static_cast<AccessKind>(a), static_cast<AccessKind>(b))) sets[a] |= 1U << b;

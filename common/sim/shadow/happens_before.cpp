@@ -8,85 +8,66 @@
 namespace course::sim {
 namespace {
 
-bool covers(const VectorClock& clock, const Epoch& access) {
-  if (access.tick < clock.barrier) return true;
-  if (access.is_signal && access.thread == clock.thread && access.tick <= clock.sent) return true;
-  if (access.thread / warp_size != clock.thread / warp_size) return false;
-  return access.tick < clock.warp || (access.thread == clock.thread && access.tick < clock.own) ||
-         (clock.lanes != nullptr && access.tick < (*clock.lanes)[access.thread % warp_size]);
+using Role = ThreadClocks::Role;
+
+/// The key in a block's own table, which has words of both state spaces.
+std::uint64_t key_in_block(SignalPlace place) {
+  return place.word << 1 | (place.in_shared ? 1 : 0);
+}
+
+template <class Table>
+auto* find_released(Table& table, std::uint64_t key) {
+  const auto found = table.find(key);
+  return found == table.end() ? nullptr : &found->second;
 }
 
 }  // namespace
 
-const VectorClock* ClockGraph::join(const VectorClock* a, const VectorClock* b) {
-  if (a == nullptr || a == b) return b;
-  if (b == nullptr || a->parents[0] == b) return a;
-  return add({.parents = {b, a}});
-}
-
-bool ClockGraph::covers_access(unsigned which, const VectorClock* root, const Epoch& access,
-                               std::uint64_t asking_block) {
-  if (root == nullptr) return false;
-  Search& search = searches_[which];
-  if (search.root != root) {
-    search.root = root;
-    ++search.number;
-    search.frontier.assign(1, root);
-    decltype(search.by_block)().swap(search.by_block);
-  }
-  const auto answers = [&](const VectorClock* clock) {
-    return clock->block == access.block && (clock->device_wide || clock->block == asking_block) &&
-           covers(*clock, access);
-  };
-  if (const auto seen = search.by_block.find(access.block); seen != search.by_block.end()) {
-    if (std::ranges::any_of(seen->second, answers)) return true;
-  }
-  // If the search has not ended after this many nodes, the access is assumed to be ordered.
-  for (int steps = 4096; steps > 0; --steps) {
-    if (search.frontier.empty()) return false;
-    const VectorClock* clock = search.frontier.front();
-    search.frontier.pop_front();
-    search.by_block[clock->block].push_back(clock);
-    for (const VectorClock* parent : clock->parents) {
-      if (parent == nullptr || parent->visited_by[which] == search.number) continue;
-      parent->visited_by[which] = search.number;
-      search.frontier.push_back(parent);
-    }
-    if (answers(clock)) break;
-  }
-  return true;
-}
-
-void ClockGraph::clear() {
-  if (nodes_.empty()) return;
-  released_at.clear();
-  nodes_.clear();
-  rows_.clear();
-  for (Search& search : searches_) search.root = nullptr;
+unsigned HappensBefore::tick_bits_for(std::uint64_t blocks) {
+  return std::clamp<int>(Record::stamp_bits - std::bit_width(blocks), 4, 31);
 }
 
 HappensBefore::HappensBefore(ClockGraph& clocks, unsigned warps, std::uint64_t blocks)
     : clocks_(clocks),
+      factory_(clocks.factory),
       warps_(warps),
-      tick_bits_(std::clamp<int>(Record::stamp_bits - std::bit_width(blocks), 4, 31)),
+      tick_bits_(tick_bits_for(blocks)),
       last_tick_((Tick{1} << tick_bits_) - 1) {}
 
 void HappensBefore::start(std::uint64_t block) {
   block_ = block & ((std::uint64_t{1} << (Record::stamp_bits - tick_bits_)) - 1);
   first_stamp_ = block_ << tick_bits_;
   tick_ = barrier_ = 1;
-  acquired_ = nullptr;
-  accessed_ = fenced_ = fenced_device_ = has_warp_clocks_ = false;
+  ticket_ = 0;
+  accessed_ = fenced_ = has_lane_state_ = false;
   for (WarpOrder& warp : warps_) {
     warp.synced = 0;
-    warp.has_lane_clocks = false;
-    if (std::exchange(warp.has_fenced, false)) warp.fenced = {};
-    if (std::exchange(warp.has_acquired, false)) warp.acquired = {};
+    warp.has_lane_ticks = false;
   }
+  if (!std::exchange(has_signal_state_, false)) return;
+  for (WarpOrder& warp : warps_) {
+    warp.clocks.reset();
+    warp.observations.clear();
+  }
+  common_ = {};
+  barrier_clock_ = nullptr;
+  released_at_.clear();
 }
 
 void HappensBefore::advance() {
   if (std::exchange(accessed_, false) && !exhausted()) ++tick_;
+}
+
+HappensBefore::LaneClocks& HappensBefore::clocks_of(unsigned warp) {
+  has_lane_state_ = has_signal_state_ = true;
+  if (!warps_[warp].clocks) warps_[warp].clocks = std::make_unique<LaneClocks>();
+  return *warps_[warp].clocks;
+}
+
+bool HappensBefore::covered_by(Role role, const Epoch& access, unsigned thread) const {
+  const auto& own = warps_[thread / warp_size].clocks;
+  return covers(common_.of[role], access) ||
+         (own && covers(own->lanes[thread % warp_size].of[role], access));
 }
 
 bool HappensBefore::precedes(const Epoch& access, unsigned thread) const {
@@ -95,89 +76,253 @@ bool HappensBefore::precedes(const Epoch& access, unsigned thread) const {
     if (access.thread == thread || access.tick < barrier_) return true;
     if (access.thread / warp_size == thread / warp_size) {
       if (access.tick < warp.synced) return true;
-      if (warp.has_lane_clocks &&
-          access.tick < (*warp.lane_clocks)[thread % warp_size][access.thread % warp_size])
+      if (warp.has_lane_ticks &&
+          access.tick < (*warp.lane_ticks)[thread % warp_size][access.thread % warp_size])
         return true;
     }
   }
-  return clocks_.covers_access(0, acquired_, access, block_) ||
-         clocks_.covers_access(1, warp.acquired[thread % warp_size], access, block_);
+  return clocks_.abandoned || covered_by(Role::acquired, access, thread);
 }
 
-const VectorClock* HappensBefore::join_acquired(WarpOrder& warp, LaneMask lanes) {
-  const VectorClock *joined = nullptr, *last = nullptr;
+bool HappensBefore::has_read_latest(SignalPlace place, const std::byte* byte,
+                                    unsigned thread) const {
+  for (unsigned warp = 0; warp < warps_.size(); ++warp) {
+    for (const auto& [site, lanes] : warps_[warp].observations) {
+      for (unsigned lane = 0; lane < warp_size; ++lane) {
+        const Observation& read = lanes[lane];
+        if (read.includes(byte) && read.is_current() &&
+            precedes({block_, read.tick, warp * warp_size + lane}, thread))
+          return true;
+      }
+    }
+  }
+  const Released* released =
+      place.in_shared ? nullptr : find_released(clocks_.released_at, place.word);
+  return released != nullptr && std::ranges::any_of(released->readers, [&](const auto& read) {
+           return read && precedes(*read, thread);
+         });
+}
+
+std::optional<std::uint32_t> HappensBefore::signal_read(const std::byte* byte, unsigned thread,
+                                                        bool or_others) const {
+  for (const auto& [site, lanes] : warps_[thread / warp_size].observations) {
+    const Observation& read = lanes[thread % warp_size];
+    if (read.waits && !read.includes(byte)) return site;
+  }
+  if (!or_others) return std::nullopt;
+  for (const WarpOrder& warp : warps_) {
+    for (const auto& [site, lanes] : warp.observations) {
+      if (std::ranges::none_of(lanes, [&](const Observation& read) { return read.includes(byte); }))
+        return site;
+    }
+  }
+  return std::nullopt;
+}
+
+VectorClock HappensBefore::gather(Role role, unsigned warp, LaneMask lanes) {
+  const auto& own = warps_[warp].clocks;
+  if (!own) return nullptr;
+  VectorClock all;
+  const ClockNode* last = nullptr;
   for_each_lane(lanes, [&](unsigned lane) {
-    if (warp.acquired[lane] != last) joined = clocks_.join(joined, last = warp.acquired[lane]);
+    const VectorClock& clock = own->lanes[lane].of[role];
+    if (std::exchange(last, clock.get()) != clock.get()) factory_.join(all, clock);
   });
-  return joined;
+  if (role >= Role::fenced_for_block) {
+    Lanes<Tick> ticks{};
+    for_each_lane(lanes, [&](unsigned lane) {
+      ticks[lane] = own->fence_ticks[role - Role::fenced_for_block][lane];
+    });
+    factory_.join(all, factory_.of_warp(block_, warp, ticks));
+  }
+  return all;
+}
+
+void HappensBefore::gather_all(unsigned warp, LaneMask lanes, ThreadClocks& into) {
+  for (unsigned role = 0; role < Role::roles; ++role)
+    factory_.join(into.of[role], gather(static_cast<Role>(role), warp, lanes));
+}
+
+VectorClock HappensBefore::known_to(unsigned index, LaneMask lanes) {
+  has_signal_state_ = true;
+  if (barrier_clock_ == nullptr) {
+    barrier_clock_ = common_.of[Role::acquired];
+    if (barrier_ > 1) factory_.join(barrier_clock_, factory_.of_block(block_, barrier_));
+  }
+  VectorClock known = barrier_clock_;
+  factory_.join(known, gather(Role::acquired, index, lanes));
+  const WarpOrder& warp = warps_[index];
+  Lanes<Tick> ticks{};
+  if (warp.synced > barrier_) ticks.fill(warp.synced);
+  for_each_lane(warp.has_lane_ticks ? lanes : 0, [&](unsigned lane) {
+    for (unsigned other = 0; other < warp_size; ++other)
+      ticks[other] = std::max(ticks[other], (*warp.lane_ticks)[lane][other]);
+  });
+  factory_.join(known, factory_.of_warp(block_, index, ticks));
+  return known;
+}
+
+VectorClock HappensBefore::past_of(unsigned warp, LaneMask lanes) {
+  advance();
+  Lanes<Tick> ticks{};
+  for_each_lane(lanes, [&](unsigned lane) { ticks[lane] = tick_; });
+  VectorClock past = known_to(warp, lanes);
+  factory_.join(past, factory_.of_warp(block_, warp, ticks));
+  return past;
 }
 
 void HappensBefore::barrier() {
   advance();
   barrier_ = tick_;
-  if (!std::exchange(has_warp_clocks_, false)) return;
-  for (WarpOrder& warp : warps_) {
-    warp.has_lane_clocks = false;
-    if (!std::exchange(warp.has_acquired, false)) continue;
-    acquired_ = clocks_.join(acquired_, join_acquired(warp, all_lanes));
-    warp.acquired = {};
+  if (has_signal_state_) barrier_clock_ = nullptr;
+  if (!std::exchange(has_lane_state_, false)) return;
+  for (unsigned index = 0; index < warps_.size(); ++index) {
+    WarpOrder& warp = warps_[index];
+    warp.has_lane_ticks = false;
+    if (!warp.clocks) continue;
+    gather_all(index, all_lanes, common_);
+    warp.clocks.reset();
   }
 }
 
 void HappensBefore::sync_warp(unsigned index, LaneMask lanes, LaneMask alive) {
   advance();
   WarpOrder& warp = warps_[index];
-  if (warp.has_acquired) {
-    const VectorClock* joined = join_acquired(warp, lanes);
-    for_each_lane(lanes, [&](unsigned lane) { warp.acquired[lane] = joined; });
+  if (warp.clocks) {
+    ThreadClocks met;
+    gather_all(index, lanes, met);
+    for_each_lane(lanes, [&](unsigned lane) { warp.clocks->lanes[lane] = met; });
   }
   if (lanes == alive) {
     warp.synced = tick_;
-    warp.has_lane_clocks = false;
+    warp.has_lane_ticks = false;
     return;
   }
-  has_warp_clocks_ = true;
-  if (!warp.lane_clocks) warp.lane_clocks = std::make_unique<Lanes<Lanes<Tick>>>();
-  if (!std::exchange(warp.has_lane_clocks, true)) *warp.lane_clocks = {};
+  has_lane_state_ = true;
+  if (!warp.lane_ticks) warp.lane_ticks = std::make_unique<Lanes<Lanes<Tick>>>();
+  if (!std::exchange(warp.has_lane_ticks, true)) *warp.lane_ticks = {};
   Lanes<Tick> joined{};
   for_each_lane(lanes, [&](unsigned lane) {
     for (unsigned other = 0; other < warp_size; ++other)
-      joined[other] = std::max(joined[other], (*warp.lane_clocks)[lane][other]);
+      joined[other] = std::max(joined[other], (*warp.lane_ticks)[lane][other]);
     joined[lane] = tick_;
   });
-  for_each_lane(lanes, [&](unsigned lane) { (*warp.lane_clocks)[lane] = joined; });
+  for_each_lane(lanes, [&](unsigned lane) { (*warp.lane_ticks)[lane] = joined; });
 }
 
-void HappensBefore::fence(unsigned warp, LaneMask lanes, bool device_wide) {
+void HappensBefore::arrive(unsigned warp, LaneMask alive, ThreadClocks& met) {
+  sync_warp(warp, alive, alive);
+  gather_all(warp, alive, met);
+  factory_.join(met.of[Role::acquired], past_of(warp, alive));
+}
+
+void HappensBefore::leave(unsigned warp, const ThreadClocks& met) {
+  for (ThreadClocks& lane : clocks_of(warp).lanes) {
+    for (unsigned role = 0; role < Role::roles; ++role) factory_.join(lane.of[role], met.of[role]);
+  }
+}
+
+void HappensBefore::acquire_fence(unsigned warp, LaneMask lanes, Scope scope) {
+  if (!has_signal_state_) return;
+  LaneClocks& own = clocks_of(warp);
+  for (const Role observed : {Role::observed_in_block, Role::observed_in_grid}) {
+    if (observed == Role::observed_in_grid && !spans_blocks(scope)) break;
+    for_each_lane(lanes, [&](unsigned lane) {
+      auto& clocks = own.lanes[lane].of;
+      factory_.join(clocks[Role::acquired], common_.of[observed]);
+      factory_.join(clocks[Role::acquired], std::exchange(clocks[observed], nullptr));
+    });
+  }
+}
+
+void HappensBefore::release_fence(unsigned warp, LaneMask lanes, Scope scope) {
   advance();
-  fenced_ = warps_[warp].has_fenced = true;
-  fenced_device_ = fenced_device_ || device_wide;
-  for_each_lane(lanes, [&](unsigned lane) { warps_[warp].fenced[lane] = tick_; });
+  fenced_ = true;
+  LaneClocks& own = clocks_of(warp);
+  VectorClock known;
+  std::optional<const ClockNode*> known_from;
+  for_each_lane(lanes, [&](unsigned lane) {
+    auto& clocks = own.lanes[lane].of;
+    if (known_from != clocks[Role::acquired].get() || warps_[warp].has_lane_ticks)
+      known = known_to(warp, lane_bit(lane));
+    known_from = clocks[Role::acquired].get();
+    for (unsigned reach = 0; reach < (spans_blocks(scope) ? 2U : 1U); ++reach) {
+      factory_.join(clocks[Role::fenced_for_block + reach], known);
+      own.fence_ticks[reach][lane] = tick_;
+    }
+  });
 }
 
-// Programs fence before or after a barrier, in one thread or in all. GPUs honour each of these,
-// so any fence in the block lets a signal carry what barriers and warp syncs have ordered.
-const VectorClock* HappensBefore::release(unsigned thread, const VectorClock* earlier) {
-  const WarpOrder& warp = warps_[thread / warp_size];
-  const unsigned lane = thread % warp_size;
-  return clocks_.add(
-      {.parents = {earlier, warp.acquired[lane], acquired_},
-       .block = block_,
-       .thread = thread,
-       .own = warp.fenced[lane],
-       .warp = warp.synced,
-       .barrier = barrier_,
-       .lanes = warp.has_lane_clocks ? clocks_.keep((*warp.lane_clocks)[lane]) : nullptr,
-       .sent = tick_,
-       .device_wide = fenced_device_});
+void HappensBefore::write_signal(unsigned warp, LaneMask lanes, SignalPlace place,
+                                 SignalAccess how) {
+  if (clocks_.abandoned) return;
+  const VectorClock past = how.orders ? past_of(warp, lanes) : nullptr;
+  const auto to_release = [&](Role fenced) {
+    VectorClock clock = common_.of[fenced];
+    factory_.join(clock, gather(fenced, warp, lanes));
+    factory_.join(clock, past);
+    return clock;
+  };
+  const VectorClock for_block = to_release(Role::fenced_for_block);
+  const bool releases = for_block != nullptr;
+  const Epoch writer{block_, tick_, warp * warp_size + first_lane(lanes)};
+  // A store ends the release sequence, unless it comes from the thread that began it.
+  const auto ends_sequence = [&](const Released& released) {
+    return !how.continues &&
+           (released.releaser.block != writer.block || released.releaser.thread != writer.thread);
+  };
+
+  std::uint64_t sequence = 0;
+  if (!place.in_shared) {
+    Released* in_grid = releases ? &clocks_.released_at[place.word]
+                                 : find_released(clocks_.released_at, place.word);
+    if (in_grid == nullptr) return;
+    if (ends_sequence(*in_grid)) *in_grid = {.sequence = in_grid->sequence + 1};
+    if (releases) in_grid->releaser = writer;
+    if (spans_blocks(how.scope)) factory_.join(in_grid->clock, to_release(Role::fenced_for_grid));
+    in_grid->readers = {};
+    sequence = in_grid->sequence;
+  }
+  const std::uint64_t key = key_in_block(place);
+  Released* in_block = releases ? &released_at_[key] : find_released(released_at_, key);
+  if (in_block == nullptr) return;
+  if (in_block->sequence != sequence || ends_sequence(*in_block))
+    *in_block = {.sequence = sequence};
+  if (releases) in_block->releaser = writer;
+  factory_.join(in_block->clock, for_block);
 }
 
-void HappensBefore::acquire(unsigned thread, const VectorClock* clock) {
-  if (clock == nullptr) return;
-  WarpOrder& warp = warps_[thread / warp_size];
-  warp.has_acquired = has_warp_clocks_ = true;
-  const VectorClock*& acquired = warp.acquired[thread % warp_size];
-  acquired = clocks_.join(acquired, clock);
+void HappensBefore::read_signal(unsigned warp, LaneMask lanes, SignalPlace place,
+                                SignalAccess how) {
+  Released* in_grid = place.in_shared ? nullptr : find_released(clocks_.released_at, place.word);
+  if (!place.in_shared && in_grid == nullptr) return;
+  const Released* in_block = find_released(released_at_, key_in_block(place));
+  if (in_grid != nullptr && in_block != nullptr && in_block->sequence != in_grid->sequence)
+    in_block = nullptr;
+  if (!spans_blocks(how.scope)) in_grid = nullptr;
+  if (in_grid != nullptr) {
+    in_grid->readers[in_grid->readers[0] ? 1 : 0] =
+        Epoch{block_, tick_, warp * warp_size + first_lane(lanes)};
+  }
+  const auto take = [&](const Released* released, Role observed) {
+    if (released == nullptr || released->clock == nullptr) return;
+    LaneClocks& own = clocks_of(warp);
+    for_each_lane(lanes, [&](unsigned lane) {
+      auto& clocks = own.lanes[lane].of;
+      factory_.join(clocks[how.orders ? Role::acquired : observed], released->clock);
+      if (how.is_ticket) factory_.join(clocks[Role::observed_by_ticket], released->clock);
+    });
+    if (!how.is_ticket || released->releaser.block == block_) return;
+    advance();
+    ticket_ = tick_;
+  };
+  take(in_block, Role::observed_in_block);
+  take(in_grid, Role::observed_in_grid);
+}
+
+void HappensBefore::forward(SignalPlace from, SignalPlace to) {
+  if (const Released* released = find_released(released_at_, key_in_block(from)))
+    released_at_[key_in_block(to)].clock = released->clock;
 }
 
 }  // namespace course::sim

@@ -1,80 +1,35 @@
 /// @file
-/// The happens-before relation, which barriers, warp syncs, and fences with atomics establish.
+/// The happens-before relation of PTX's memory model, which barriers, warp syncs, and signals with
+/// their fences establish.
 ///
 /// docs/race-detector.md explains how it is used.
 #pragma once
 
 #include <array>
 #include <cstdint>
-#include <deque>
+#include <map>
 #include <memory>
-#include <unordered_map>
+#include <optional>
 #include <vector>
 
-#include "sim/program/instruction.hpp"
+#include "sim/shadow/signals.hpp"
 
 namespace course::sim {
 
-/// A block's logical time. It advances at each synchronization that follows an access.
-using Tick = std::uint32_t;
-
-/// Who made an access, and at what logical time. `block` is the block's turn to start.
-struct Epoch {
-  std::uint64_t block = 0;
-  Tick tick = 0;
-  unsigned thread = 0;
-  bool is_signal = false;  ///< The access is itself a volatile or atomic write.
-};
-
-/// A vector clock, which says of each thread how many of its accesses are known to have happened.
-///
-/// A component for each of millions of threads would not fit, so clocks form a graph. A node holds
-/// only the components that the releasing thread has for its own block. The whole clock is the join
-/// of the node and all its ancestors.
-struct VectorClock {
-  std::array<const VectorClock*, 3> parents{};
-  /// All ones in a node that only joins its parents.
-  std::uint64_t block = ~std::uint64_t{0};
-  unsigned thread = 0;
-  /// The clock covers accesses before these ticks: by the thread, by its warp and by its block.
-  Tick own = 0, warp = 0, barrier = 0;
-  /// If it is set, the clock also covers each lane of the warp up to that lane's tick.
-  const Lanes<Tick>* lanes = nullptr;
-  /// The clock covers the thread's own signals up to and including this tick.
-  Tick sent = 0;
-  bool device_wide = false;  ///< If not, only threads of the same block may rely on it.
-  mutable std::array<std::uint64_t, 2> visited_by{};  ///< Marks for ClockGraph's two searches.
-};
-
-/// Owns the vector clocks of all the blocks on one core.
-class ClockGraph {
- public:
-  const VectorClock* add(const VectorClock& clock) { return &nodes_.emplace_back(clock); }
-  const Lanes<Tick>* keep(const Lanes<Tick>& ticks) { return &rows_.emplace_back(ticks); }
-  const VectorClock* join(const VectorClock* a, const VectorClock* b);
-
-  /// The clock that was last released at each location. A thread that reads there acquires it.
-  std::unordered_map<std::uint64_t, const VectorClock*> released_at;
-
-  /// Whether the clock `root` covers an access. This is a breadth-first search of its ancestors,
-  /// which resumes where it stopped as long as the root stays the same. `search` picks one of two
-  /// such searches: 0 for a block's clock and 1 for a thread's.
-  bool covers_access(unsigned search, const VectorClock* root, const Epoch& access,
-                     std::uint64_t asking_block);
-
-  void clear();
-
- private:
-  struct Search {
-    const VectorClock* root = nullptr;
-    std::uint64_t number = 0;
-    std::deque<const VectorClock*> frontier;
-    std::unordered_map<std::uint64_t, std::vector<const VectorClock*>> by_block;
+/// The vector clocks of a thread. A barrier gives each of its threads those of all the others.
+struct ThreadClocks {
+  enum Role : std::uint8_t {
+    acquired,  ///< The accesses that happen before what the thread does now.
+    // What the signals that it has read carried. A fence of that scope acquires it.
+    observed_in_block,
+    observed_in_grid,
+    observed_by_ticket,  ///< The part of those two that came with a ticket.
+    // What came before its last fence of that scope. Any later signal releases it.
+    fenced_for_block,
+    fenced_for_grid,
+    roles
   };
-
-  std::deque<VectorClock> nodes_;
-  std::deque<Lanes<Tick>> rows_;
-  std::array<Search, 2> searches_;
+  std::array<VectorClock, roles> of;
 };
 
 /// The happens-before relation as the threads of one block see it.
@@ -82,12 +37,15 @@ class HappensBefore {
  public:
   HappensBefore(ClockGraph& clocks, unsigned warps, std::uint64_t blocks);
 
+  /// How many bits of a stamp the tick gets in a launch of so many blocks.
+  static unsigned tick_bits_for(std::uint64_t blocks);
+
   void start(std::uint64_t block);
 
-  /// The stamp of an access that is made now. A stamp is an epoch without its thread, in 36 bits.
+  /// The stamp of an access that is made now. A stamp is an epoch without its thread, in 35 bits.
   /// The tick gets the bits that the number of blocks leaves over, from 4 to 31.
   ///
-  ///      35                tick_bits_                      0
+  ///      34                tick_bits_                      0
   ///     +----------------------------+----------------------+
   ///     |   block's turn to start    |         tick         |
   ///     +----------------------------+----------------------+
@@ -110,41 +68,91 @@ class HappensBefore {
 
   /// Whether an access happens before what `thread` does now.
   [[nodiscard]] bool precedes(const Epoch& access, unsigned thread) const;
+  /// Whether that clock of the thread covers the access.
+  [[nodiscard]] bool covered_by(ThreadClocks::Role role, const Epoch& access,
+                                unsigned thread) const;
+  /// Whether the latest value of a signal has been read by `thread`, or by a thread that it
+  /// follows. All the writes that made this value then happen before it, with no need for a fence.
+  [[nodiscard]] bool has_read_latest(SignalPlace place, const std::byte* byte,
+                                     unsigned thread) const;
+  /// The site of a signal, other than that at `byte`, that `thread` has waited for. With
+  /// `or_others`, any signal that a thread of the block has read will do.
+  [[nodiscard]] std::optional<std::uint32_t> signal_read(const std::byte* byte, unsigned thread,
+                                                         bool or_others) const;
+  /// The block's accesses since its last ticket have this stamp or a later one.
+  [[nodiscard]] std::uint64_t ticket_stamp() const { return first_stamp_ + ticket_; }
 
   void barrier();
   void sync_warp(unsigned warp, LaneMask lanes, LaneMask alive);
-  void fence(unsigned warp, LaneMask lanes, bool device_wide);
+  /// A barrier for only some warps: each adds its clocks to `met`, and takes them all as it leaves.
+  void arrive(unsigned warp, LaneMask alive, ThreadClocks& met);
+  void leave(unsigned warp, const ThreadClocks& met);
 
-  /// Whether any thread of the block has fenced. Before that, a signal releases nothing.
-  [[nodiscard]] bool has_fenced() const { return fenced_; }
-  /// The clock that a signal by `thread` releases, joined with the `earlier` one at its location.
-  const VectorClock* release(unsigned thread, const VectorClock* earlier);
-  void acquire(unsigned thread, const VectorClock* clock);
+  /// The two halves of a fence.
+  void acquire_fence(unsigned warp, LaneMask lanes, Scope scope);
+  void release_fence(unsigned warp, LaneMask lanes, Scope scope);
+
+  /// Whether write_signal() could have any effect, and whether read_signal() could.
+  [[nodiscard]] bool writing_matters(SignalAccess how) const {
+    return how.orders || fenced_ || reading_matters();
+  }
+  [[nodiscard]] bool reading_matters() const {
+    return !released_at_.empty() || !clocks_.released_at.empty();
+  }
+  /// Some lanes of a warp have written or read the same signal.
+  void write_signal(unsigned warp, LaneMask lanes, SignalPlace place, SignalAccess how);
+  void read_signal(unsigned warp, LaneMask lanes, SignalPlace place, SignalAccess how);
+  /// Makes what has been released at one word of shared memory readable at another.
+  void forward(SignalPlace from, SignalPlace to);
+
+  /// Where the lanes of a warp note the signals that they read at a site.
+  Lanes<Observation>& observations(unsigned warp, std::uint32_t site) {
+    has_signal_state_ = true;
+    return warps_[warp].observations[site];
+  }
+  [[nodiscard]] Tick tick() const { return tick_; }
 
  private:
+  /// What the lanes of a warp have gained from signals and fences since the block's last barrier.
+  struct LaneClocks {
+    Lanes<ThreadClocks> lanes;
+    /// The tick of each lane's last fence, for the block and for the grid. It stands for the lane's
+    /// own component of that `fenced` clock, so that lanes can share the rest.
+    std::array<Lanes<Tick>, 2> fence_ticks{};
+  };
   struct WarpOrder {
     Tick synced = 0;  ///< The tick at which all its live lanes last synchronized.
+    bool has_lane_ticks = false;
     /// After a sync of only some lanes, [a][b] is the tick before which the accesses of lane b
-    /// happen
-    /// before what lane a does now.
-    std::unique_ptr<Lanes<Lanes<Tick>>> lane_clocks;
-    Lanes<Tick> fenced{};
-    Lanes<const VectorClock*> acquired{};
-    bool has_lane_clocks = false, has_fenced = false, has_acquired = false;
+    /// happen before what lane a does now.
+    std::unique_ptr<Lanes<Lanes<Tick>>> lane_ticks;
+    std::unique_ptr<LaneClocks> clocks;
+    std::map<std::uint32_t, Lanes<Observation>> observations;  ///< By site.
   };
 
   void advance();
-  const VectorClock* join_acquired(WarpOrder& warp, LaneMask lanes);
+  LaneClocks& clocks_of(unsigned warp);
+  /// The join of one clock of some lanes, without that of their block.
+  VectorClock gather(ThreadClocks::Role role, unsigned warp, LaneMask lanes);
+  void gather_all(unsigned warp, LaneMask lanes, ThreadClocks& into);
+  /// All that happens before what the lanes do now, except for their own accesses.
+  VectorClock known_to(unsigned warp, LaneMask lanes);
+  /// The same, with their own accesses.
+  VectorClock past_of(unsigned warp, LaneMask lanes);
 
   ClockGraph& clocks_;
+  ClockFactory& factory_;
   std::vector<WarpOrder> warps_;
   unsigned tick_bits_;
-  Tick last_tick_, tick_ = 0, barrier_ = 0;
+  Tick last_tick_, tick_ = 0, barrier_ = 0, ticket_ = 0;
   std::uint64_t block_ = 0, first_stamp_ = 0;
-  const VectorClock* acquired_ = nullptr;
-  bool accessed_ = false, fenced_ = false, fenced_device_ = false;
-  /// Some warp may have `has_lane_clocks` or `has_acquired` set.
-  bool has_warp_clocks_ = false;
+  bool accessed_ = false, fenced_ = false;
+  bool has_lane_state_ = false;    ///< Some warp may have `has_lane_ticks` or `clocks` set.
+  bool has_signal_state_ = false;  ///< Anything below, or a warp's `observations`, may be set.
+  ThreadClocks common_;            ///< What all threads have had since the last barrier.
+  VectorClock barrier_clock_;      ///< Covers what came before that barrier. Made on demand.
+  /// What the block's threads have released to each other, in shared and in global memory.
+  ReleasedByWord released_at_;
 };
 
 }  // namespace course::sim

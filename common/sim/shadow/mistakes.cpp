@@ -47,6 +47,7 @@ void MistakeLog::forget_block(std::uint64_t block) {
 }
 
 void MistakeLog::merge(const MistakeLog& other) {
+  limits_.insert(other.limits_.begin(), other.limits_.end());
   for (const auto& [key, theirs] : other.entries_) {
     Entry& ours = entries_[key];
     if (ours.threads == 0 || is_better_example(theirs.example, ours.example))

@@ -5,6 +5,7 @@
 #include <bitset>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <tuple>
 #include <variant>
 
@@ -40,12 +41,30 @@ struct BadAccess {
 };
 
 struct Race {
+  /// What the program lacks, if it tries to order the two accesses with a signal.
+  enum class Gap : std::uint8_t {
+    unknown,
+    no_release,    ///< The signal that is read at `gap_site` did not carry the earlier access.
+    no_acquire,    ///< That signal did carry it, but nothing acquired it.
+    narrow_fence,  ///< The fence at `gap_site` reaches only its own block.
+    narrow_access  ///< Both accesses are atomic, but one only within its block.
+  };
+  /// The block of `other` once shadow memory knows only that it was a different one.
+  static constexpr std::uint64_t some_block = ~std::uint64_t{0};
+
   Place place;
   std::size_t offset = 0;
   std::uint32_t bytes = 0;
   AccessKind kind{}, other_kind{};
   Actor other;
+  Gap gap = Gap::unknown;
+  std::uint32_t gap_site = no_site;
+
+  [[nodiscard]] bool has_narrow_scope() const { return gap >= Gap::narrow_fence; }
 };
+
+/// A limit that has kept the race check from comparing some accesses.
+enum class RaceCheckLimit : std::uint8_t { ticks, clocks, readers, records, pending_copies };
 
 /// The use of a value that nothing had set.
 struct Unwritten {
@@ -98,12 +117,15 @@ class MistakeLog {
   using Key = std::tuple<std::size_t, unsigned, std::uint32_t, std::uint32_t>;
 
   void add(const Mistake& mistake);
+  void note_cut_short(RaceCheckLimit limit) { limits_.insert(limit); }
   void forget_block(std::uint64_t block);
   void merge(const MistakeLog& other);
 
   [[nodiscard]] const std::map<Key, Entry>& entries() const { return entries_; }
+  [[nodiscard]] const std::set<RaceCheckLimit>& limits_met() const { return limits_; }
 
  private:
+  std::set<RaceCheckLimit> limits_;
   std::map<Key, Entry> entries_;
   std::uint64_t clock_ = 0;
 };

@@ -8,6 +8,7 @@
 #include "sim/program/addresses.hpp"
 #include "sim/program/program.hpp"
 #include "sim/shadow/shadow_memory.hpp"
+#include "sim/shadow/signals.hpp"
 
 namespace course::sim {
 
@@ -45,5 +46,9 @@ struct Region {
   /// No store of this launch goes through a pointer to it, so its reads need no race check.
   bool read_only = false;
 };
+
+inline SignalPlace signal_place(const Region& region, std::uint32_t offset) {
+  return {(region.address + offset) / 4, region.place.space == Space::shared};
+}
 
 }  // namespace course::sim

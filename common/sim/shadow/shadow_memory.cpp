@@ -25,10 +25,12 @@ void RecordPool::add_slab() {
 Record* RecordPool::take(std::size_t count) {
   in_use_ += static_cast<std::int64_t>(count);
   Record* records = nullptr;
-  if (const auto spare = returned_.find(count);
-      spare != returned_.end() && !spare->second.empty()) {
+  const auto spare = std::find_if(returned_.lower_bound(count), returned_.end(),
+                                  [](const auto& pieces) { return !pieces.second.empty(); });
+  if (spare != returned_.end()) {
     records = spare->second.back();
     spare->second.pop_back();
+    if (spare->first > count) returned_[spare->first - count].push_back(records + count);
   } else {
     if (count > left_) add_slab();
     left_ -= count;
@@ -43,9 +45,13 @@ void RecordPool::give_back(Record* records, std::size_t count) {
   returned_[count].push_back(records);
 }
 
-void RecordPool::shrink_to(std::int64_t bytes) {
-  for (; bytes_in_use() > bytes && !refined_.empty(); refined_.pop_front())
-    refined_.front().first->forget(*refined_.front().second, *this);
+bool RecordPool::shrink_to(std::int64_t bytes, unsigned tick_bits) {
+  bool complete = true;
+  for (; bytes_in_use() > bytes && !refined_.empty(); refined_.pop_front()) {
+    const auto [shadow, page] = refined_.front();
+    complete = shadow->summarize(*page, *this, tick_bits) && complete;
+  }
+  return complete;
 }
 
 ShadowMemory::ShadowMemory(std::uint64_t address, std::uint32_t bytes)
@@ -61,15 +67,45 @@ void ShadowMemory::refine(ShadowPage& page, unsigned shift, RecordPool& pool) co
       finer[cell] = plane[cell >> (page.shift() - shift)];
     pool.give_back(std::exchange(plane, finer), cells(page.shift()));
   }
+  if (page.summaries != nullptr) {
+    auto* finer = reinterpret_cast<Summary*>(pool.take(summary_room(shift)));
+    for (std::size_t cell = 0; cell < cells(shift); ++cell)
+      finer[cell] = page.summaries[cell >> (page.shift() - shift)];
+    pool.give_back(reinterpret_cast<Record*>(std::exchange(page.summaries, finer)),
+                   summary_room(page.shift()));
+  }
   page.refinement = ShadowPage::coarsest - shift;
 }
 
-void ShadowMemory::forget(ShadowPage& page, RecordPool& pool) const {
+bool ShadowMemory::summarize(ShadowPage& page, RecordPool& pool, unsigned tick_bits) {
   const SpinLock lock(page.locked, true);
-  for (Record*& plane : page.planes) {
-    if (plane != nullptr) pool.give_back(std::exchange(plane, nullptr), cells(page.shift()));
+  const std::size_t count = cells(page.shift());
+  auto* summaries = reinterpret_cast<Summary*>(pool.take(summary_room(page.shift())));
+  const std::uint64_t relevant =
+      ~std::uint64_t{0} << (Record::stamp_shift + tick_bits) | Record::access_bits;
+  bool complete = true;
+  // Neighbouring cells mostly have the same write, and a plain write races with every kind of
+  // access.
+  std::optional<std::uint64_t> last_write;
+  for (std::size_t cell = 0; cell < count; ++cell) {
+    const Record write = page.get(ShadowPage::writes, cell);
+    if (last_write == (write.bits & relevant)) {
+      summaries[cell] = summaries[cell - 1];
+      continue;
+    }
+    last_write =
+        write.kind() == AccessKind::write ? std::optional(write.bits & relevant) : std::nullopt;
+    for (const Record* plane : page.planes) {
+      if (plane == nullptr || plane[cell].bits == 0) continue;
+      complete =
+          palette.add(summaries[cell], plane[cell], plane[cell].stamp() >> tick_bits) && complete;
+    }
   }
-  page.refinement = 0;
+  for (Record*& plane : page.planes) {
+    if (plane != nullptr) pool.give_back(std::exchange(plane, nullptr), count);
+  }
+  page.summaries = summaries;
+  return complete;
 }
 
 }  // namespace course::sim

@@ -13,53 +13,13 @@
 #include <optional>
 #include <vector>
 
-#include "sim/shadow/access_kind.hpp"
+#include "sim/shadow/summary.hpp"
 #include "sim/written_bytes.hpp"
 #include "sim/zeroed_array.hpp"
 
 namespace course::sim {
 
-/// One shadow word: an access, or a run of accesses by adjacent threads to adjacent elements. Zero
-/// stands for none.
-///
-///      63              28 27               18 17    15 14  12 11     0
-///     +------------------+-------------------+--------+------+--------+
-///     |      stamp       | thread - element  |  size  | kind |  site  |
-///     +------------------+-------------------+--------+------+--------+
-///
-/// `size` is the base-2 logarithm of the bytes that each thread accesses, and `element` is the
-/// offset divided by those bytes. The thread minus the element, modulo 1024, is the same for a
-/// whole run. So a warp's coalesced access to 128 bytes is a single record.
-struct Record {
-  static constexpr unsigned stamp_shift = 28, stamp_bits = 36, max_site = 4095;
-  static constexpr std::uint64_t kind_bits = 7 << 12, thread_bits = 0x1fff << 15;
-  std::uint64_t bits = 0;
-
-  /// A record without its thread, which by() adds. HappensBefore::stamp has the stamp's layout.
-  static Record make(std::uint64_t stamp, unsigned size_log, AccessKind kind, std::uint32_t site) {
-    return {stamp << stamp_shift | size_log << 15 | static_cast<unsigned>(kind) << 12 |
-            (site < max_site ? site : max_site)};
-  }
-  [[nodiscard]] Record by(unsigned thread, std::uint32_t offset) const {
-    return {bits | ((thread - (offset >> size_log())) & 1023) << 18};
-  }
-  [[nodiscard]] Record as(AccessKind kind) const {
-    return {(bits & ~kind_bits) | static_cast<unsigned>(kind) << 12};
-  }
-
-  [[nodiscard]] std::uint64_t stamp() const { return bits >> stamp_shift; }
-  [[nodiscard]] unsigned size_log() const { return bits >> 15 & 7; }
-  [[nodiscard]] AccessKind kind() const { return static_cast<AccessKind>(bits >> 12 & 7); }
-  [[nodiscard]] std::uint32_t site() const { return bits & max_site; }
-  [[nodiscard]] unsigned thread(std::uint32_t offset) const {
-    return ((bits >> 18) + (offset >> size_log())) & 1023;
-  }
-  /// Whether the two records assign each byte to the same thread index. Their blocks may differ.
-  [[nodiscard]] bool same_threads(Record other) const {
-    return ((bits ^ other.bits) & thread_bits) == 0;
-  }
-};
-
+struct SpilledReads;
 struct ShadowPage;
 class ShadowMemory;
 
@@ -71,12 +31,13 @@ class RecordPool {
   void give_back(Record* records, std::size_t count);
   [[nodiscard]] std::int64_t bytes_in_use() const { return in_use_ * std::int64_t{sizeof(Record)}; }
 
-  /// Notes a page of global memory whose cells have been split, so that shrink_to() may drop it.
-  void note_refined(const ShadowMemory& shadow, ShadowPage& page) {
+  /// Notes a page of global memory whose cells have been split, for shrink_to().
+  void note_refined(ShadowMemory& shadow, ShadowPage& page) {
     refined_.emplace_back(&shadow, &page);
   }
-  /// Drops the oldest such pages until no more than `bytes` are in use. No page may be locked.
-  void shrink_to(std::int64_t bytes);
+  /// Summarizes the oldest such pages until no more than `bytes` are in use. No page may be locked.
+  /// False if a summary has had to leave out an access.
+  bool shrink_to(std::int64_t bytes, unsigned tick_bits);
 
  private:
   void add_slab();
@@ -86,7 +47,7 @@ class RecordPool {
   std::size_t left_ = 0;
   std::int64_t in_use_ = 0;
   std::map<std::size_t, std::vector<Record*>> returned_;  ///< By count.
-  std::deque<std::pair<const ShadowMemory*, ShadowPage*>> refined_;
+  std::deque<std::pair<ShadowMemory*, ShadowPage*>> refined_;
 };
 
 /// The shadow of 4 KiB of memory, divided into equal cells. A cell covers 128 bytes at first. All
@@ -97,7 +58,9 @@ struct ShadowPage {
   enum Plane : std::uint8_t { writes, first_reads, second_reads };
 
   std::array<Record*, 3> planes;  ///< Each is null until it is needed.
-  std::uint8_t refinement;        ///< How many times the cells have been halved.
+  Summary* summaries;  ///< If it is set, it has an entry for each cell, in place of the planes.
+  SpilledReads* spilled;
+  std::uint8_t refinement;  ///< How many times the cells have been halved.
   bool locked;
 
   [[nodiscard]] unsigned shift() const { return coarsest - refinement; }
@@ -123,7 +86,10 @@ class ShadowMemory {
   }
   /// Makes each record cover 2^shift bytes.
   void refine(ShadowPage& page, unsigned shift, RecordPool& pool) const;
-  void forget(ShadowPage& page, RecordPool& pool) const;
+  /// Replaces the page's records with summaries. False if one has had to leave out an access.
+  bool summarize(ShadowPage& page, RecordPool& pool, unsigned tick_bits);
+
+  Palette palette;
 
   /// Marks the bytes that only atomics have accessed, and whose two records come from different
   /// blocks. Any access that races with a further atomic there also races with one of those two, so
@@ -133,6 +99,11 @@ class ShadowMemory {
 
  private:
   [[nodiscard]] std::size_t cells(unsigned shift) const { return page_bytes_ >> shift; }
+
+  /// How many records' room the summaries of a page take.
+  [[nodiscard]] std::size_t summary_room(unsigned shift) const {
+    return (cells(shift) * sizeof(Summary) + sizeof(Record) - 1) / sizeof(Record);
+  }
 
   std::uint32_t skew_, page_bytes_;
   ZeroedArray<ShadowPage> pages_;

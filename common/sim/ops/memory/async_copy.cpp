@@ -30,7 +30,9 @@ void start_copy(const Instruction& instruction, Registers& registers, LaneMask l
   const LaneMask reading = lanes & ~warp.test(instruction.source(3));
   const LaneMask whole = reading & lanes_where([&](unsigned lane) { return sizes[lane] >= bytes; });
 
-  PendingCopy copy{.instruction = &instruction, .commit_groups = warp.copy_groups};
+  PendingCopy copy{.instruction = &instruction,
+                   .site = warp.site(instruction, first_lane(lanes)),
+                   .commit_groups = warp.copy_groups};
   for (AddressResolver source(warp, instruction, {from, Space::global, Operation::load, bytes},
                               whole);
        source.next();) {
@@ -56,7 +58,9 @@ void start_copy(const Instruction& instruction, Registers& registers, LaneMask l
   }
   // Hardware also has room for only so many pending copies.
   constexpr std::size_t most_pending = 4096;
-  if (warp.copies.size() > most_pending) finish_copies(warp, all_lanes, -1);
+  if (warp.copies.size() <= most_pending) return;
+  finish_copies(warp, all_lanes, -1);
+  warp.core.checks.mistakes.note_cut_short(RaceCheckLimit::pending_copies);
 }
 
 /// Sources: where to, where from, and how many bytes. It is done at once, by the thread that asks,
@@ -139,7 +143,8 @@ void decode_cp(Decoder& decoder) {
   } else if (decoder.take("wait_all")) {
     decoder.emit(wait_for_copies, {}, {}).offset = -1;
   } else if (decoder.take("mbarrier") && decoder.take("arrive")) {
-    const MemoryOptions options = take_memory_modifiers(decoder);
+    MemoryOptions options = take_memory_modifiers(decoder);
+    options.releases = true;
     decoder.take_type();
     decoder.emit(wait_for_copies, {}, {}).offset = -1;
     // Without .noinc it first raises the count that it then lowers.
@@ -164,7 +169,10 @@ void finish_copies(Warp& warp, LaneMask lanes, std::int32_t keep) {
     due.analyze();
     const AccessGroup group{&due};
     copy.destination.lanes &= ~due.lanes;
-    store_checked(warp, *copy.instruction, group, AccessKind::write, copy.bytes.data());
+    // The function that began the copy may have returned, so its caller cannot be looked up now.
+    Instruction as_begun = *copy.instruction;
+    as_begun.site = copy.site;
+    store_checked(warp, as_begun, group, AccessKind::async_write, copy.bytes.data());
     note_written(group);
     ++warp.core.changes;
   }

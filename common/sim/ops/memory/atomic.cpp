@@ -8,6 +8,9 @@
 #include "sim/ops/arithmetic/opcodes.hpp"
 #include "sim/ops/memory/memory_access.hpp"
 #include "sim/ops/memory/opcodes.hpp"
+#include "sim/ops/memory/ordering.hpp"
+#include "sim/ops/memory/peek.hpp"
+#include "sim/ops/memory/subword_atomic.hpp"
 #include "sim/shadow/spin_lock.hpp"
 
 namespace course::sim {
@@ -153,41 +156,56 @@ LaneMask update(const Instruction& instruction, Warp& warp, AccessGroup group) {
                       : apply<std::uint16_t>(instruction, warp, group);
 }
 
-void update_checked(const Instruction& instruction, Warp& warp, AccessGroup group) {
+void pass_clocks(const Instruction& instruction, Warp& warp, AccessGroup group, LaneMask changed,
+                 bool is_tested) {
+  using enum AtomicOperation;
+  const MemoryOptions options = memory_options(instruction);
+  const SignalAccess write{.scope = options.scope, .orders = options.releases, .continues = true};
+  if (!options.result_used) {
+    if (warp.block.happens_before.writing_matters(write))
+      write_signals(warp, group, group.lanes(), write);
+    return;
+  }
+  const auto operation = static_cast<AtomicOperation>(options.operation);
+  const bool counts = operation == add || operation == inc || operation == dec;
+  // A failed attempt to take a lock releases nothing.
+  const LaneMask writing = operation == cas || operation == exch ? changed : group.lanes();
+  // A thread that never tests the result only happens to have seen the latest value.
+  // And a lane has not seen it if the next one went on to change it.
+  const LaneMask overtaken = (group.pattern->repeating & changed) >> 1;
+  if (is_tested)
+    note_observed(warp, instruction, group, group.lanes() & ~overtaken, !counts || changed == 0);
+  if (!warp.block.happens_before.writing_matters(write)) return;
+  for_each_lane(group.lanes(), [&](unsigned lane) {
+    const SignalAccess read{.scope = options.scope,
+                            .orders = options.acquires,
+                            .is_ticket = counts && !options.acquires && (changed >> lane & 1) != 0};
+    read_signals(warp, group, lane_bit(lane), read);
+    write_signals(warp, group, writing & lane_bit(lane), write);
+  });
+}
+
+void update_checked(const Instruction& instruction, Warp& warp, AccessGroup group, bool is_tested) {
   const MemoryOptions options = memory_options(instruction);
   const auto operation = static_cast<AtomicOperation>(options.operation);
   const bool may_be_unset = may_be_unwritten(group.region());
   if (may_be_unset && (operation != AtomicOperation::exch || options.result_used))
     check_used(warp, instruction, group);
-  check_access(warp, instruction, group,
-               operation == AtomicOperation::cas ? AccessKind::compare_and_swap
-               : options.block_scope             ? AccessKind::block_atomic
-                                                 : AccessKind::atomic);
+  check_access(warp, instruction, group, atomic_kind(options, operation == AtomicOperation::cas));
   const LaneMask changed = update(instruction, warp, group);
   if (may_be_unset) note_written(group);
   warp.core.changes += changed != 0 ? 1 : 0;
   if (group.region().place.space == Space::global) warp.block.signalled = true;
   if (options.result_used && changed != group.lanes()) warp.polled = true;
-  // A failed attempt to take a lock releases nothing.
-  const bool tries = options.result_used &&
-                     (operation == AtomicOperation::cas || operation == AtomicOperation::exch);
-  const LaneMask releasing = !warp.block.happens_before.has_fenced() ? 0
-                             : tries                                 ? changed
-                                                                     : group.lanes();
-  for_each_lane(options.result_used ? group.lanes() : releasing, [&](unsigned lane) {
-    if (options.result_used) acquire(warp, group, lane);
-    if ((releasing & lane_bit(lane)) != 0) release(warp, group, lane);
-  });
+  pass_clocks(instruction, warp, group, changed, is_tested);
 }
 
-void atomic(const Instruction& instruction, Registers& registers, LaneMask lanes) {
-  Warp& warp = warp_of(registers);
+void run_atomic(const Instruction& instruction, Warp& warp, LaneMask lanes, bool is_tested) {
   const MemoryOptions options = memory_options(instruction);
   if (warp.taint.any()) {
     for (unsigned source = 1; source < instruction.sources; ++source)
       check_taint(warp, instruction, instruction.source(source), lanes);
   }
-  if (options.releases) warp.block.happens_before.fence(warp.index, lanes, !options.block_scope);
 
   const Request request{
       .address = instruction.source(0),
@@ -196,9 +214,14 @@ void atomic(const Instruction& instruction, Registers& registers, LaneMask lanes
       .bytes = static_cast<std::uint32_t>(ptx::size_of(options.type)) * instruction.results,
       .only_adds = only_adds(options)};
   AddressResolver resolver(warp, instruction, request, lanes);
-  while (resolver.next()) update_checked(instruction, warp, resolver.group);
+  while (resolver.next()) update_checked(instruction, warp, resolver.group, is_tested);
   if (warp.taint.any()) warp.taint.clear_results(instruction, lanes);
   for_each_lane(resolver.rejected, [&](unsigned lane) { warp.set(instruction.result(), lane, 0); });
+}
+
+template <bool IsTested>
+void atomic(const Instruction& instruction, Registers& registers, LaneMask lanes) {
+  run_atomic(instruction, warp_of(registers), lanes, IsTested);
 }
 
 void decode_atomic(Decoder& decoder) {
@@ -220,6 +243,8 @@ void decode_atomic(Decoder& decoder) {
       (options.result_used || options.releases || operation >= AtomicOperation::exch)) {
     decoder.compiler().program().communicates = true;
   }
+  if (operation >= AtomicOperation::exch) note_signals_in(decoder, options.space);
+  if (operation == AtomicOperation::cas && try_emit_subword_swap(decoder, options)) return;
 
   const std::size_t first = returns ? 1 : 0;
   const Displaced address = decode_address(decoder, decoder.operand(first), options.space);
@@ -233,29 +258,10 @@ void decode_atomic(Decoder& decoder) {
     for (const Slot part : decoder.sources(first + 2, options.type)) values.push_back(part);
     if (values.size() != 2 * results.size() || results.size() > 2) decoder.unsupported();
   }
-  emit_access(decoder, atomic, results, address, values, options);
+  const bool is_tested =
+      options.result_used && may_test_result(decoder.compiler(), decoder.instruction());
+  emit_access(decoder, is_tested ? atomic<true> : atomic<false>, results, address, values, options);
   if (operation == AtomicOperation::exch && !options.result_used) emit_pause(decoder, options);
-}
-
-void fence(const Instruction& instruction, Registers& registers, LaneMask lanes) {
-  Warp& warp = warp_of(registers);
-  warp.block.happens_before.fence(warp.index, lanes, instruction.options != 0);
-}
-
-void decode_fence(Decoder& decoder) {
-  // Proxy fences order the copy engine's view of memory with a thread's. The simulator has only one
-  // view, so they do nothing.
-  if (decoder.has("proxy") || decoder.has("mbarrier_init")) {
-    for (const std::string& modifier : decoder.instruction().modifiers) decoder.take(modifier);
-    return;
-  }
-  decoder.take_one_of({"sc", "acq_rel", "acquire", "release"});
-  const auto scope = decoder.take_one_of({"cta", "cluster", "gl", "gpu", "sys"});
-  if (!scope) decoder.unsupported();
-  Program& program = decoder.compiler().program();
-  program.signals_in_global = program.signals_in_shared = true;
-  program.communicates |= *scope != 0;
-  decoder.emit(fence, {}, {}).options = *scope;
 }
 
 }  // namespace

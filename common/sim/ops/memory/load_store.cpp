@@ -1,8 +1,21 @@
 #include "sim/ops/memory/load_store.hpp"
 
+#include "sim/checks/races.hpp"
 #include "sim/compile/function_compiler.hpp"
+#include "sim/ops/memory/ordering.hpp"
 
 namespace course::sim {
+namespace {
+
+/// Whether the access is meant to pass a signal between threads.
+bool is_used_as_signal(const Program& program, MemoryOptions options, AccessGroup group) {
+  if (options.strength == Strength::plain || group.region().shadow == nullptr) return false;
+  if (options.strength == Strength::atomic) return true;
+  return group.region().place.space == Space::shared ? program.signals_in_shared
+                                                     : program.signals_in_global;
+}
+
+}  // namespace
 
 MemoryOptions take_load_store_modifiers(Decoder& decoder) {
   MemoryOptions options = take_memory_modifiers(decoder);
@@ -14,6 +27,7 @@ MemoryOptions take_load_store_modifiers(Decoder& decoder) {
       (options.space == Space::global || options.space == Space::generic)) {
     decoder.compiler().program().communicates = true;
   }
+  if (options.strength == Strength::atomic) note_signals_in(decoder, options.space);
   return options;
 }
 
@@ -34,7 +48,7 @@ void check_width(Decoder& decoder, ptx::Type type, std::size_t count) {
 
 bool is_plain(const Decoder& decoder, MemoryOptions options) {
   return options.strength == Strength::plain && !options.speculative &&
-         !options.checked_by_atomic && options.space != Space::local &&
+         !options.checked_by_atomic && !options.skips_l1 && options.space != Space::local &&
          options.space != Space::param && decoder.compiler().has_fixed_site();
 }
 
@@ -44,10 +58,34 @@ Request request_of(const Instruction& instruction, Operation operation, std::uin
           options.strength != Strength::plain};
 }
 
-bool is_signal(const Program& program, MemoryOptions options, AccessGroup group) {
-  if (options.strength != Strength::is_volatile) return options.strength == Strength::atomic;
-  return group.region().place.space == Space::shared ? program.signals_in_shared
-                                                     : program.signals_in_global;
+AccessKind plain_read_kind(MemoryOptions options) {
+  return options.checked_by_atomic ? AccessKind::peek
+         : options.skips_l1        ? AccessKind::uncached_read
+                                   : AccessKind::read;
+}
+
+void check_signal_load(Warp& warp, const Instruction& instruction, AccessGroup group) {
+  const MemoryOptions options = memory_options(instruction);
+  check_access(warp, instruction, group,
+               spans_blocks(options.scope) ? AccessKind::strong_read : AccessKind::block_read);
+  if (!is_used_as_signal(warp.program, options, group)) return;
+  note_observed(warp, instruction, group, group.lanes(), true);
+  read_signals(warp, group, group.lanes(), {.scope = options.scope, .orders = options.acquires});
+}
+
+void store_and_signal(Warp& warp, const Instruction& instruction, AccessGroup group,
+                      const std::byte* values) {
+  const MemoryOptions options = memory_options(instruction);
+  if (!is_used_as_signal(warp.program, options, group))
+    return store_checked(warp, instruction, group, AccessKind::write, values);
+  const AccessKind kind = options.strength != Strength::atomic ? AccessKind::strong_write
+                          : spans_blocks(options.scope)        ? AccessKind::atomic
+                                                               : AccessKind::block_atomic;
+  store_checked(warp, instruction, group, kind, values);
+  // Flags of one or two bytes share their word's clock, so none may replace it.
+  write_signals(
+      warp, group, group.lanes(),
+      {.scope = options.scope, .orders = options.releases, .continues = group.bytes() < 4});
 }
 
 }  // namespace course::sim

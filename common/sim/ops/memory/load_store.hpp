@@ -19,8 +19,13 @@ void check_width(Decoder& decoder, ptx::Type type, std::size_t count);
 bool is_plain(const Decoder& decoder, MemoryOptions options);
 
 Request request_of(const Instruction& instruction, Operation operation, std::uint32_t bytes);
-/// Whether the access is meant to pass a signal between threads.
-bool is_signal(const Program& program, MemoryOptions options, AccessGroup group);
+
+AccessKind plain_read_kind(MemoryOptions options);
+/// Checks a volatile or atomic load, and lets it take the vector clocks at its addresses.
+void check_signal_load(Warp& warp, const Instruction& instruction, AccessGroup group);
+/// Checks and makes any store. If it is a signal, it also releases what its fences have ordered.
+void store_and_signal(Warp& warp, const Instruction& instruction, AccessGroup group,
+                      const std::byte* values);
 
 /// The entry to the fast path of loads and stores. True, with `group` set, if the access hits in
 /// the pattern cache, no register is tainted and no observer wants to see it.

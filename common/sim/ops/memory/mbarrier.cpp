@@ -2,6 +2,7 @@
 
 #include "sim/checks/races.hpp"
 #include "sim/checks/uninitialized.hpp"
+#include "sim/compile/function_compiler.hpp"
 #include "sim/machine/block.hpp"
 #include "sim/ops/memory/memory_access.hpp"
 #include "sim/ops/memory/opcodes.hpp"
@@ -19,18 +20,27 @@ namespace {
 struct Mbarrier {
   std::uint64_t pending : 20, expected : 20, phase : 1;
   std::uint64_t bytes : 23 = 0;  ///< Announced, but not yet copied.
-
-  void advance_if_done() {
-    if (pending != 0 || bytes != 0) return;
-    pending = expected;
-    phase ^= 1;
-  }
 };
+
+/// Arrivals release their clocks at an mbarrier's first word. The end of a phase forwards them to
+/// its second word, where waits acquire them. So a wait gains nothing from the phase after its own.
+SignalPlace completed_phases(AccessGroup group, unsigned lane) {
+  return signal_place(group.region(), group.offset(lane) + 4);
+}
+
+void advance_if_done(Mbarrier& barrier, Warp& warp, AccessGroup group, unsigned lane) {
+  if (barrier.pending != 0 || barrier.bytes != 0) return;
+  barrier.pending = barrier.expected;
+  barrier.phase ^= 1;
+  warp.block.happens_before.forward(signal_place(group.region(), group.offset(lane)),
+                                    completed_phases(group, lane));
+}
 
 enum class MbarrierVariant : std::uint8_t { plain, drops, by_parity, expects_bytes };
 
 template <class Visit>
-void for_each_mbarrier(const Instruction& instruction, Warp& warp, LaneMask lanes, Visit visit) {
+void for_each_mbarrier(const Instruction& instruction, Warp& warp, LaneMask lanes,
+                       std::optional<SignalAccess> write, Visit visit) {
   for (AddressResolver resolver(
            warp, instruction,
            {instruction.source(0), memory_options(instruction).space, Operation::atomic, 8}, lanes);
@@ -38,6 +48,7 @@ void for_each_mbarrier(const Instruction& instruction, Warp& warp, LaneMask lane
     const AccessGroup& group = resolver.group;
     check_used(warp, instruction, group);
     check_access(warp, instruction, group, AccessKind::atomic);
+    if (write) write_signals(warp, group, group.lanes(), *write);
     for_each_lane(group.lanes(), [&](unsigned lane) {
       visit(*reinterpret_cast<Mbarrier*>(group.region().data + group.offset(lane)), group, lane);
     });
@@ -50,13 +61,17 @@ void test_mbarrier(const Instruction& instruction, Registers& registers, LaneMas
   const bool by_parity = static_cast<MbarrierVariant>(memory_options(instruction).operation) ==
                          MbarrierVariant::by_parity;
   for_each_mbarrier(
-      instruction, warp, lanes, [&](const Mbarrier& barrier, AccessGroup group, unsigned lane) {
+      instruction, warp, lanes, std::nullopt,
+      [&](const Mbarrier& barrier, AccessGroup group, unsigned lane) {
         const std::uint64_t awaited = warp.get(instruction.source(1), lane);
         const bool over =
             barrier.phase != (by_parity ? awaited & 1 : std::bit_cast<Mbarrier>(awaited).phase);
         warp.set(instruction.result(), lane, over ? 1 : 0);
         warp.polled = warp.polled || !over;
-        if (over) acquire(warp, group, lane);
+        if (!over) return;
+        warp.block.happens_before.read_signal(warp.index, lane_bit(lane),
+                                              completed_phases(group, lane),
+                                              {.orders = memory_options(instruction).acquires});
       });
 }
 
@@ -64,14 +79,12 @@ void count_bytes(const Instruction& instruction, Registers& registers, LaneMask 
   Warp& warp = warp_of(registers);
   const bool expects = static_cast<MbarrierVariant>(memory_options(instruction).operation) ==
                        MbarrierVariant::expects_bytes;
-  if (!expects) warp.block.happens_before.fence(warp.index, lanes, false);
   ++warp.core.changes;
-  for_each_mbarrier(instruction, warp, lanes,
+  for_each_mbarrier(instruction, warp, lanes, SignalAccess{.orders = !expects, .continues = true},
                     [&](Mbarrier& barrier, AccessGroup group, unsigned lane) {
                       const std::uint64_t bytes = warp.get(instruction.source(1), lane);
                       barrier.bytes += expects ? bytes : -bytes;
-                      if (!expects) release(warp, group, lane);
-                      barrier.advance_if_done();
+                      advance_if_done(barrier, warp, group, lane);
                     });
 }
 
@@ -98,7 +111,10 @@ void decode_mbarrier(Decoder& decoder) {
     decoder.emit(make_mbarrier, {state}, {decoder.source(1, Type::u32)});
     return emit_store(decoder, {state}, Type::b64, decode_pointer(decoder, 0));
   }
+  const bool relaxed = decoder.has("relaxed");
   MemoryOptions options = take_memory_modifiers(decoder);
+  options.acquires = options.releases = !relaxed;
+  decoder.compiler().program().orders_some_threads = true;
   if (decoder.take("inval")) return;
   if (decoder.take("pending_count")) {
     decoder.emit(pending_count, {decoder.result(0, Type::u32)}, {decoder.source(1, Type::b64)});
@@ -135,16 +151,15 @@ void arrive_at_mbarrier(const Instruction& instruction, Registers& registers, La
   Warp& warp = warp_of(registers);
   const bool drops =
       static_cast<MbarrierVariant>(memory_options(instruction).operation) == MbarrierVariant::drops;
-  warp.block.happens_before.fence(warp.index, lanes, false);
+  const SignalAccess write{.orders = memory_options(instruction).releases, .continues = true};
   ++warp.core.changes;
-  for_each_mbarrier(instruction, warp, lanes,
+  for_each_mbarrier(instruction, warp, lanes, write,
                     [&](Mbarrier& barrier, AccessGroup group, unsigned lane) {
                       const std::uint64_t count = warp.get(instruction.source(1), lane);
                       warp.set(instruction.result(), lane, std::bit_cast<std::uint64_t>(barrier));
-                      release(warp, group, lane);
                       if (drops) barrier.expected -= count;
                       barrier.pending -= count;
-                      barrier.advance_if_done();
+                      advance_if_done(barrier, warp, group, lane);
                     });
 }
 

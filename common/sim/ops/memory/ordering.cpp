@@ -1,0 +1,65 @@
+#include "sim/ops/memory/ordering.hpp"
+
+#include "sim/compile/function_compiler.hpp"
+#include "sim/machine/block.hpp"
+
+namespace course::sim {
+namespace {
+
+std::optional<Scope> take_scope(Decoder& decoder) {
+  if (decoder.take("gl")) return Scope::gpu;
+  const auto scope = decoder.take_one_of({"cta", "cluster", "gpu", "sys"});
+  return scope ? std::optional(static_cast<Scope>(*scope)) : std::nullopt;
+}
+
+void fence(const Instruction& instruction, Registers& registers, LaneMask lanes) {
+  Warp& warp = warp_of(registers);
+  const MemoryOptions options = memory_options(instruction);
+  HappensBefore& happens_before = warp.block.happens_before;
+  if (options.acquires) happens_before.acquire_fence(warp.index, lanes, options.scope);
+  if (options.releases) happens_before.release_fence(warp.index, lanes, options.scope);
+  if (!spans_blocks(options.scope))
+    warp.core.checks.clocks.narrow_fence = warp.site(instruction, first_lane(lanes));
+}
+
+}  // namespace
+
+void take_ordering(Decoder& decoder, MemoryOptions& options) {
+  const bool both = decoder.take("acq_rel");
+  options.acquires = decoder.take("acquire") || both;
+  options.releases = decoder.take("release") || both;
+  if (decoder.take("relaxed") || options.acquires || options.releases)
+    options.strength = Strength::atomic;
+  options.scope = take_scope(decoder).value_or(
+      options.strength == Strength::is_volatile ? Scope::system : Scope::gpu);
+  options.skips_l1 = decoder.instruction().opcode == "ld" && decoder.has("cg");
+  decoder.compiler().program().orders_some_threads |= options.releases;
+}
+
+void note_signals_in(Decoder& decoder, Space space) {
+  Program& program = decoder.compiler().program();
+  (space == Space::shared ? program.signals_in_shared : program.signals_in_global) = true;
+}
+
+void decode_fence(Decoder& decoder) {
+  // Proxy fences order the copy engine's view of memory with a thread's. The simulator has only one
+  // view, so they do nothing.
+  if (decoder.has("proxy") || decoder.has("mbarrier_init")) {
+    for (const std::string& modifier : decoder.instruction().modifiers) decoder.take(modifier);
+    return;
+  }
+  // Which of two fence.sc comes first is up to the schedule, so that order is not relied on.
+  decoder.take_one_of({"sc", "acq_rel"});
+  MemoryOptions options;
+  options.releases = !decoder.take("acquire");
+  options.acquires = !decoder.take("release");
+  const std::optional<Scope> scope = take_scope(decoder);
+  if (!scope) decoder.unsupported();
+  options.scope = *scope;
+  Program& program = decoder.compiler().program();
+  program.signals_in_global = program.signals_in_shared = program.orders_some_threads = true;
+  program.communicates |= spans_blocks(*scope);
+  decoder.emit(fence, {}, {}).options = std::bit_cast<std::uint32_t>(options);
+}
+
+}  // namespace course::sim
