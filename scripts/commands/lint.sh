@@ -3,6 +3,7 @@
 # named from the checkout's root, as in common/sim.
 
 . "$COURSE_ROOT/scripts/lib/lint.sh"
+. "$COURSE_ROOT/scripts/lib/python.sh"
 tools=$(clang_tools)
 use_toolchain
 build_targets
@@ -47,6 +48,12 @@ if (($# == 0)); then
   eslint --config tests/site/eslint.config.js --max-warnings 0 docs/book tests/site ||
     failed+=(eslint)
   tsc --noEmit --allowJs --checkJs --strict --target es2022 docs/book/book.js || failed+=(tsc)
+
+  say "ruff and mypy"
+  lint_python || failed+=("ruff or mypy")
+
+  say actionlint
+  lint_workflows || failed+=(actionlint)
 fi
 
 say "clang-tidy, C++"

@@ -8,6 +8,7 @@
 #include "sim/report/broken_rule.hpp"
 #include "sim/report/endings.hpp"
 #include "sim/report/findings.hpp"
+#include "sim/report/race_limits.hpp"
 
 namespace course::sim {
 namespace {
@@ -86,6 +87,7 @@ LaunchResult run(const Launch& launch, Memory& memory) {
   } else {
     result.notes = notes_of(mistakes, launch, !result.findings.empty());
   }
+  remark_on_race_check(mistakes, launch, result.notes);
   if (grid.printed_bytes > max_printed_bytes) result.error_output += describe_flood(launch);
   if (!launch.sampling || !result.profile->sample.used_missing_data)
     report_broken_rules(grid.broken_rules, launch, result);

@@ -30,6 +30,9 @@ class Dataflow {
       const ptx::Instruction& instruction) const;
   /// Whether it is the first to write a register that its own statement has already read.
   [[nodiscard]] bool is_read_before_written(const ptx::Instruction& writer) const;
+  [[nodiscard]] const std::vector<const ptx::Instruction*>& readers(std::uint32_t reg) const {
+    return readers_[reg];
+  }
   [[nodiscard]] bool result_is_used(const ptx::Instruction& instruction) const;
 
   /// Whether the compiler may have hoisted this load out of an `if`: it reads a fixed place in a
@@ -37,8 +40,6 @@ class Dataflow {
   [[nodiscard]] bool may_be_speculative(const ptx::Instruction& load) const;
   /// Whether the value decides a branch, as that of a flag does.
   [[nodiscard]] bool decides_branch(const ptx::Instruction& load) const;
-  /// Whether a later compare-and-swap, min or max at the same address checks the loaded value.
-  [[nodiscard]] bool precedes_atomic(const ptx::Instruction& load) const;
   /// Whether a load or store seems to move one piece of a struct, which could be padding.
   [[nodiscard]] bool moves_aggregate(const ptx::Instruction& access) const;
 
@@ -55,7 +56,6 @@ class Dataflow {
 
   const ptx::Function& function_;
   std::vector<std::vector<const ptx::Instruction*>> writers_, readers_;
-  std::vector<const ptx::Instruction*> checking_atomics_;
 };
 
 /// Program::written_arguments and Program::read_only_arguments, as far as the kernel's own body
