@@ -84,22 +84,34 @@ bool ShadowMemory::summarize(ShadowPage& page, RecordPool& pool, unsigned tick_b
   const std::uint64_t relevant =
       ~std::uint64_t{0} << (Record::stamp_shift + tick_bits) | Record::access_bits;
   bool complete = true;
-  // Neighbouring cells mostly have the same write, and a plain write races with every kind of
-  // access.
-  std::optional<std::uint64_t> last_write;
+  // Nearby cells mostly have the same block and lines, and so the same summary.
+  static constexpr std::array<Record, ShadowPage::bytes> no_records{};
+  const auto plane_or_none = [&](ShadowPage::Plane which) {
+    return page.planes[which] != nullptr ? page.planes[which] : no_records.data();
+  };
+  const Record *writes = plane_or_none(ShadowPage::writes),
+               *first_reads = plane_or_none(ShadowPage::first_reads),
+               *second_reads = plane_or_none(ShadowPage::second_reads);
+  Record last_write, last_first, last_second;
+  Summary last_summary{};
   for (std::size_t cell = 0; cell < count; ++cell) {
-    const Record write = page.get(ShadowPage::writes, cell);
-    if (last_write == (write.bits & relevant)) {
-      summaries[cell] = summaries[cell - 1];
-      continue;
+    const Record write = writes[cell], first = first_reads[cell], second = second_reads[cell];
+    if ((write.bits | first.bits | second.bits) == 0) continue;
+    const std::uint64_t differences = (write.bits ^ last_write.bits) |
+                                      (first.bits ^ last_first.bits) |
+                                      (second.bits ^ last_second.bits);
+    if ((differences & relevant) != 0 || last_summary.access == 0) {
+      Summary summary{};
+      for (const Record access : {write, first, second}) {
+        if (access.bits != 0)
+          complete = palette.add(summary, access, access.stamp() >> tick_bits) && complete;
+      }
+      last_summary = summary;
+      last_write = write;
+      last_first = first;
+      last_second = second;
     }
-    last_write =
-        write.kind() == AccessKind::write ? std::optional(write.bits & relevant) : std::nullopt;
-    for (const Record* plane : page.planes) {
-      if (plane == nullptr || plane[cell].bits == 0) continue;
-      complete =
-          palette.add(summaries[cell], plane[cell], plane[cell].stamp() >> tick_bits) && complete;
-    }
+    summaries[cell] = last_summary;
   }
   for (Record*& plane : page.planes) {
     if (plane != nullptr) pool.give_back(std::exchange(plane, nullptr), count);
