@@ -60,8 +60,6 @@ struct Device {
   ExpectedFailures expected_failures{report};
   GraphAddresses graph_addresses{memory, report};
   MemsetValues memset_values{report};
-  HostTiming host_timing{report};
-  EventTiming event_timing{report};
   UnmeasuredTimes unmeasured_times;
 
   KernelRunner kernels{settings, context, memory, libraries, clock, signals, report};
@@ -71,6 +69,8 @@ struct Device {
   Queue queue{executor, clock, trace};
   Graphs graphs;
   Streams streams{queue, graphs};
+  HostTiming host_timing{queue, report};
+  EventTiming event_timing{queue, report};
   ProgressThread progress{lock, threads, queue, watch, executor, host_access, kernels, report};
 };
 

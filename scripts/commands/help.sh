@@ -20,6 +20,7 @@ Any CUDA program (add --help for the options)
   scripts/course inspect BINARY    what it embeds, and what each GPU would run
   scripts/course explain FILE.cu   source, PTX and SASS side by side
   scripts/course table gpus        the GPUs; also sass and ptx, for the opcodes
+  scripts/course ncu ./a.out       profile it on your GPU with Nsight Compute
   scripts/course exec COMMAND      run nvcc or another tool, with no flag added
 
 Teaching
@@ -41,6 +42,9 @@ Upkeep
   scripts/course latency 05        time a save to its verdict, beside plain nvcc
   scripts/course benchmark         measure the simulator and every verdict
   scripts/course sanitize address  test under ASan and UBSan (thread: TSan)
+  scripts/course testsite          try the book in a headless browser
+  scripts/course notebook          run the notebook with no browser
+  scripts/course arm               test the simulator for Arm, under QEMU
   scripts/course fuzz              fuzz the readers of binaries and PTX
   scripts/course package           pack run, inspect and explain as an archive
 HELP

@@ -259,7 +259,7 @@ class Run : public Command {
     std::ranges::copy_if(simulated.notes, std::back_inserter(real.notes),
                          [](const auto& note) { return note.severity() == model::Severity::note; });
     for (const auto& note : real.notes)
-      fmt::print(stderr, "{}", support::wrap("note: " + note.message));
+      fmt::print(stderr, "{}", support::wrap(views::describe(note)));
     if (!simulated.findings.empty()) {
       return {ExitCode::wrong, Ending::finding, real.message, simulated.findings, real.notes};
     }

@@ -10,7 +10,7 @@
 namespace course::cli {
 
 /// What nvcc adds to every command there, unless programs run on the real GPU.
-inline constexpr const char* flags_for_simulator = "-lineinfo -cudart shared";
+inline constexpr const char* flags_for_simulator = "-lineinfo -g -cudart shared";
 
 /// The shell's start-up file, and the commands that it adds.
 std::filesystem::path shell_folder();

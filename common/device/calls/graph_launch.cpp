@@ -76,7 +76,7 @@ Queue::Pointer GraphLaunch::queue_node(const Node& node, std::vector<OperationId
     operation.traced->event = node.event;
   }
   const Queue::Pointer queued = device.queue.add(std::move(operation));
-  ApiCall::active()->queued_node(queued, stream);
+  call_.queued_node(queued, stream_);
   if (node.type == NodeType::event_record) *event = {event->timed, queued};
   chain_ends_[queued->id] = queued->chain;
   return queued;

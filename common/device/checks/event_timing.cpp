@@ -45,7 +45,7 @@ void EventTiming::recorded(EventHandle event, const Operation& record, const Str
             .follows_host_work = host_was_busy,
             .last_awaited_work = last_joined_work_};
   for (const Run& run : runs_) {
-    if (run.stream == stream.id || run.work->waited() ||
+    if (run.stream == stream.id || queue_.has_waited_for(run.work->epoch()) ||
         wait_for_each_other(run.stream_kind, stream.kind)) {
       mark.last_awaited_work = std::max(mark.last_awaited_work, run.work->id);
     }
@@ -54,7 +54,8 @@ void EventTiming::recorded(EventHandle event, const Operation& record, const Str
     const Run& last = runs_.back();
     mark.last_work = last.work->id;
     mark.last_work_site = last.work->site;
-    if (is_kernel(*last.work) && !last.work->waited() && !last.follows_a_record) {
+    if (is_kernel(*last.work) && !queue_.has_waited_for(last.work->epoch()) &&
+        !last.follows_a_record) {
       mark.kernel_before = last.work->site;
     }
   }

@@ -14,7 +14,7 @@ namespace course::device {
 
 class EventTiming {
  public:
-  explicit EventTiming(Report& report) : report_(report) {}
+  EventTiming(const Queue& queue, Report& report) : queue_(queue), report_(report) {}
 
   void call_begins() { ++calls_; }
   void queued(const Queue::Pointer& operation, const Stream& stream);
@@ -54,6 +54,7 @@ class EventTiming {
 
   void note_empty_pair(const Mark& start, const Mark& end, const CallSite& site);
 
+  const Queue& queue_;
   Report& report_;
   std::deque<Run> runs_;
   std::map<EventHandle, Mark> marks_;

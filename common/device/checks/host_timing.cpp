@@ -57,8 +57,8 @@ void HostTiming::read(Thread& thread, const CallSite& site, bool follows_call) {
   const std::size_t place = thread.order.try_emplace(site, thread.order.size()).first->second;
   const auto start = thread.order.find(thread.last_read);
   const bool is_in_order = start == thread.order.end() || start->second < place;
-  const bool is_unwaited =
-      thread.last_work && !thread.first_work->waited() && !thread.last_work->waited();
+  const bool is_unwaited = thread.last_work && !queue_.has_waited_for(thread.first_work->epoch()) &&
+                           !queue_.has_waited_for(thread.last_work->epoch());
   if (!thread.suspect && follows_call && is_in_order && is_unwaited) {
     thread.suspect = {thread.last_read, site, thread.last_work};
   }
@@ -69,7 +69,8 @@ void HostTiming::read(Thread& thread, const CallSite& site, bool follows_call) {
 void HostTiming::queued(const std::shared_ptr<const Operation>& operation) {
   Thread* const thread = current();
   if (thread == nullptr || !is_worth_timing(operation->task)) return;
-  if (!thread->first_work || thread->first_work->waited()) thread->first_work = operation;
+  if (!thread->first_work || queue_.has_waited_for(thread->first_work->epoch()))
+    thread->first_work = operation;
   thread->last_work = operation;
 
   auto& suspect = thread->suspect;

@@ -4,7 +4,7 @@
 
 #include "device/base/report.hpp"
 #include "device/host/clock_reads.hpp"
-#include "device/work/operation.hpp"
+#include "device/streams/queue.hpp"
 
 #include <sys/types.h>
 
@@ -21,7 +21,7 @@ namespace course::device {
 /// leave one over to pair with it or to time the work properly.
 class HostTiming {
  public:
-  explicit HostTiming(Report& report) : report_(report) {}
+  HostTiming(const Queue& queue, Report& report) : queue_(queue), report_(report) {}
 
   // These are about the calling thread.
   /// Deals with the reads since its last call.
@@ -61,6 +61,7 @@ class HostTiming {
   void read(Thread& thread, const CallSite& site, bool follows_call);
   void settle(Thread& thread);
 
+  const Queue& queue_;
   Report& report_;
   std::map<pid_t, Thread> threads_;
 };

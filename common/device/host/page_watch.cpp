@@ -144,8 +144,7 @@ void PageWatch::log(HostTouch touch) {
 }
 
 bool PageWatch::may_step() const {
-  return rereads_ < max_rereads &&
-         stepping_thread.count < stepping_thread.open_pages.size() &&
+  return rereads_ < max_rereads && stepping_thread.count < stepping_thread.open_pages.size() &&
          (steps_in_all_ < max_steps_in_all || steps_since_take_ < steps_that_are_always_made);
 }
 

@@ -13,6 +13,7 @@ namespace course::device {
 struct AddressRange {
   std::uintptr_t begin = 0, end = 0;
 
+  [[nodiscard]] bool holds(std::uintptr_t address) const { return address - begin < end - begin; }
   auto operator<=>(const AddressRange&) const = default;
 };
 

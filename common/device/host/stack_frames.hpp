@@ -4,16 +4,12 @@
 
 #include "binary/host_variables.hpp"
 
+#include "device/host/range_map.hpp"
+
 #include <cstdint>
 #include <vector>
 
 namespace course::device {
-
-struct AddressRange {
-  std::uintptr_t begin = 0, end = 0;
-
-  [[nodiscard]] bool holds(std::uintptr_t address) const { return address - begin < end - begin; }
-};
 
 struct StackFrame {
   AddressRange bytes;           ///< It ends at its canonical frame address

@@ -31,6 +31,7 @@ class FunctionCompiler {
   [[nodiscard]] const ptx::Function& function() const { return *symbol_.function; }
   [[nodiscard]] const ptx::Module& module() const { return *symbol_.module; }
   [[nodiscard]] const Dataflow& dataflow() const { return dataflow_; }
+  [[nodiscard]] const SourceLines& lines() const { return lines_; }
   /// Whether Warp::site of the current instruction is the same whoever called the function.
   [[nodiscard]] bool has_fixed_site() const {
     return function().is_kernel || !program().sites[site_].system;

@@ -138,7 +138,7 @@ bool try_emit_subword(Decoder& decoder, MemoryOptions options, std::size_t value
   const std::size_t bytes = ptx::size_of(options.type);
   if (options.strength != Strength::atomic || options.space != Space::generic ||
       (bytes != 2 && bytes != 4) || address.elements.size() != 1 ||
-      !site_of(compiler.module(), compiler.function(), decoder.instruction().position).library)
+      !compiler.lines().site_of(decoder.instruction().position).library)
     return false;
   const ptx::Operand* pointer = unrounded(compiler.dataflow(), address);
   if (pointer == nullptr && !calls_subword_functions(compiler)) return false;
