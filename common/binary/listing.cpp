@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <map>
 
 namespace course::binary {
 namespace {
@@ -92,15 +91,7 @@ std::size_t Listing::count(std::string_view pattern) const { return find(pattern
 
 std::vector<Listing> list_image(const Image& image) {
   if (image.kind == ImageKind::ptx) return parse_ptx_listing(image.contents());
-  if (image.kind == ImageKind::cubin) {
-    // nvdisasm takes half a second to start, and the kernels of one cubin are often listed in turn.
-    thread_local std::map<std::string, std::vector<Listing>> listings_by_cubin;
-    const std::string cubin = image.contents();
-    if (!listings_by_cubin.contains(cubin)) {
-      listings_by_cubin.emplace(cubin, parse_sass_listing(disassemble(cubin)));
-    }
-    return listings_by_cubin.at(cubin);
-  }
+  if (image.kind == ImageKind::cubin) return parse_sass_listing(disassemble(image.contents()));
   throw Error(fmt::format("{} is link-time IR, which has no listing", image.name()));
 }
 

@@ -6,16 +6,15 @@
 
 #include <fmt/format.h>
 
-#include <utility>
 #include <vector>
 
 namespace course::binary {
 namespace {
 
-support::Outcome run_nvidia_tool(const std::string& name, std::vector<std::string> options,
+support::Outcome run_nvidia_tool(const std::string& name, const std::vector<std::string>& options,
                                  std::string_view bytes) {
   try {
-    return toolchain::run_on_bytes(name, std::move(options), bytes);
+    return toolchain::run_on_bytes(name, options, bytes);
   } catch (const std::runtime_error& error) {
     throw Error(fmt::format("cannot run {} ({}). It is part of the CUDA toolkit: try make doctor",
                             name, error.what()));

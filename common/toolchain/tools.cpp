@@ -5,8 +5,10 @@
 #include <system_error>
 #include <utility>
 
+#include "support/cache.hpp"
 #include "support/descriptor.hpp"
 #include "support/machine.hpp"
+#include "toolchain/cache.hpp"
 #include "toolchain/locate.hpp"
 
 namespace course::toolchain {
@@ -21,6 +23,20 @@ support::Environment tool_environment() {
           {"MAKEFLAGS", std::nullopt},
           {"MAKELEVEL", std::nullopt},
           {"MFLAGS", std::nullopt}};
+}
+
+support::Outcome run_afresh(const std::string& name, std::vector<std::string> options,
+                            std::string_view bytes) {
+  // The file has no name, so nothing is left behind however we end.
+  const support::Descriptor file(memfd_create("course", MFD_CLOEXEC));
+  if (file.get() < 0 || !support::write_all(file.get(), bytes)) {
+    throw std::system_error(errno, std::generic_category(), "cannot make a temporary file");
+  }
+  options.insert(options.begin(), toolkit_program(name));
+  options.emplace_back("/proc/self/fd/0");
+  return support::run({.argv = std::move(options),
+                       .environment = tool_environment(),
+                       .input = "/proc/self/fd/" + std::to_string(file.get())});
 }
 
 }  // namespace
@@ -60,18 +76,27 @@ support::Outcome run_compiler(const support::Process& compiler) {
   return outcome;
 }
 
-support::Outcome run_on_bytes(const std::string& name, std::vector<std::string> options,
+support::Outcome run_on_bytes(const std::string& name, const std::vector<std::string>& options,
                               std::string_view bytes) {
-  // The file has no name, so nothing is left behind however we end.
-  const support::Descriptor file(memfd_create("course", MFD_CLOEXEC));
-  if (file.get() < 0 || !support::write_all(file.get(), bytes)) {
-    throw std::system_error(errno, std::generic_category(), "cannot make a temporary file");
+  const auto build_folder = support::environment_variable("COURSE_BUILD");
+  if (!build_folder) return run_afresh(name, options, bytes);
+  // Asking the program for its version would take as long as its work on a small kernel.
+  const std::filesystem::path program = toolkit_program(name);
+  const Cache cache{std::filesystem::path(*build_folder) / "answers", support::file_stamp(program)};
+  std::optional<support::Outcome> fresh;
+  const auto fill = [&](const std::filesystem::path& entry) {
+    fresh = run_afresh(name, options, bytes);
+    support::write_file(entry / "out", fresh->out, false);
+    support::write_file(entry / "err", fresh->err, false);
+    return fresh->ok();
+  };
+  try {
+    const auto entry = cache.entry({options, {}, name + '\n' + std::string(bytes)}, fill);
+    if (fresh) return *fresh;
+    return {.out = support::read_file(entry / "out"), .err = support::read_file(entry / "err")};
+  } catch (const std::runtime_error&) {
+    return fresh ? *fresh : run_afresh(name, options, bytes);  // The folder is read-only or full.
   }
-  options.insert(options.begin(), toolkit_program(name));
-  options.emplace_back("/proc/self/fd/0");
-  return support::run({.argv = std::move(options),
-                       .environment = tool_environment(),
-                       .input = "/proc/self/fd/" + std::to_string(file.get())});
 }
 
 }  // namespace course::toolchain

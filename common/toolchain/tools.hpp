@@ -29,8 +29,9 @@ support::Process nvcc_in_working_directory(std::vector<std::string> arguments,
 support::Outcome run_compiler(const support::Process& compiler);
 
 /// Runs a program of the toolkit with these options on a file that holds `bytes`. Its stdout and
-/// stderr are kept apart.
-support::Outcome run_on_bytes(const std::string& name, std::vector<std::string> options,
+/// stderr are kept apart. A success is cached in the build folder, since nvdisasm takes half a
+/// second to start, and each check of a verdict runs in a process of its own.
+support::Outcome run_on_bytes(const std::string& name, const std::vector<std::string>& options,
                               std::string_view bytes);
 
 }  // namespace course::toolchain

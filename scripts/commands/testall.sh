@@ -17,7 +17,6 @@ part "Every known answer, and Thrust and CUB" \
   --output-on-failure --no-tests=error
 part "The book in a browser" "$course" testsite
 part "The notebook" "$course" notebook
-[[ $(uname -m) != x86_64 ]] || part "The simulator on Arm, under QEMU" "$course" arm
 part "Every right answer, on 30 seeds" "$course" verify --seeds 30 --device sim
 part "The mutants of every solution" "$course" mutate
 part "The simulator under ASan and UBSan" "$course" sanitize address

@@ -93,6 +93,7 @@ many wide-graph 2000 20000 0
 many streams 2000 20000 0
 many events 2000 20000 0
 many launches 10000 100000 0
+many inlined 1000 10000 0
 SIZES
 }
 

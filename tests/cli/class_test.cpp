@@ -148,7 +148,7 @@ TEST_CASE("A student who needs attention is marked in every format, and no other
   CHECK_THAT(unfolded(outcome.out), ContainsSubstring("ok .dot 7 of 7 ok Ada 7 of 7 attention") &&
                                         ContainsSubstring("lost 0 of 7 attention") &&
                                         ContainsSubstring("wrong 6 of 7 3 of 5") &&
-                                        ContainsSubstring("the 3 marked") &&
+                                        ContainsSubstring("the 3 flagged") &&
                                         ContainsSubstring("no student's work: marks.xlsx"));
   const auto written = [&](const char* name) { return support::read_file(scratch.path() / name); };
   const std::string warning = "Lesson 02: Nothing was handed in";

@@ -183,7 +183,7 @@ TEST_CASE_METHOD(Student, "An untouched checkout gives every lesson its starter"
   const auto answers = cli::find_answers(lessons, cli::Inventory({folder.path()}), course_names());
   for (std::size_t index = 0; index < lessons.size(); ++index) {
     CHECK(answers[index].guesses.empty());
-    CHECK(clues_of(answers[index]).empty());
+    CHECK_THAT(clues_of(answers[index]), Catch::Matchers::Equals(""));
     for (const auto& origin : answers[index].origins) {
       CHECK(
           origin.path.ends_with("course-main/lessons/" + lessons[index].name + "/" + origin.name));

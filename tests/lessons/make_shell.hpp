@@ -30,7 +30,7 @@ inline Built run_as_in_make_shell(const std::string& script,
   const fs::path nvcc = fs::canonical(support::find_program("nvcc").value());
 
   support::Environment variables = simulator_environment(simulator_library, {});
-  variables["NVCC_APPEND_FLAGS"] = "-lineinfo -cudart shared";
+  variables["NVCC_APPEND_FLAGS"] = "-lineinfo -g -cudart shared";
   variables["CUDA_HOME"] =
       environment_variable("CUDAToolkit_ROOT").value_or(nvcc.parent_path().parent_path());
   variables["CPATH"] = course_include_folder();

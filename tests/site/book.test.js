@@ -30,10 +30,9 @@ async function open(name, options = {}) {
 async function copyAll(page, selector) {
   const copied = [];
   for (const box of await page.locator(`main > pre:has(> ${selector})`).all()) {
+    if (await box.locator(".buttons").evaluate((row) => getComputedStyle(row).display === "none")) continue;
     await box.hover();
-    const button = box.locator(".clip-button");
-    if (!(await button.isVisible())) continue;
-    await button.click();
+    await box.locator(".clip-button").click();
     copied.push(await page.evaluate(() => navigator.clipboard.readText()));
   }
   return copied;

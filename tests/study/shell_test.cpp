@@ -11,7 +11,7 @@ int main(int argc, char**) { hello<<<1, 1>>>((int*)(argc * 16L - 16)); return cu
   shell.environment["HOME"] = root.string();
   Terminal terminal(shell);
   CHECK_THAT(terminal.read_until("(cuda) "),
-             ContainsSubstring("-lineinfo -cudart shared") && ContainsSubstring("plain nvcc"));
+             ContainsSubstring("-lineinfo -g -cudart shared") && ContainsSubstring("plain nvcc"));
   terminal.type("nvcc hello.cu && ./a.out; echo status $?\n");
   CHECK_THAT(terminal.read_until("status 0"), ContainsSubstring("hello from 42"));
   terminal.type("./a.out wrongly; echo status $?\n");

@@ -32,7 +32,7 @@ TEST_CASE("a launch with more race records than are kept stays right, and gets n
 TEST_CASE(
     "more buffers, nodes or streams than the queue holds lose no launch and cut no check short") {
   const std::string name = GENERATE("managed", "pooled", "buffers", "long-graph", "wide-graph",
-                                    "streams", "events", "launches");
+                                    "streams", "events", "launches", "inlined");
   const Simulation run = simulate({COURSE_TEST_PROGRAMS "/many", name, "1500"});
   INFO(run.err);
   CHECK(run.ok());

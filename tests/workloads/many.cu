@@ -1,10 +1,11 @@
 // Programs that have very many of one thing, to see that ten times as many take ten times as long.
 //   many WHAT COUNT
-// Each makes COUNT launches that add 1, so its checksum is COUNT.
+// Each adds 1 to a total COUNT times, so its checksum is COUNT.
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <string>
 #include <vector>
 
 __global__ void add_one(int* total) { atomicAdd(total, 1); }
@@ -86,16 +87,39 @@ void launches(int* total, int count) {
   cudaStream_t two[2];
   for (auto& stream : two) cudaStreamCreate(&stream);
   for (int i = 0; i < count; ++i) add_one<<<1, 1, 0, two[i % 2]>>>(total);
+  for (auto stream : two) cudaStreamDestroy(stream);
+}
+
+/// One kernel, each of whose additions was inlined at the one before it.
+void inlined(int* total, int count) {
+  std::string ptx =
+      ".version 8.0\n.target sm_75\n.address_size 64\n.visible .entry chain(.param .u64 total) {\n"
+      ".reg .b32 sum;\n.reg .b64 address;\n.loc 1 1 0\nmov.u32 sum, 0;\n";
+  for (int line = 1; line <= count; ++line) {
+    const std::string caller = line == 1 ? "1 1" : "2 " + std::to_string(line - 1);
+    ptx += ".loc 2 " + std::to_string(line) + " 0, function_name name, inlined_at " + caller +
+           " 0\nadd.s32 sum, sum, 1;\n";
+  }
+  ptx +=
+      "ld.param.u64 address, [total];\nst.u32 [address], sum;\nret;\n}\n"
+      ".file 1 \"chain.cu\"\n.file 2 \"/usr/include/chain.h\"\n"
+      ".section .debug_str {\nname:\n.b8 102, 0\n}\n";
+  cudaLibrary_t library;
+  cudaKernel_t kernel;
+  cudaLibraryLoadData(&library, ptx.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0);
+  cudaLibraryGetKernel(&kernel, library, "chain");
+  void* arguments[] = {&total};
+  cudaLaunchKernel(reinterpret_cast<const void*>(kernel), 1, 1, arguments, 0, nullptr);
 }
 
 int main(int argc, char** argv) {
   constexpr struct {
     const char* name;
     void (*run)(int*, int);
-  } workloads[] = {{"managed", managed_buffers}, {"pooled", pool_buffers},
-                   {"buffers", device_buffers},  {"long-graph", long_graph},
-                   {"wide-graph", wide_graph},   {"streams", streams},
-                   {"events", events},           {"launches", launches}};
+  } workloads[] = {
+      {"managed", managed_buffers}, {"pooled", pool_buffers},   {"buffers", device_buffers},
+      {"long-graph", long_graph},   {"wide-graph", wide_graph}, {"streams", streams},
+      {"events", events},           {"launches", launches},     {"inlined", inlined}};
   const int count = argc == 3 ? std::atoi(argv[2]) : 0;
   for (const auto& [name, run] : workloads) {
     if (count < 1 || std::strcmp(name, argv[1]) != 0) continue;

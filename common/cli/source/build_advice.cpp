@@ -96,6 +96,10 @@ constexpr auto advice_table = std::to_array<Advice>({
     {"identifier ", "is undefined in device code",
      "`{0}` exists only on the host. Pass a value to the kernel as an argument, or declare it "
      "`__device__` or `__constant__`."},
+    {"identifier \"__CUDA_ARCH__\" is undefined", "",
+     "nvcc compiles a file once more for the host, and `__CUDA_ARCH__` is not defined then. Put "
+     "the "
+     "code that uses it between `#ifdef __CUDA_ARCH__` and `#endif`."},
     {"a __global__ function call must be configured", "",
      "A kernel is launched, and not called: write `kernel<<<blocks, threads>>>(arguments)`."},
     {"a __global__ function must have a void return type", "",

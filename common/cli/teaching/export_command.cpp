@@ -38,7 +38,8 @@ void copy_tree(const fs::path& from, const fs::path& to, PathFilter wanted = nul
 
 // Anything else at the top of lessons/NN could be a copy of someone's answer.
 bool is_lesson_text(const fs::path& path) {
-  if (path.parent_path().filename() == "examples") return path.has_extension();
+  if (path.parent_path().filename() == "examples")
+    return path.has_extension() || path.filename() == "Makefile";
   return path.filename() == "examples" || path.extension() == ".md" || path.extension() == ".svg";
 }
 

@@ -128,7 +128,8 @@ std::optional<KnownFile> CourseNames::recognize(const std::string& file_name) co
   return best ? std::optional(best->file) : std::nullopt;
 }
 
-bool CourseNames::is_example(const fs::path& file) const {
+bool CourseNames::is_example_or_picture(const fs::path& file) const {
+  if (file.extension() == ".svg") return true;
   return file.parent_path().filename() == "examples" && examples_.contains(file.filename());
 }
 

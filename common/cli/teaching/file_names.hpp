@@ -40,7 +40,7 @@ class CourseNames {
   [[nodiscard]] std::optional<KnownFile> recognize(const std::string& file_name) const;
 
   /// Whether this is one of the programs in a lesson's examples/, which are never an answer.
-  [[nodiscard]] bool is_example(const std::filesystem::path& file) const;
+  [[nodiscard]] bool is_example_or_picture(const std::filesystem::path& file) const;
 
   /// The ids of the lessons whose starter has a file of this name.
   [[nodiscard]] const std::set<std::string>& lessons_with(const std::string& name) const {

@@ -283,7 +283,7 @@ std::vector<FoundAnswer> find_answers(const std::vector<Lesson>& lessons,
                                       const Inventory& inventory, const CourseNames& names) {
   std::vector<NamedFile> files;
   for (const auto& file : inventory.files) {
-    if (!names.is_example(file.shown))
+    if (!names.is_example_or_picture(file.shown))
       files.push_back({&file, names.recognize(file.shown.filename())});
   }
   std::vector<FoundAnswer> answers;

@@ -1,10 +1,7 @@
 #include "device/code/ptxas.hpp"
 
-#include "support/files.hpp"
 #include "support/scan.hpp"
 #include "support/text.hpp"
-#include "toolchain/cache.hpp"
-#include "toolchain/locate.hpp"
 #include "toolchain/tools.hpp"
 
 #include <fmt/format.h>
@@ -35,27 +32,8 @@ std::vector<std::string> options_that_matter(std::string_view recorded) {
 
 /// What `ptxas -v` prints, or nothing if it fails.
 std::string ptxas_statistics(const std::vector<std::string>& options, const std::string& ptx) {
-  const auto compile = [&] {
-    const support::Outcome outcome = toolchain::run_on_bytes("ptxas", options, ptx);
-    return outcome.ok() ? outcome.out + outcome.err : std::string();
-  };
-  const auto build_folder = support::environment_variable("COURSE_BUILD");
-  if (!build_folder) return compile();
-  // Asking ptxas for its version would take as long as compiling a small kernel.
-  const std::filesystem::path program = toolchain::toolkit_program("ptxas");
-  const toolchain::Cache cache{
-      std::filesystem::path(*build_folder) / "ptxas",
-      fmt::format("{} {}", program.string(), std::filesystem::file_size(program))};
-  const auto fill = [&](const std::filesystem::path& entry) {
-    const std::string printed = compile();
-    support::write_file(entry / "statistics", printed);
-    return !printed.empty();
-  };
-  try {
-    return support::read_file(cache.entry({options, {}, ptx}, fill) / "statistics");
-  } catch (const std::runtime_error&) {
-    return compile();  // The folder may be read-only or full.
-  }
+  const support::Outcome outcome = toolchain::run_on_bytes("ptxas", options, ptx);
+  return outcome.ok() ? outcome.out + outcome.err : std::string();
 }
 
 /// The number that comes before `unit` in a line such as "Used 24 registers, 8 bytes smem".

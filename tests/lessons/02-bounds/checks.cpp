@@ -186,10 +186,14 @@ TEST_CASE_METHOD(Check, "images of any shape", "[image][gpu][step:2]") {
 }
 
 TEST_CASE_METHOD(Check, "an image with no rows or no columns", "[empty-image][step:2]") {
-  const int width = GENERATE(0, 5);
-  CASE("{} wide, {} high", width, 5 - width);
-  require_does_nothing([&](const float* in, float* out) { mirror(in, out, width, 5 - width); });
-  require_mirrors(3, 2);  // A function that never does anything has not handled this case.
+  const int width = GENERATE(0, 5, 3);
+  const int height = 5 - width;
+  CASE("{} wide, {} high", width, height);
+  if (width * height == 0) {
+    require_does_nothing([&](const float* in, float* out) { mirror(in, out, width, height); });
+  } else {
+    require_mirrors(width, height);  // A function that never does anything earns no point here.
+  }
 }
 
 TEST_CASE_METHOD(Check, "any grid covers any size", "[stride][gpu][step:3]") {

@@ -142,10 +142,12 @@ TEST_CASE_METHOD(Check, "counts are right when every byte is the same", "[one-va
 }
 
 TEST_CASE_METHOD(Check, "skewed data needs few global atomics", "[skewed]") {
-  require_few_updates(cost_of_counting(skewed_data(measured_size)), measured_size, 64,
-                      "Atomics on one address take turns, and here nine bytes in ten go to the "
-                      "same bin. Let each block count into bins of its own in shared memory, and "
-                      "add each of those to `bins` once, at the end.");
+  require_few_updates(
+      cost_of_counting(skewed_data(measured_size)), measured_size, 64,
+      "Atomics on one address take turns, and here nine bytes in ten go to the "
+      "same bin. Let each block count into bins of its own in shared memory, and "
+      "add each of those to `bins` once, at the end. If you do that already, those last "
+      "additions are what is left: launch fewer blocks, and let each count more bytes.");
 }
 
 TEST_CASE_METHOD(Check, "evenly spread data needs few global atomics", "[even]") {
