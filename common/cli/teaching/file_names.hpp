@@ -39,7 +39,7 @@ class CourseNames {
   /// The file of the course that this name stands for, if any.
   [[nodiscard]] std::optional<KnownFile> recognize(const std::string& file_name) const;
 
-  /// Whether this is one of the programs in a lesson's examples/, which are never an answer.
+  /// Whether this is a picture, or a program in a lesson's examples/. Neither is ever an answer.
   [[nodiscard]] bool is_example_or_picture(const std::filesystem::path& file) const;
 
   /// The ids of the lessons whose starter has a file of this name.
