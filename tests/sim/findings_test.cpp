@@ -142,6 +142,7 @@ TEST_CASE("the words of a finding or a note fit the case") {
       {"index_overflows_int", "overflow of int gives: an index of 2162622464"},
       {"unsigned_index_wraps", "an index of -1 gives in an unsigned type"},
       {"element_before_the_first", "The index is below 0"},
+      {"barrier_under_a_false_condition", "did not meet at it"},
       {"rows_written_by_width", "byte 100 of row 0"},
       {"rows_read_by_width", "by the pitch"},
       {"asm_reads_its_output", "\"+r\""},

@@ -5,21 +5,28 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <future>
 #include <thread>
 
 namespace course::device {
 
 void ProgressThread::start() {
   if (std::exchange(process_, getpid()) == getpid()) return;
-  std::thread([this] {
+  std::promise<void> is_passive;
+  const std::future<void> has_started = is_passive.get_future();
+  std::thread([this, is_passive = std::move(is_passive)]() mutable {
     ignore_stop_requests();
+    threads_.set_passive(true);
+    is_passive.set_value();
     while (true) {
-      threads_.set_passive(true);
       std::this_thread::sleep_for(std::chrono::milliseconds(2));
       const std::unique_lock lock(lock_, std::try_to_lock);
       if (lock) without_exceptions(kernels_, report_, [this] { step(); });
+      threads_.set_passive(true);
     }
   }).detach();
+  // Until then it would be taken for a thread of the program, which may signal to a kernel.
+  has_started.wait();
 }
 
 void ProgressThread::step() {

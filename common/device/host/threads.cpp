@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
+#include <fstream>
 #include <string>
 #include <utility>
 
@@ -22,6 +23,17 @@ bool waits_for_another_thread(const std::filesystem::path& task) {
   const bool is_in_call = std::fscanf(file, "%ld %*x %*x %*x %lx", &number, &time_limit) == 2;
   std::fclose(file);
   return is_in_call && number == SYS_futex && time_limit == 0;
+}
+
+/// Linux lists a thread for a moment after it has been joined. The ninth field of `stat` holds the
+/// kernel's flags for it, and the second is its name, in parentheses.
+bool has_ended(const std::filesystem::path& task) {
+  constexpr unsigned exiting = 4;
+  std::string fields;
+  std::getline(std::ifstream(task / "stat"), fields, '\0');
+  unsigned flags = exiting;
+  std::sscanf(fields.c_str() + (fields.rfind(')') + 1), " %*c %*d %*d %*d %*d %*d %u", &flags);
+  return (flags & exiting) != 0;
 }
 
 }  // namespace
@@ -53,8 +65,11 @@ HostThreads::Others HostThreads::others() const {
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", error)) {
     const int id = std::stoi(task.path().filename());
     if (id == gettid() || passive_.contains(id)) continue;
-    if (!waits_for_another_thread(task)) return Others::active;
-    others = Others::blocked;
+    if (waits_for_another_thread(task)) {
+      others = Others::blocked;
+    } else if (!has_ended(task)) {
+      return Others::active;
+    }
   }
   return error ? Others::active : others;
 }

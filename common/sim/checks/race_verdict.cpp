@@ -84,7 +84,8 @@ Race race_of(const AccessPair& pair) {
       .kind = pair.later.kind(),
       .other_kind = pair.earlier.kind(),
       .other = {is_known ? core.grid.block_at(epoch.block) : epoch.block, epoch.thread,
-                pair.earlier.site()}};
+                pair.earlier.site()},
+      .last_barrier = pair.warp.block.last_barrier};
   const bool between_blocks = !is_within_block(pair);
   if (between_blocks && is_strong(race.kind) && is_strong(race.other_kind) &&
       (has_block_scope(race.kind) || has_block_scope(race.other_kind))) {

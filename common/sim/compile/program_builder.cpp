@@ -6,6 +6,7 @@
 #include "sim/compile/dataflow.hpp"
 #include "sim/compile/function_compiler.hpp"
 #include "sim/program/addresses.hpp"
+#include "sim/shadow/record.hpp"
 
 namespace course::sim {
 
@@ -200,6 +201,10 @@ std::uint32_t ProgramBuilder::add_site(Site found) {
   // Shadow memory has room for few sites, and the main line matters more than the related ones.
   constexpr std::size_t plenty = 2048;
   if (program_->sites.size() >= plenty) found.related.clear();
+  // It remembers all later sites as this one, which so must not name the line of any of them.
+  if (program_->sites.size() == Record::max_site) {
+    program_->sites.push_back({.system = found.system, .library = found.library});
+  }
   const auto [entry, added] = sites_.try_emplace(
       {found.location, found.system, found.library, found.related}, program_->sites.size());
   if (added) program_->sites.push_back(std::move(found));

@@ -102,7 +102,10 @@ void Barriers::open_if_full(unsigned number) {
   const bool whole_block =
       static_cast<unsigned>(std::popcount(barrier.waiting)) == block_.live_warps() &&
       barrier.arrived == block_.live_warps();
-  if (whole_block) block_.happens_before.barrier();
+  if (whole_block) {
+    block_.happens_before.barrier();
+    block_.last_barrier = barrier.first_actor.site;
+  }
   block_.core.observers.barrier(block_, number, barrier.waiting);
   for_each_lane(barrier.waiting, [&](unsigned index) {
     WarpRunner& warp = block_.runner(index);

@@ -30,6 +30,7 @@ void Block::reset(std::uint64_t turn) {
   index = core.grid.block_at(turn);
   position = core.grid.launch.grid.position(index);
   happens_before.start(turn);
+  last_barrier = no_site;
   taint_sources.clear();
   std::ranges::fill(shared_bytes_, unwritten_byte);
   std::ranges::fill(shared_states_, ByteState::unwritten);

@@ -41,6 +41,7 @@ class Block {
   std::uint64_t index = 0;
   Dim3 position;
   HappensBefore happens_before;
+  std::uint32_t last_barrier = no_site;  ///< The site of the last one that all its threads passed
   TaintSources taint_sources;
   std::string output;
   std::uint64_t idle_cycles = 0;

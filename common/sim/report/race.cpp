@@ -29,14 +29,20 @@ bool leads_to(const Program& program, const Instruction& instruction, Test wante
       [&](const Instruction& inner) { return leads_to(program, inner, wanted, depth - 1); });
 }
 
+bool lies_between(const Draft& draft, std::uint32_t first, std::uint32_t middle,
+                  std::uint32_t last) {
+  const Location &from = draft.site(first).location, &to = draft.site(last).location;
+  const Location& here = draft.site(middle).location;
+  return from.file == to.file && from < here && here < to;
+}
+
 /// The first line between two sites that has such an instruction. It is line 0 if there is none.
 Location line_between(const Draft& draft, std::uint32_t first, std::uint32_t second, Test wanted) {
   const Program& program = *draft.launch.kernel->program;
-  const Location &from = draft.site(first).location, &to = draft.site(second).location;
   for (const Instruction& instruction : program.code) {
-    const Location& here = draft.site(instruction.site).location;
-    if (from.file == to.file && from < here && here < to && leads_to(program, instruction, wanted))
-      return here;
+    if (lies_between(draft, first, instruction.site, second) &&
+        leads_to(program, instruction, wanted))
+      return draft.site(instruction.site).location;
   }
   return {};
 }
@@ -89,10 +95,17 @@ std::string barrier_cure(const Draft& draft, const Race& race, int how_near) {
   }
   if (is_read(race.kind) || is_read(race.other_kind)) {
     const auto [write, read] = write_and_read(draft, race);
-    if (const Location barrier = line_between(draft, write, read, is_barrier); barrier.line != 0) {
+    if (race.last_barrier != no_site && lies_between(draft, write, race.last_barrier, read)) {
       return fmt::format(
           "The barrier at {} makes the read wait for the write. But the next time round, the write "
           "does not wait for the read: put another __syncthreads() after the last read.",
+          draft.line(race.last_barrier));
+    }
+    if (const Location barrier = line_between(draft, write, read, is_barrier); barrier.line != 0) {
+      return fmt::format(
+          "There is a barrier at {}, but the two threads did not meet at it between their "
+          "accesses. Check the condition that it depends on: every path from the write to the "
+          "read needs a __syncthreads().",
           to_string(barrier));
     }
   }

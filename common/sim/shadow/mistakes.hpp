@@ -60,6 +60,7 @@ struct Race {
   Actor other;
   Gap gap = Gap::unknown;
   std::uint32_t gap_site = no_site;
+  std::uint32_t last_barrier = no_site;  ///< The last one that the block had passed
 
   [[nodiscard]] bool has_narrow_scope() const { return gap >= Gap::narrow_fence; }
 };

@@ -17,6 +17,22 @@ PROGRAM {
 }
 }  // namespace tile_overwritten_too_soon
 
+namespace barrier_under_a_false_condition {  // race
+__global__ void kernel(int* out, bool waits) {
+  __shared__ int tile[64];
+  tile[threadIdx.x] = 0;
+  __syncthreads();
+  tile[threadIdx.x] = threadIdx.x;  // here
+  if (waits) __syncthreads();
+  out[threadIdx.x] = tile[63 - threadIdx.x];  // here
+}
+PROGRAM {
+  int* out = unset(64);
+  kernel<<<1, 64>>>(out, fixed);
+  EXPECT(fetch(out) == 63);
+}
+}  // namespace barrier_under_a_false_condition
+
 namespace reduction_without_barrier_in_loop {  // race
 __global__ void kernel(const int* in, int* out) {
   __shared__ int part[128];
