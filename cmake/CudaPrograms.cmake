@@ -21,6 +21,11 @@ function(cuda_test_program part name)
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     VERBATIM)
   target_sources(test-${part} PRIVATE "${program}")
+  # The build for Arm has no Catch2, and makes only these.
+  if(NOT TARGET programs-${part})
+    add_custom_target(programs-${part})
+  endif()
+  target_sources(programs-${part} PRIVATE "${program}")
   target_compile_definitions(test-${part} PRIVATE
     COURSE_TEST_PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}")
 endfunction()

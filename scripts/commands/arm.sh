@@ -27,8 +27,7 @@ failed=()
 for part in "$@"; do
   case $part in
     conformance) test_conformance_on_arm ;;
-    sim) test_programs_on_arm sim optimized debug endless ;;
-    cudart) test_programs_on_arm cudart api scenarios linked library ;;
+    *) test_programs_on_arm "$part" ;;
   esac
 done
 ((${#failed[@]} == 0)) || { say "Failed on Arm: ${failed[*]}" && exit 1; }

@@ -33,12 +33,12 @@ test_conformance_on_arm() {
     "$COURSE_BUILD/bin/conformance-compare" "$recorded" || failed+=(conformance)
 }
 
-# test_programs_on_arm PART PROGRAM...: the tests of a part, with these CUDA programs of theirs.
+# test_programs_on_arm PART: the tests of a part, with the Arm twins of their CUDA programs.
 test_programs_on_arm() {
-  local part=$1 programs=("${@:2}")
+  local part=$1
   local -x COURSE_ARM_LOG=$COURSE_ARM_BUILD/$part.log
   build_targets "test-$part"
-  build_for_arm "${programs[@]/#/tests/$part/}"
+  build_for_arm "programs-$part"
   : >"$COURSE_ARM_LOG"
   ends_with_us ctest --test-dir "$COURSE_BUILD" --parallel "$(build_jobs)" --output-on-failure \
     --no-tests=error --tests-regex "^$part: " && [[ -s $COURSE_ARM_LOG ]] || failed+=("$part")
