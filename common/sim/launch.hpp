@@ -19,6 +19,7 @@
 
 namespace course::sim {
 
+class Family;
 class Observer;
 
 /// A launch of more threads runs its first blocks, and then ends as Fault::stopped.
@@ -45,6 +46,8 @@ struct Launch {
   std::vector<std::size_t> unset_argument_words;
   bool cooperative = false;
   LazyLocation launched_at;
+  /// Serves the kernel's calls of the device runtime. Only run_with_children() sets it.
+  Family* family = nullptr;
 
   std::uint32_t multiprocessors = 1;
   std::uint32_t resident_blocks = 1024;           ///< How many blocks the whole GPU holds at once.
@@ -84,6 +87,7 @@ struct Launch {
 enum class Fault : std::uint8_t {
   none,
   illegal_address,
+  invalid_address_space,  ///< A child grid used a pointer to local or shared memory.
   misaligned_address,
   illegal_instruction,
   assertion,       ///< A failed assert(). Its text is in `error_output`; there is no finding.

@@ -102,6 +102,7 @@ Allocation* Memory::allocate(std::size_t bytes, MemoryKind kind, LazyLocation wh
   Allocation* allocation = add(next_ + gap, data, bytes, kind, std::move(where));
   allocation->written.track(bytes);
   next_ += span;
+  if (kind == MemoryKind::heap) heap_in_use_ += bytes;
   return allocation;
 }
 
@@ -121,6 +122,7 @@ Allocation* Memory::adopt(Address address, std::byte* data, std::size_t bytes, M
 
 void Memory::free(Allocation& allocation, LazyLocation where) {
   const std::unique_lock lock(mutex_);
+  if (allocation.kind == MemoryKind::heap && !allocation.freed) heap_in_use_ -= allocation.bytes;
   allocation.freed = true;
   allocation.freed_at = std::move(where);
   allocation.written.track(0);

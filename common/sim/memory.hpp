@@ -69,6 +69,13 @@ inline bool holds_arguments(const Allocation& allocation) {
   return allocation.kind == MemoryKind::constant && allocation.name == "arguments";
 }
 
+/// What a kernel writes a child's arguments into. One thread has it at a time.
+inline constexpr const char* parameter_buffer_name = "for a child's arguments";
+
+inline bool is_parameter_buffer(const Allocation& allocation) {
+  return allocation.kind == MemoryKind::variable && allocation.name == parameter_buffer_name;
+}
+
 /// "the 4000-byte buffer allocated at a.cu:12", "the 32-byte __constant__ variable weights".
 std::string describe(const Allocation& allocation);
 
@@ -109,6 +116,8 @@ class Memory {
   }
 
   [[nodiscard]] std::vector<Allocation*> live() const;
+  /// The bytes that kernels have allocated and not freed.
+  [[nodiscard]] std::size_t heap_in_use() const { return heap_in_use_; }
 
  private:
   Allocation* add(Address address, std::byte* data, std::size_t bytes, MemoryKind kind,
@@ -118,6 +127,7 @@ class Memory {
   std::size_t window_bytes_ = 0;
   Address next_ = 0;
   bool sparse_ = false;
+  std::atomic<std::size_t> heap_in_use_ = 0;
   mutable std::shared_mutex mutex_;
   std::vector<std::unique_ptr<Allocation>> allocations_;
   std::map<Address, Allocation*> by_address_;

@@ -54,6 +54,9 @@ class LoadedModule {
   /// Decodes the kernel on first use. Null if there is none of this name.
   const Kernel* kernel(std::string_view symbol);
 
+  /// The kernel that a pointer in device code points to, or null.
+  const Kernel* kernel_at(Address address);
+
   /// A `__device__`, `__constant__` or `__managed__` variable, or null.
   [[nodiscard]] Allocation* variable(std::string_view symbol) const;
 

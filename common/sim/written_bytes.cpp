@@ -25,6 +25,7 @@ std::uint64_t read_word(std::uint64_t& word) {
 
 void WrittenBytes::track(std::size_t bytes) {
   bytes_ = bytes;
+  settled_ = 0;
   bits_ = ZeroedArray<std::uint64_t>(bytes / 64 + 1);
   complete_ = bytes == 0;
   untouched_ = true;
@@ -49,12 +50,14 @@ void WrittenBytes::set(std::size_t offset, std::size_t bytes) {
 void WrittenBytes::unmark(std::size_t offset, std::size_t bytes) {
   if (bytes_ == 0 || bytes == 0) return;
   if (bytes == bytes_) return track(bytes);
+  settled_ = std::min(settled_, offset);
   if (complete_.exchange(false)) std::fill_n(&bits_[0], bytes_ / 64 + 1, ~std::uint64_t{0});
   for_each_word(offset, bytes, [&](std::size_t word, std::uint64_t bits) { bits_[word] &= ~bits; });
 }
 
 void WrittenBytes::settle() {
-  if (next(0, false) == bytes_) complete_ = true;
+  settled_ = next(settled_, false);
+  if (settled_ == bytes_) complete_ = true;
 }
 
 std::size_t WrittenBytes::count(std::size_t offset, std::size_t bytes) const {

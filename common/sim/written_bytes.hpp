@@ -43,6 +43,7 @@ class WrittenBytes {
   void set(std::size_t offset, std::size_t bytes);
 
   std::size_t bytes_ = 0;
+  std::size_t settled_ = 0;          ///< settle() has found all bytes before this one written.
   ZeroedArray<std::uint64_t> bits_;  ///< Out of date while `complete_` is set.
   std::atomic<bool> complete_ = true, untouched_ = false;
 };

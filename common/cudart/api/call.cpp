@@ -1,5 +1,6 @@
 #include "cudart/api/call.hpp"
 
+#include "cudart/api/properties.hpp"
 #include "cudart/scope.hpp"
 #include "device/process/instance.hpp"
 
@@ -13,7 +14,8 @@ constexpr device::Api runtime_api{
     .bad_launch_shape = CUDART_VERSION >= 13000 ? device::Error::invalid_value
                                                 : device::Error::invalid_configuration,
     .error_name = [](device::Error error) { return cudaGetErrorName(cudaError_t(error)); },
-    .error_text = [](device::Error error) { return cudaGetErrorString(cudaError_t(error)); }};
+    .error_text = [](device::Error error) { return cudaGetErrorString(cudaError_t(error)); },
+    .device_attribute = device_attribute};
 
 /// Ends the run if the program has loaded a library that talks to NVIDIA's driver itself.
 device::Device& refuse_closed_libraries(device::Device& device) {

@@ -38,7 +38,6 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
     cudaFuncAttributes& result = pointee(attributes);
     const binary::Gpu& gpu = *the_device().settings.gpu;
     const LoadedKernel kernel = the_device().libraries.kernel_with_registers(function);
-    const binary::Selection& selection = kernel.function->library->selection;
     result = {};
     result.sharedSizeBytes = kernel.needs().padded_shared_bytes;
     result.constSizeBytes = kernel.constant_bytes;
@@ -46,8 +45,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
     result.maxThreadsPerBlock = kernel.max_threads_per_block(gpu);
     result.numRegs = kernel.registers;
     result.ptxVersion = kernel.code->virtual_architecture;
-    result.binaryVersion =
-        selection.needs_jit() ? gpu.architecture.number : selection.image->architecture.number;
+    result.binaryVersion = kernel.binary_version(gpu);
     result.maxDynamicSharedSizeBytes = static_cast<int>(kernel.max_dynamic_shared_bytes(gpu));
     result.preferredShmemCarveout = kernel.function->carveout;
   });

@@ -138,6 +138,11 @@ class DeviceFacts {
 
 }  // namespace
 
+std::optional<int> course::cudart::device_attribute(int attribute) {
+  if (attribute <= 0 || attribute >= cudaDevAttrMax) return std::nullopt;
+  return DeviceFacts(the_device().settings).attributes[static_cast<cudaDeviceAttr>(attribute)];
+}
+
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   const auto body = [&] {
     require_device(device);
@@ -149,8 +154,9 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
   const auto body = [&] {
     require_device(device);
-    require(attribute > 0 && attribute < cudaDevAttrMax, "There is no such attribute.");
-    pointee(value) = DeviceFacts(the_device().settings).attributes[attribute];
+    const std::optional<int> found = device_attribute(attribute);
+    require(found.has_value(), "There is no such attribute.");
+    pointee(value) = *found;
   };
   return api(__func__, body, Needs::gpu);
 }

@@ -4,6 +4,8 @@
 
 #include "device/base/error.hpp"
 
+#include <optional>
+
 namespace course::device {
 
 struct Api {
@@ -13,6 +15,8 @@ struct Api {
   /// The API's own name and text for an error, which findings quote.
   const char* (*error_name)(Error) = nullptr;
   const char* (*error_text)(Error) = nullptr;
+  /// Answers a kernel's cudaDeviceGetAttribute. It gives nothing if there is no such attribute.
+  std::optional<int> (*device_attribute)(int) = nullptr;
 };
 
 }  // namespace course::device

@@ -41,6 +41,7 @@ enum class Error : int {
   host_memory_not_registered = 713,
   illegal_instruction = 715,
   misaligned_address = 716,
+  invalid_address_space = 717,
   launch_failure = 719,
   cooperative_launch_too_large = 720,
   not_permitted = 800,

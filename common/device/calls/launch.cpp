@@ -1,8 +1,8 @@
 #include "device/calls/launch.hpp"
 
 #include "binary/names.hpp"
-#include "device/code/occupancy.hpp"
 #include "device/host/pageable.hpp"
+#include "device/work/launch_shape.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
@@ -11,81 +11,6 @@
 
 namespace course::device {
 namespace {
-
-void check_dimensions(ApiCall& call, const char* what, const char* unit, sim::Dim3 size,
-                      const std::array<int, 3>& most) {
-  const std::array<unsigned, 3> sizes{size.x, size.y, size.z};
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (sizes[axis] == 0) {
-      fail(call.api.bad_launch_shape,
-           fmt::format("The {} has 0 {} in {}.", what, unit, "xyz"[axis]),
-           "Round up when you divide, and skip the launch when there is nothing to do.");
-    }
-    if (sizes[axis] > unsigned(most[axis])) {
-      fail(call.api.bad_launch_shape,
-           fmt::format("The {} has {} {} in {}, and the most is {}. The kernel did not run.", what,
-                       sizes[axis], unit, "xyz"[axis], most[axis]),
-           "The launch reads <<<blocks, threads per block>>>. Use more blocks of fewer threads, "
-           "and put the longest side of the grid in x.");
-    }
-  }
-}
-
-/// Holds the launch to the directives that stand before the kernel's body.
-void apply_directives(KernelTask& task) {
-  const sim::KernelNeeds& needs = task.kernel.needs();
-  if (const std::string& directive = needs.unknown_directive; !directive.empty()) {
-    unsupported(fmt::format(
-        "{} ({} on the kernel {})",
-        support::contains(directive, "cluster") ? "thread block clusters" : "a PTX directive",
-        directive, task.kernel.code->name));
-  }
-  if (!needs.required_block) return;
-  const auto [x, y, z] = *needs.required_block;
-  // A block of one thread stands for the size that the kernel requires.
-  if (task.block.x == 1 && task.block.y == 1 && task.block.z == 1) task.block = {x, y, z};
-  if (task.block.x != x || task.block.y != y || task.block.z != z) {
-    fail(Error::invalid_value,
-         fmt::format("The block is {} x {} x {}, and the kernel requires {} x {} x {}.",
-                     task.block.x, task.block.y, task.block.z, x, y, z),
-         "Launch it with the block that its .reqntid gives.");
-  }
-}
-
-void check_shape(ApiCall& call, const KernelTask& task) {
-  const binary::Gpu& gpu = *call.device.settings.gpu;
-  const LoadedKernel& kernel = task.kernel;
-  check_dimensions(call, "block", "threads", task.block, gpu.max_block_size);
-  check_dimensions(call, "grid", "blocks", task.grid, gpu.max_grid_size);
-  const std::uint64_t threads = task.block.count();
-  if (threads > unsigned(gpu.max_threads_per_block)) {
-    fail(call.api.bad_launch_shape,
-         fmt::format("A block of {} x {} x {} is {} threads, and the most is {}. The kernel did "
-                     "not run.",
-                     task.block.x, task.block.y, task.block.z, threads, gpu.max_threads_per_block),
-         "Use more blocks of fewer threads.");
-  }
-  if (kernel.code->max_threads != 0 && threads > kernel.code->max_threads) {
-    fail(Error::invalid_value,
-         fmt::format("The block has {} threads, and the kernel's __launch_bounds__ allows {}.",
-                     threads, kernel.code->max_threads));
-  }
-  if (threads > unsigned(kernel.max_threads_per_block(gpu))) {
-    fail(Error::launch_out_of_resources,
-         fmt::format("{} threads of {} registers each do not fit in a multiprocessor.", threads,
-                     kernel.registers),
-         "Use fewer threads per block, or limit the registers with __launch_bounds__.");
-  }
-  if (task.dynamic_shared_bytes > kernel.max_dynamic_shared_bytes(gpu)) {
-    fail(Error::invalid_value,
-         fmt::format("It asks for {} bytes of dynamic shared memory, and this kernel may have {}.",
-                     task.dynamic_shared_bytes, kernel.max_dynamic_shared_bytes(gpu)),
-         fmt::format(
-             "Use less, or raise the limit with cudaFuncSetAttribute and "
-             "cudaFuncAttributeMaxDynamicSharedMemorySize. This GPU allows a block {} in all.",
-             gpu.shared_bytes_per_block_optin));
-  }
-}
 
 bool is_host_address(ApiCall& call, const void* pointer) {
   const sim::Address address = address_of(pointer);
@@ -137,18 +62,13 @@ KernelTask kernel_task(ApiCall& call, const LaunchRequest& request) {
   task.kernel = request.cooperative
                     ? device.libraries.kernel_with_registers(request.function)
                     : device.libraries.kernel_to_launch(request.function, request.block.count());
-  apply_directives(task);
-  check_shape(call, task);
+  task.api = &call.api;
+  fit_to_gpu(*device.settings.gpu, task);
   // The driver enlarges the stack for a kernel that is known to need more, and leaves it so.
   std::size_t& stack_bytes = device.context.limits[Context::stack_limit];
   stack_bytes = std::max(stack_bytes, task.kernel.local_bytes);
 
-  task.api = &call.api;
   task.cooperative = request.cooperative;
-  task.resident_blocks =
-      device.settings.gpu->multiprocessors *
-      std::max(1, blocks_per_multiprocessor(*device.settings.gpu, task.kernel,
-                                            int(task.block.count()), task.dynamic_shared_bytes));
   if (task.cooperative && task.grid.count() > task.resident_blocks) {
     fail(Error::cooperative_launch_too_large,
          fmt::format("All {} blocks must run at once, and this GPU holds {}.", task.grid.count(),

@@ -99,6 +99,11 @@ sim::StackLimit LoadedKernel::stack_limit(std::size_t bytes) const {
           function->library->selection.image->debug};
 }
 
+int LoadedKernel::binary_version(const binary::Gpu& gpu) const {
+  const binary::Selection& selection = function->library->selection;
+  return selection.needs_jit() ? gpu.architecture.number : selection.image->architecture.number;
+}
+
 int LoadedKernel::max_threads_per_block(const binary::Gpu& gpu) const {
   int most = code->max_threads != 0 ? int(code->max_threads) : gpu.max_threads_per_block;
   if (registers_known && registers > 0) {

@@ -50,6 +50,8 @@ struct LoadedKernel {
   [[nodiscard]] const sim::KernelNeeds& needs() const { return *function->needs; }
   /// What each thread's stack is held to, if the context's limit is `bytes`.
   [[nodiscard]] sim::StackLimit stack_limit(std::size_t bytes) const;
+  /// The architecture of the SASS that runs: 86 for sm_86.
+  [[nodiscard]] int binary_version(const binary::Gpu& gpu) const;
   [[nodiscard]] int max_threads_per_block(const binary::Gpu& gpu) const;
   [[nodiscard]] std::size_t max_dynamic_shared_bytes(const binary::Gpu& gpu) const;
   /// Sets the limit for later launches of the function. Throws Failure if the GPU has less.

@@ -8,7 +8,7 @@
 namespace course::device {
 
 struct Context {
-  static constexpr std::size_t stack_limit = 0, heap_limit = 2;
+  static constexpr std::size_t stack_limit = 0, heap_limit = 2, pending_launch_limit = 4;
   static constexpr unsigned map_host_flag = 8;
 
   /// Numbered as CUDA numbers its limits: stack, printf buffer, heap, synchronization depth,

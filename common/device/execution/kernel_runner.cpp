@@ -1,6 +1,7 @@
 #include "device/execution/kernel_runner.hpp"
 
 #include "binary/names.hpp"
+#include "device/execution/device_runtime.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
@@ -16,6 +17,8 @@ constexpr unsigned seconds_between_progress_notes = 5;
 
 Error error_of(sim::Fault fault) {
   switch (fault) {
+    case sim::Fault::invalid_address_space:
+      return Error::invalid_address_space;
     case sim::Fault::misaligned_address:
       return Error::misaligned_address;
     case sim::Fault::illegal_instruction:
@@ -134,7 +137,10 @@ void KernelRunner::run(Operation& operation, const std::vector<const Operation*>
 
   signals_.renew();
   stop.kernel_running = true;
-  sim::LaunchResult result = sim::run(launch, memory_);
+  DeviceRuntime runtime(task, settings_, context_, libraries_, profile_totals_);
+  sim::LaunchResult result = task.kernel.needs().calls_runtime
+                                 ? sim::run_with_children(launch, memory_, runtime)
+                                 : sim::run(launch, memory_);
   stop.kernel_running = false;
   if (options.sampled_run) options.sampled_run->note_launch(result);
   clock_.run_kernel(operation, result);
@@ -147,7 +153,7 @@ void KernelRunner::take_result(Operation& operation,
   const auto& task = std::get<KernelTask>(operation.task);
   operation.footprint = Footprint(result);
   operation.output = std::move(result.output);
-  if (result.profile && settings_.print_profile) {
+  if (result.profile && settings_.print_profile && !task.kernel.needs().calls_runtime) {
     profile_totals_.add(task.kernel.code->name, *result.profile);
   }
   if (result.profile && operation.traced) {

@@ -42,8 +42,7 @@ struct StopRequest {
 class KernelRunner {
  public:
   KernelRunner(const Settings& settings, const Context& context, sim::Memory& memory,
-               const Libraries& libraries, VirtualClock& clock, SignalClaims& signals,
-               Report& report)
+               Libraries& libraries, VirtualClock& clock, SignalClaims& signals, Report& report)
       : settings_(settings),
         context_(context),
         memory_(memory),
@@ -81,7 +80,7 @@ class KernelRunner {
   const Settings& settings_;
   const Context& context_;
   sim::Memory& memory_;
-  const Libraries& libraries_;
+  Libraries& libraries_;
   VirtualClock& clock_;
   SignalClaims& signals_;
   Report& report_;

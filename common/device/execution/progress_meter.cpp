@@ -1,5 +1,6 @@
 #include "device/execution/progress_meter.hpp"
 
+#include <algorithm>
 #include <ctime>
 
 namespace course::device {
@@ -30,7 +31,8 @@ model::Progress ProgressMeter::read() const {
   return {.launches = launches_,
           .finished_launches = finished_launches_,
           .blocks = blocks_,
-          .finished_blocks = finished_blocks_,
+          // The blocks of a kernel's children are counted too.
+          .finished_blocks = std::min<std::uint64_t>(finished_blocks_, blocks_),
           .advancing = 3 * (time - last_advance_) <= time - start_,
           .waiting_for_host = waiting_for_host_};
 }

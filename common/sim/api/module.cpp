@@ -38,6 +38,11 @@ const Kernel* LoadedModule::kernel(std::string_view symbol) {
   return &kernels_.emplace(symbol, std::move(kernel)).first->second;
 }
 
+const Kernel* LoadedModule::kernel_at(Address address) {
+  const ptx::Function* function = linker_->function_at(address);
+  return function != nullptr ? kernel(function->name) : nullptr;
+}
+
 Allocation* LoadedModule::variable(std::string_view symbol) const {
   const auto found = linker_->find(symbol, nullptr);
   return found && found->variable != nullptr ? linker_->allocation(*found->variable) : nullptr;

@@ -23,7 +23,8 @@ void add_needs(const ptx::Function& function, KernelNeeds& needs) {
     for (const ptx::Operand& callee : instruction.operands) {
       needs.prints |= callee.name == "vprintf" || callee.name == "__assertfail";
       needs.uses_heap |= callee.name == "malloc" || callee.name == "free" ||
-                         callee.name == "__cuda_syscall_aligned_malloc";
+                         callee.name == "__cuda_syscall_aligned_malloc" ||
+                         callee.name == "__cudaCDP2Malloc" || callee.name == "__cudaCDP2Free";
     }
   }
 }
@@ -33,6 +34,7 @@ void add_needs(const ptx::Function& function, KernelNeeds& needs) {
 KernelNeeds needs_of(const Kernel& kernel) {
   const Program& program = *kernel.program;
   KernelNeeds needs;
+  needs.calls_runtime = program.calls_runtime;
   for (const Routine& routine : program.routines) {
     needs.stack_varies |= routine.recursive;
     add_needs(*routine.function, needs);

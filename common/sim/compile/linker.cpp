@@ -122,6 +122,13 @@ Address Linker::address(const Symbol& symbol) {
   return given;
 }
 
+const ptx::Function* Linker::function_at(Address address) const {
+  for (const auto& [function, given] : function_addresses_) {
+    if (given == address) return function;
+  }
+  return nullptr;
+}
+
 const std::vector<Symbol>& Linker::address_taken() {
   if (address_taken_) return *address_taken_;
   address_taken_.emplace();

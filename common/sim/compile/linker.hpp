@@ -37,6 +37,9 @@ class Linker {
   /// The address of a function, or of a global or constant variable.
   Address address(const Symbol& symbol);
 
+  /// The function that has been given this address, or null.
+  [[nodiscard]] const ptx::Function* function_at(Address address) const;
+
   /// The functions that a pointer could point to.
   const std::vector<Symbol>& address_taken();
 

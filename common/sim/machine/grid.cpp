@@ -108,7 +108,7 @@ Region* Grid::region(Address address) {
     found.data = allocation->data + first;
     found.read_only = allocation->name.empty() && ~program.written_arguments != 0 &&
                       !writable_.contains(allocation);
-    if (allocation->kind == MemoryKind::constant) return &found;
+    if (allocation->kind == MemoryKind::constant || is_parameter_buffer(*allocation)) return &found;
     found.shadow = std::make_unique<ShadowMemory>(found.address, found.bytes);
     // Saturation relies on blocks being unordered. If they signal each other, the two recorded
     // atomics could happen before an access that still races with a third.
@@ -117,23 +117,6 @@ Region* Grid::region(Address address) {
       found.shadow->saturated.emplace().track(found.bytes);
   }
   return &found;
-}
-
-Allocation* Grid::allocate(std::size_t bytes, const Location& where) {
-  if (!heap_in_use_) {
-    heap_in_use_ = 0;
-    for (const Allocation* live : memory.live())
-      *heap_in_use_ += live->kind == MemoryKind::heap ? live->bytes : 0;
-  }
-  if (bytes > launch.heap_bytes || *heap_in_use_ + bytes > launch.heap_bytes) return nullptr;
-  Allocation* allocation = memory.allocate(bytes, MemoryKind::heap, [where] { return where; });
-  if (allocation != nullptr) *heap_in_use_ += bytes;
-  return allocation;
-}
-
-void Grid::free(Allocation& allocation, const Location& where) {
-  if (heap_in_use_) *heap_in_use_ -= allocation.bytes;
-  memory.free(allocation, [where] { return where; });
 }
 
 std::pair<std::uint64_t, std::uint64_t> Grid::take_blocks(std::uint64_t wanted) {

@@ -36,11 +36,6 @@ class Grid {
     return atomic_locks_[address / ShadowPage::bytes % atomic_locks_.size()].held;
   }
 
-  /// malloc and free in a kernel.
-  Allocation* allocate(std::size_t bytes, const Location& where);
-  void free(Allocation& allocation, const Location& where);
-  [[nodiscard]] std::size_t heap_in_use() const { return heap_in_use_.value_or(0); }
-
   /// Blocks are numbered by their turn to start, which differs from their index in the grid only in
   /// a sampled launch. This gives the index for a turn.
   [[nodiscard]] std::uint64_t block_at(std::uint64_t turn) const {
@@ -81,7 +76,6 @@ class Grid {
   RegisterFile constants_;
   std::vector<Allocation*> temporaries_;
   std::set<const Allocation*> writable_;
-  std::optional<std::size_t> heap_in_use_;
   std::vector<std::uint64_t> sampled_blocks_;
   std::uint64_t blocks_to_run_;
 

@@ -57,6 +57,10 @@ class Observer {
   virtual void on_bad_access(const Warp& /*warp*/, unsigned /*lane*/, const BadAccess& /*access*/) {
   }
 
+  /// A lane is about to free a block of the heap.
+  virtual void on_free(const Warp& /*warp*/, const Instruction& /*instruction*/, unsigned /*lane*/,
+                       Allocation& /*block*/) {}
+
   /// One of the block's barriers opens. `warps` has a bit for each warp that waits at it.
   virtual void on_barrier(const Block& /*block*/, unsigned /*barrier*/, std::uint32_t /*warps*/) {}
 };

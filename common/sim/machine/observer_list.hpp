@@ -49,6 +49,9 @@ class ObserverList {
   void bad_access(const Warp& warp, unsigned lane, const BadAccess& bad) const {
     for (Observer* observer : of_accesses_) observer->on_bad_access(warp, lane, bad);
   }
+  void free(const Warp& warp, const Instruction& call, unsigned lane, Allocation& block) const {
+    for (Observer* observer : all_) observer->on_free(warp, call, lane, block);
+  }
 
  private:
   bool want_accesses_ = false;  ///< A flag of its own, since every load and store tests it.

@@ -1,5 +1,6 @@
 // Branches, calls, barriers and the ways in which a thread ends.
 
+#include "sim/children/calls.hpp"
 #include "sim/compile/function_compiler.hpp"
 #include "sim/compile/operands.hpp"
 #include "sim/machine/block.hpp"
@@ -55,11 +56,8 @@ void decode_call(Decoder& decoder) {
     call.callee = compiler.builder().routine(*symbol->function);
   } else {
     if (emit_library_call(decoder, callee.name, results, arguments)) return;
-    const bool launches =
-        callee.name.find("CDP") != std::string::npos || callee.name.starts_with("cuda");
-    throw CannotDecode{
-        launches ? "dynamic parallelism, or another call of the runtime from a kernel"
-                 : "a call of " + source_name(callee.name) + ", of which there is no PTX"};
+    if (emit_runtime_call(decoder, callee.name, results, arguments)) return;
+    throw CannotDecode{"a call of " + source_name(callee.name) + ", of which there is no PTX"};
   }
   for (const auto& [list, ranges] :
        {std::pair(results, &call.results), std::pair(arguments, &call.arguments)}) {

@@ -5,7 +5,7 @@
 
 #include "sim/compile/function_compiler.hpp"
 #include "sim/machine/block.hpp"
-#include "sim/machine/break_rule.hpp"
+#include "sim/ops/memory/library_call.hpp"
 #include "sim/ops/memory/memory_access.hpp"
 #include "sim/ops/opcodes.hpp"
 #include "sim/ops/printf.hpp"
@@ -13,36 +13,14 @@
 namespace course::sim {
 namespace {
 
-/// One lane's call.
-struct LibraryCall {
-  const Instruction& instruction;
-  Warp& warp;
-  unsigned lane;
-
-  [[nodiscard]] std::uint64_t argument(unsigned index) const {
-    return warp.get(instruction.source(index), lane);
-  }
-  [[nodiscard]] const Location& location() const {
-    return warp.program.sites[warp.site(instruction, lane)].location;
-  }
-
-  [[nodiscard]] std::string text_at(Address address) const {
-    std::string text;
-    for (char next = 0;
-         read_for_library(warp, instruction, lane, address++, &next, 1) && next != 0;)
-      text += next;
-    return text;
-  }
-  void report(const BrokenRule& facts) const { break_rule(warp, instruction, lane, facts); }
-  /// Whether a launch may print that much more.
-  [[nodiscard]] bool may_print(std::size_t bytes) const {
-    return (warp.core.grid.printed_bytes += bytes) <= max_printed_bytes;
-  }
-};
+/// Whether a launch may print that much more.
+bool may_print(const LibraryCall& call, std::size_t bytes) {
+  return (call.warp.core.grid.printed_bytes += bytes) <= max_printed_bytes;
+}
 
 std::uint64_t call_vprintf(const LibraryCall& call) {
   if (call.argument(0) == 0) return -1;
-  if (!call.may_print(0)) return 0;
+  if (!may_print(call, 0)) return 0;
   Address next = call.argument(1);
   const auto next_argument = [&](std::uint32_t bytes) {
     std::uint64_t value = 0;
@@ -60,7 +38,7 @@ std::uint64_t call_vprintf(const LibraryCall& call) {
   } else if (printed.arguments > max_printf_arguments) {
     call.report({Rule::printf_arguments, printed.arguments, max_printf_arguments});
   }
-  if (call.may_print(printed.text.size())) call.warp.block.output += printed.text;
+  if (may_print(call, printed.text.size())) call.warp.block.output += printed.text;
   ++call.warp.core.changes;
   return std::min(printed.arguments, max_printf_arguments);
 }
@@ -76,23 +54,12 @@ std::uint64_t call_assertfail(const LibraryCall& call) {
       call.text_at(call.argument(3)) + ": block: " + bracketed(call.warp.block.position) +
       ", thread: " + bracketed(core.grid.launch.block.position(call.warp.thread(call.lane))) +
       " Assertion `" + call.text_at(call.argument(0)) + "` failed.\n";
-  if (call.may_print(text.size())) core.error_output += text;
+  if (may_print(call, text.size())) core.error_output += text;
   core.grid.fail(Fault::assertion, false);
   return 0;
 }
 
-std::uint64_t call_malloc(const LibraryCall& call) {
-  Grid& grid = call.warp.core.grid;
-  // A GPU keeps its books in the heap. An H200 gave out from 45% to 92% of it, by the blocks' size.
-  const std::size_t bytes = call.argument(0), heap = grid.launch.heap_bytes, sure = heap / 5 * 2;
-  const Allocation* allocation = bytes < heap ? grid.allocate(bytes, call.location()) : nullptr;
-  if (allocation == nullptr) return 0;
-  if (grid.heap_in_use() > sure && grid.heap_in_use() - bytes <= sure) {
-    call.report({Rule::heap_nearly_full, static_cast<std::int64_t>(grid.heap_in_use()),
-                 static_cast<std::int64_t>(heap)});
-  }
-  return allocation->address;
-}
+std::uint64_t call_malloc(const LibraryCall& call) { return call.allocate(call.argument(0)); }
 
 std::uint64_t call_aligned_malloc(const LibraryCall& call) {
   const Address address = call_malloc(call);
@@ -102,28 +69,8 @@ std::uint64_t call_aligned_malloc(const LibraryCall& call) {
 }
 
 std::uint64_t call_free(const LibraryCall& call) {
-  const Address address = call.argument(0);
-  if (address == 0) return 0;
-  Grid& grid = call.warp.core.grid;
-  Allocation* allocation = grid.memory.find(address);
-  if (allocation != nullptr && allocation->kind == MemoryKind::heap &&
-      allocation->address == address && !allocation->freed) {
-    grid.free(*allocation, call.location());
-    call.warp.core.pattern_cache.invalidate();
-  } else {
-    call.warp.report(call.instruction, call.lane,
-                     BadAccess{.why = BadAccess::Why::bad_free,
-                               .place = {.allocation = allocation},
-                               .address = address});
-  }
+  call.free(call.argument(0));
   return 0;
-}
-
-template <std::uint64_t (*Function)(const LibraryCall&)>
-void call_library(const Instruction& instruction, Registers& registers, LaneMask lanes) {
-  for_each_lane(lanes, [&](unsigned lane) {
-    registers.set(instruction.result(), lane, Function({instruction, warp_of(registers), lane}));
-  });
 }
 
 struct LibraryFunction {
@@ -146,29 +93,9 @@ bool emit_library_call(Decoder& decoder, std::string_view name, const ptx::Opera
   if (found == functions.end() || arguments == nullptr ||
       arguments->elements.size() != found->second.arguments)
     return false;
-  FunctionCompiler& compiler = decoder.compiler();
-  compiler.program().communicates |= found->second.uses_heap;
-
-  const auto type_of = [&](const ptx::Operand& parameter) {
-    return compiler.frame_range(parameter).bytes == 8 ? ptx::Type::b64 : ptx::Type::b32;
-  };
-  const auto place_of = [&](const ptx::Operand& parameter) {
-    return Pointer{decoder.source(parameter, ptx::Type::u64), ptx::Space::param};
-  };
-  std::vector<Slot> values;
-  for (const ptx::Operand& argument : arguments->elements) {
-    emit_load(decoder, {values.emplace_back(decoder.temporary(type_of(argument)))},
-              type_of(argument), place_of(argument));
-  }
-  const ptx::Operand* result =
-      results != nullptr && !results->elements.empty() ? results->elements.data() : nullptr;
-  const ptx::Type type = result != nullptr ? type_of(*result) : ptx::Type::b32;
-  const Slot returned = decoder.temporary(type);
-  Instruction& call = decoder.emit(found->second.run, {returned}, values);
-  call.taint_rule = TaintRule::use;
-  call.target = compiler.program().pattern_cache_entries++;
-  if (name == "__assertfail") call.flow = Flow::exit;
-  if (result != nullptr) emit_store(decoder, {returned}, type, place_of(*result));
+  decoder.compiler().program().communicates |= found->second.uses_heap;
+  emit_call_of(decoder, found->second.run, results, arguments,
+               name == "__assertfail" ? Flow::exit : Flow::next);
   return true;
 }
 

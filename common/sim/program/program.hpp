@@ -118,7 +118,9 @@ struct Program {
   bool communicates = false;
   /// It may order some threads of a warp, block or grid and not the others, as a fence can.
   bool orders_some_threads = false;
-  bool pauses = false;  ///< It has a Flow::pause.
+  bool calls_runtime = false;  ///< It calls the device runtime.
+  bool queues_work = false;    ///< Among those calls is a launch, a copy or a memset.
+  bool pauses = false;         ///< It has a Flow::pause.
   /// Whether it uses volatile accesses as signals in that space. If not, they race as plain ones
   /// do.
   bool signals_in_global = false, signals_in_shared = false;

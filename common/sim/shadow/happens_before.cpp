@@ -171,6 +171,15 @@ VectorClock HappensBefore::past_of(unsigned warp, LaneMask lanes) {
   return past;
 }
 
+VectorClock HappensBefore::past_of_launch(unsigned warp, unsigned lane) {
+  VectorClock past = past_of(warp, lane_bit(lane));
+  for (const Role observed : {Role::observed_in_block, Role::observed_in_grid}) {
+    factory_.join(past, common_.of[observed]);
+    factory_.join(past, gather(observed, warp, lane_bit(lane)));
+  }
+  return past;
+}
+
 void HappensBefore::barrier() {
   advance();
   barrier_ = tick_;

@@ -92,6 +92,10 @@ class HappensBefore {
   void acquire_fence(unsigned warp, LaneMask lanes, Scope scope);
   void release_fence(unsigned warp, LaneMask lanes, Scope scope);
 
+  /// What happens before a grid that the lane launches now. A launch acts as a fence, so that
+  /// includes what the signals that the lane has read carried.
+  VectorClock past_of_launch(unsigned warp, unsigned lane);
+
   /// Whether write_signal() could have any effect, and whether read_signal() could.
   [[nodiscard]] bool writing_matters(SignalAccess how) const {
     return how.orders || fenced_ || reading_matters();

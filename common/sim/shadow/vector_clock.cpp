@@ -51,14 +51,14 @@ bool covers(const VectorClock& clock, const Epoch& access) {
 }
 
 VectorClock ClockFactory::leaf(std::uint64_t key, const Lanes<Tick>& ticks) {
-  auto node = std::make_shared<ClockLeaf>(nodes_, key);
+  auto node = std::make_shared<ClockLeaf>(*nodes_, key);
   node->ticks = ticks;
   return node;
 }
 
 VectorClock ClockFactory::branch(std::uint64_t key, std::uint64_t bit, VectorClock low,
                                  VectorClock high) {
-  auto node = std::make_shared<ClockNode>(nodes_, key);
+  auto node = std::make_shared<ClockNode>(*nodes_, key);
   node->bit = bit;
   node->children = {std::move(low), std::move(high)};
   return node;

@@ -31,7 +31,7 @@ using VectorClock = std::shared_ptr<const ClockNode>;
 
 bool covers(const VectorClock& clock, const Epoch& access);
 
-/// Makes the vector clocks of one core, and must outlive them.
+/// Makes the vector clocks of one core. It must outlive them, or else its anchor() must.
 class ClockFactory {
  public:
   /// Covers what each lane of a warp did before that lane's tick.
@@ -44,7 +44,8 @@ class ClockFactory {
     if (other != nullptr && other != into) into = joined(into, other);
   }
 
-  [[nodiscard]] std::size_t nodes_in_use() const { return nodes_; }
+  [[nodiscard]] std::size_t nodes_in_use() const { return *nodes_; }
+  [[nodiscard]] std::shared_ptr<const void> anchor() const { return nodes_; }
 
  private:
   struct Join {
@@ -56,7 +57,7 @@ class ClockFactory {
   VectorClock leaf(std::uint64_t key, const Lanes<Tick>& ticks);
   VectorClock branch(std::uint64_t key, std::uint64_t bit, VectorClock low, VectorClock high);
 
-  std::size_t nodes_ = 0;
+  std::shared_ptr<std::size_t> nodes_ = std::make_shared<std::size_t>(0);
   /// A cache of recent joins. The lanes of a warp, and the blocks at a grid's barrier, all make the
   /// same ones.
   std::vector<Join> recent_;
