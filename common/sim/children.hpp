@@ -44,6 +44,9 @@ class RuntimeServices {
  public:
   virtual ~RuntimeServices() = default;
 
+  /// Runs one grid of the family, as run() does.
+  virtual LaunchResult run_grid(const Launch& launch, Memory& memory) = 0;
+
   /// The kernel that a pointer in device code points to, or null.
   virtual const Kernel* kernel_at(Address address) = 0;
   /// Holds a child's shape to the GPU's limits, and fills in its stack and how many of its blocks

@@ -92,8 +92,9 @@ names it. The lists are those of CUDA 13.0. [The runtime](runtime.md) says how t
 
 ## PTX instructions that are simulated
 
-The simulator executes PTX, never SASS. Textures, surfaces, launches from kernels, thread block
+The simulator executes PTX, never SASS. Textures, surfaces, thread block
 clusters, `wgmma` and the tensor memory accelerator are left out.
+[Dynamic parallelism](dynamic-parallelism.md#the-device-runtime) lists the calls that a kernel can make.
 
 )" + code_list(sim::simulated_opcodes()) +
          "\n## Runtime functions that are simulated\n\n"

@@ -22,6 +22,9 @@ class DeviceRuntime final : public sim::RuntimeServices {
         libraries_(libraries),
         profile_totals_(profile_totals) {}
 
+  sim::LaunchResult run_grid(const sim::Launch& launch, sim::Memory& memory) override {
+    return sim::run(launch, memory);
+  }
   const sim::Kernel* kernel_at(sim::Address address) override;
   void fit(sim::Launch& child) override;
   sim::KernelAttributes attributes_of(const sim::Kernel& kernel) override;

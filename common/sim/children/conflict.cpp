@@ -115,7 +115,9 @@ Finding put_into_words(const Conflict& conflict) {
   finding.detail =
       fmt::format("{} {} at {}, and {} it at {}. Nothing makes one wait for the other.",
                   support::capitalized(deed_of(earlier, false)),
-                  element(place, static_cast<std::int64_t>(conflict.offset), conflict.bytes),
+                  conflict.bytes != 0
+                      ? element(place, static_cast<std::int64_t>(conflict.offset), conflict.bytes)
+                      : fmt::format("byte {}", conflict.offset),
                   to_string(first), deed_of(later, conflict.later_frees), to_string(second));
   // The launches that count are those where the two ways part.
   for (const auto& [branch, work] : {std::pair(conflict.kinship.earlier_branch, earlier.work),

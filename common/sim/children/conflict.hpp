@@ -28,7 +28,7 @@ struct Conflict {
   Link link = Link::nothing;
   Allocation* allocation = nullptr;
   std::size_t offset = 0;
-  std::uint32_t bytes = 0;
+  std::uint32_t bytes = 0;  ///< Of the element, or 0 if the later access is to plain bytes.
   bool later_frees = false;
 };
 

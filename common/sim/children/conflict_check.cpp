@@ -230,11 +230,11 @@ void ConflictCheck::compare(Mark earlier_mark, const Current& current, Address a
                     .later = side_of(current.mark),
                     .kinship = kinship,
                     .allocation = current.allocation,
-                    .offset = offset - offset % current.element_bytes,
+                    .offset = offset - offset % std::max(current.element_bytes, 1U),
                     .bytes = current.element_bytes,
                     .later_frees = current.frees};
   conflict.link = link_of(conflict, earlier, later);
-  if (is_write(earlier.kind) && is_write(later.kind) && !current.frees) {
+  if (is_write(earlier.kind) && is_write(later.kind) && !current.frees && !is_known(conflict)) {
     Overwrite& overwrite =
         overwrites_.emplace_back(conflict, current.allocation->data + offset, bytes);
     std::memcpy(&overwrite.before, overwrite.data, bytes);
@@ -252,11 +252,13 @@ void ConflictCheck::settle() {
   overwrites_.clear();
 }
 
+bool ConflictCheck::is_known(const Conflict& conflict) const {
+  return std::ranges::any_of(
+      conflicts_, [&](const Conflict& known) { return is_same_mistake(known, conflict); });
+}
+
 void ConflictCheck::add(const Conflict& conflict) {
-  if (conflicts_.size() < most_conflicts &&
-      std::ranges::none_of(conflicts_,
-                           [&](const Conflict& known) { return is_same_mistake(known, conflict); }))
-    conflicts_.push_back(conflict);
+  if (conflicts_.size() < most_conflicts && !is_known(conflict)) conflicts_.push_back(conflict);
 }
 
 }  // namespace course::sim

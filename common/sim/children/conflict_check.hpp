@@ -54,7 +54,7 @@ class ConflictCheck final : public Observer {
     Mark mark = 0;
     AccessKind kind{};
     Allocation* allocation = nullptr;
-    std::uint32_t element_bytes = 1;
+    std::uint32_t element_bytes = 0;  ///< A copy, a memset or a free has no elements.
     bool frees = false;
   };
   /// A write over an unordered write, which is legal if it leaves the bytes as they were.
@@ -76,6 +76,7 @@ class ConflictCheck final : public Observer {
                                         const Kinship& kinship) const;
   [[nodiscard]] Conflict::Link link_of(const Conflict& conflict, const WarpAccess& earlier,
                                        const WarpAccess& later) const;
+  [[nodiscard]] bool is_known(const Conflict& conflict) const;
   void add(const Conflict& conflict);
 
   const std::deque<Work>& work_;

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "sim/report/draft.hpp"
 
 namespace course::sim {
@@ -31,10 +29,13 @@ RuntimeError FailedCalls::ask_for_last_error(const Actor& caller, bool clears) {
   return error;
 }
 
-bool FailedCalls::has(RuntimeError code, bool only_unchecked) const {
-  return std::ranges::any_of(entries_, [&](const auto& each) {
-    return each.second.failure.code == code && !(only_unchecked && each.second.unchecked.empty());
-  });
+std::size_t FailedCalls::threads_with(RuntimeError code, bool only_unchecked) const {
+  std::size_t threads = 0;
+  for (const auto& [key, entry] : entries_) {
+    if (entry.failure.code == code)
+      threads += (only_unchecked ? entry.unchecked : entry.threads).size();
+  }
+  return threads;
 }
 
 std::vector<model::Diagnostic> FailedCalls::diagnostics(const Launch& launch,

@@ -23,7 +23,8 @@ class FailedCalls {
   /// cudaGetLastError if it `clears`, and otherwise cudaPeekAtLastError.
   RuntimeError ask_for_last_error(const Actor& caller, bool clears);
 
-  [[nodiscard]] bool has(RuntimeError code, bool only_unchecked) const;
+  /// How many threads have had this error, summed over the lines.
+  [[nodiscard]] std::size_t threads_with(RuntimeError code, bool only_unchecked) const;
   /// A finding or a note for each line and error.
   [[nodiscard]] std::vector<model::Diagnostic> diagnostics(const Launch& launch,
                                                            RuntimeServices& services) const;

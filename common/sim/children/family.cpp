@@ -12,9 +12,9 @@ namespace course::sim {
 namespace {
 
 /// A chain of tail launches takes no slots, so only this ends one whose end cannot be foreseen.
-constexpr std::uint32_t most_generations = 100'000;
+constexpr std::uint32_t most_generations = 250'000;
 /// A recursion that branches goes on for ever, though each branch fails once the slots are full.
-constexpr std::size_t most_overflowing_grids = 3000;
+constexpr std::size_t most_overflowing_warps = 3000;
 
 /// Says what a child's fault on a pointer to local or shared memory really is.
 void explain_private_pointer(Space space, LaunchResult& result) {
@@ -131,7 +131,7 @@ void Family::run_grid(Work& work, Launch& launch, bool has_private_pointer) {
     launch.observers.insert(launch.observers.end(), {&conflicts_, &private_pointers});
   }
   grid_.emplace(work, launch, GridStreams(stream_clocks_));
-  LaunchResult result = sim::run(launch, memory_);
+  LaunchResult result = services.run_grid(launch, memory_);
   conflicts_.settle();
 
   const bool follows_private_pointer =
@@ -141,31 +141,36 @@ void Family::run_grid(Work& work, Launch& launch, bool has_private_pointer) {
     explain_private_pointer(private_pointers.space, result);
   }
   if (has_private_pointer) result.findings.clear();
-  if (schedule_.pending() > work.nesting + (work.place.is_tail ? 1 : 0)) explain_wait_for_child(result);
+  if (schedule_.pending() > work.nesting + (work.place.is_tail ? 1 : 0))
+    explain_wait_for_child(result);
   if (result.profile) services.note_profile(*work.kernel, *result.profile);
   for (auto& [key, diagnostic] : grid_->diagnostics) outcome_.add(std::move(diagnostic), &work);
   for (auto& diagnostic : grid_->failed_calls.diagnostics(launch, services))
     outcome_.add(std::move(diagnostic), &work);
   outcome_.add_grid(work, std::move(result));
-  note_failed_calls();
+  stop_if_running_away();
 }
 
-void Family::note_failed_calls() {
-  const FailedCalls& failed = grid_->failed_calls;
-  const bool is_deep = grid_->work.nesting >= services.pending_launch_limit() / 2;
-  // A program that checks its launches may have another way, but not at such a depth time and
-  // again.
-  if (!failed.has(RuntimeError::pending_count_exceeded, !is_deep) ||
-      ++overflowing_grids_ < most_overflowing_grids || grid_->work.parent == nullptr)
-    return;
-  outcome_.add({FindingKind::api_error,
-                fmt::format("the recursion of {} keeps running out of pending launches",
-                            grid_->work.kernel->name),
-                {grid_->work.queued_at()},
-                fmt::format("{} of its grids have lost a launch, so the simulator stopped.",
-                            most_overflowing_grids),
-                "Check that the recursion reaches its base case."});
+void Family::stop_if_running_away() {
+  const Work& work = grid_->work;
+  // A program that checks its launches may have another way, but not so deep time and again.
+  const std::size_t threads =
+      grid_->failed_calls.threads_with(RuntimeError::pending_count_exceeded, !is_deep(work));
+  if (threads == 0 || work.parent == nullptr) return;
+  overflowing_warps_ += (threads + warp_size - 1) / warp_size;
+  if (overflowing_warps_ < most_overflowing_warps) return;
+  outcome_.add(
+      {FindingKind::sync,
+       fmt::format("{} keeps launching, though its launches keep failing", work.name()),
+       {work.queued_at()},
+       "Thousands of them have found too many launches pending, and there is still more to "
+       "run, so the simulator stopped.",
+       "Check that the recursion reaches its base case."});
   outcome_.fail(Fault::deadlock);
+}
+
+bool Family::is_deep(const Work& work) const {
+  return work.nesting >= std::min<std::size_t>(64, services.pending_launch_limit() / 2);
 }
 
 void Family::report(const LibraryCall& call, FindingKind kind, const std::string& message,

@@ -62,7 +62,9 @@ class Family {
 
   void run_child(Work& work);
   void run_grid(Work& work, Launch& launch, bool has_private_pointer);
-  void note_failed_calls();
+  void stop_if_running_away();
+  /// Whether it is nested so deep that the likely cause is a recursion that does not end.
+  [[nodiscard]] bool is_deep(const Work& work) const;
 
   const Launch& root_;
   Memory& memory_;
@@ -75,8 +77,8 @@ class Family {
   std::optional<GridState> grid_;
   std::map<const Kernel*, Steering> steering_;
   std::map<const char*, Address> texts_;
-  /// The grids that have lost a launch to a recursion that fills all the slots.
-  std::size_t overflowing_grids_ = 0;
+  /// How many warps of children have lost a launch because the slots were full.
+  std::size_t overflowing_warps_ = 0;
 };
 
 }  // namespace course::sim

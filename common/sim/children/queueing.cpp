@@ -31,7 +31,7 @@ bool Family::claim_slot(const LibraryCall& call, bool is_tail) {
                      launches_in_flight_for_thread;
   if (schedule_.slots_taken() >= limit) {
     const std::uint32_t nesting = grid_->work.nesting;
-    if (nesting < limit / 2) {
+    if (!is_deep(grid_->work)) {
       throw CallFailure{RuntimeError::pending_count_exceeded,
                         fmt::format("{} launches were pending already, which is the limit. This "
                                     "one did not run.",

@@ -3,6 +3,9 @@
 #include "limits.cuh"
 #include "mistakes.cuh"
 #include "order.cuh"
+#ifdef WITH_UNRECORDED
+#include "unrecorded.cuh"
+#endif
 
 int main(int argc, char** argv) {
   for (const Case* each = Case::last; each != nullptr; each = each->next) {
