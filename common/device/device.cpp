@@ -27,6 +27,8 @@ void Device::reset(const CallSite& site) {
   graphs.executables.clear();
   buffers.release_all(site);
   pools.clear();
+  arrays.clear();
+  texture_objects.release_all(site);
   libraries.unload_all();
   context = {};
 }
@@ -45,6 +47,9 @@ int Device::finish(int status) {
     if (!settings.quiet) unmeasured_times.report_to(report);
     // A program that gives up, or whose calls fail, cannot be expected to free its memory.
     if (status == 0 && !kernels.fault && !report.damage.any_call && !settings.quiet) {
+      // A program can ask an object for the memory under it, so that memory is not lost.
+      for (const auto& [handle, object] : texture_objects.live())
+        leaks.used(handle_of(object.resource));
       leaks.report_to(report);
     }
     kernels.print_profiles();

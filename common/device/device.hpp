@@ -14,6 +14,7 @@
 #include "device/execution/injections.hpp"
 #include "device/execution/progress_thread.hpp"
 #include "device/memory/pools.hpp"
+#include "device/memory/texture_objects.hpp"
 #include "device/streams/streams.hpp"
 
 namespace course::device {
@@ -49,6 +50,8 @@ struct Device {
   sim::Memory memory;
   Buffers buffers{memory, settings};
   Pools pools{buffers};
+  Arrays arrays{buffers};
+  TextureObjects texture_objects{memory};
   Libraries libraries{memory, buffers, settings};
 
   MissingWaits missing_waits{report};

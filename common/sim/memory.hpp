@@ -19,18 +19,21 @@ namespace course::sim {
 
 using Address = std::uint64_t;
 
+struct Texture;
+
 /// The byte that fills memory that nothing has written. It makes a NaN of every floating-point
 /// type.
 inline constexpr std::byte unwritten_byte{0xff};
 
 enum class MemoryKind : std::uint8_t {
-  device,     ///< cudaMalloc and its relatives
-  variable,   ///< a `__device__` variable
-  constant,   ///< a `__constant__` variable, or a kernel's arguments
-  heap,       ///< malloc or new in a kernel
-  managed,    ///< cudaMallocManaged, or a `__managed__` variable
-  pinned,     ///< cudaMallocHost, cudaHostAlloc
-  registered  ///< cudaHostRegister
+  device,      ///< cudaMalloc and its relatives
+  variable,    ///< a `__device__` variable
+  constant,    ///< a `__constant__` variable, or a kernel's arguments
+  heap,        ///< malloc or new in a kernel
+  managed,     ///< cudaMallocManaged, or a `__managed__` variable
+  pinned,      ///< cudaMallocHost, cudaHostAlloc
+  registered,  ///< cudaHostRegister
+  array,       ///< A CUDA array, whose address the program never learns
 };
 
 /// A source line that is looked up only if a finding needs it. May be empty.
@@ -46,6 +49,11 @@ struct RowLayout {
   }
 };
 
+/// The texels of a CUDA array, by which findings name its bytes. Other memory has zeros here.
+struct TexelLayout {
+  std::uint32_t texel_bytes = 0, width = 0, height = 0;
+};
+
 struct Allocation {
   Address address = 0;
   std::size_t bytes = 0;
@@ -57,6 +65,9 @@ struct Allocation {
   bool adopted = false;  ///< `data` belongs to the caller of Memory::adopt.
   WrittenBytes written;
   RowLayout rows;
+  TexelLayout texels;
+  bool holds_texels = false;  ///< A texture or surface object has been created over it.
+  std::shared_ptr<const Texture> texture;  ///< Set if it is such an object: see sim/texture.hpp.
 
   /// The size that a pitched buffer's rows would have without their padding.
   [[nodiscard]] std::size_t packed_bytes() const { return bytes / rows.pitch * rows.width; }

@@ -1,5 +1,6 @@
 #include "cudart/api/arguments.hpp"
 
+#include "cudart/api/array_arguments.hpp"
 #include "cudart/api/call.hpp"
 #include "device/calls/copy_validation.hpp"
 
@@ -37,13 +38,20 @@ void require_box_inside(const cudaPitchedPtr& whole, const cudaPos& position,
 
 }  // namespace
 
+PitchedPointer checked_box(const cudaPitchedPtr& whole, const cudaPos& position,
+                           const cudaExtent& box) {
+  require_box_inside(whole, position, box);
+  return box_at(whole, position);
+}
+
 CopyTask copy_task(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
   return device::copy_task(this_call(), to, from, bytes,
                            CopyKind(bytes != 0 ? kind : cudaMemcpyDefault));
 }
 
 CopyTask copy_task(const cudaMemcpy3DParms& parameters) {
-  if (parameters.srcArray != nullptr || parameters.dstArray != nullptr) unsupported("CUDA arrays");
+  if (parameters.srcArray != nullptr || parameters.dstArray != nullptr)
+    return array_copy_task(parameters);
   this_call().writes_data = true;
   require_box_inside(parameters.srcPtr, parameters.srcPos, parameters.extent);
   require_box_inside(parameters.dstPtr, parameters.dstPos, parameters.extent);

@@ -3,6 +3,7 @@
 /// and graphs share these. Each throws the Failure that NVIDIA's runtime would give.
 #pragma once
 
+#include "device/calls/copy_validation.hpp"
 #include "device/streams/streams.hpp"
 #include "device/work/task.hpp"
 
@@ -14,6 +15,10 @@
 namespace course::cudart {
 
 inline sim::Dim3 dimensions(dim3 size) { return {size.x, size.y, size.z}; }
+
+/// The box that starts at `position` in a larger one. It must stay inside its rows and slices.
+device::PitchedPointer checked_box(const cudaPitchedPtr& whole, const cudaPos& position,
+                                   const cudaExtent& box);
 
 device::CopyTask copy_task(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind);
 device::CopyTask copy_task(const cudaMemcpy3DParms& parameters);

@@ -1,5 +1,6 @@
 // The nodes of graphs: adding them, and reading and changing what they do.
 #include "cudart/api/arguments.hpp"
+#include "cudart/api/array_arguments.hpp"
 #include "cudart/api/call.hpp"
 #include "cudart/api/graph_memory.hpp"
 #include "device/calls/launch.hpp"
@@ -290,6 +291,7 @@ cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t handle, cudaMemcpy3DPar
                            .dstPtr = box(copy.to),
                            .extent = {copy.extent.width, copy.extent.height, copy.extent.depth},
                            .kind = cudaMemcpyDefault};
+    name_arrays(copy, *parameters);
   });
 }
 

@@ -2,6 +2,7 @@
 #include "cudart/api/properties.hpp"
 #include "cudart/api/arguments.hpp"
 #include "cudart/api/call.hpp"
+#include "device/memory/texture_limits.hpp"
 
 #include <algorithm>
 #include <climits>
@@ -95,28 +96,34 @@ class DeviceFacts {
   }
 
   void add_texture_sizes() {
-    add(cudaDevAttrTextureAlignment, p.textureAlignment, 512);
-    add(cudaDevAttrTexturePitchAlignment, p.texturePitchAlignment, 32);
-    add(cudaDevAttrSurfaceAlignment, p.surfaceAlignment, 512);
-    add(cudaDevAttrMaxTexture1DWidth, p.maxTexture1D, 131072);
-    add(cudaDevAttrMaxTexture1DMipmappedWidth, p.maxTexture1DMipmap, 32768);
-    add(cudaDevAttrMaxTextureCubemapWidth, p.maxTextureCubemap, 32768);
-    add_each(cudaDevAttrMaxTexture2DWidth, p.maxTexture2D, {131072, 65536});
-    add_each(cudaDevAttrMaxTexture2DMipmappedWidth, p.maxTexture2DMipmap, {32768, 32768});
-    add_each(cudaDevAttrMaxTexture2DLinearWidth, p.maxTexture2DLinear, {131072, 65000, 2097120});
-    add_each(cudaDevAttrMaxTexture2DGatherWidth, p.maxTexture2DGather, {32768, 32768});
-    add_each(cudaDevAttrMaxTexture3DWidth, p.maxTexture3D, {16384, 16384, 16384});
-    add_each(cudaDevAttrMaxTexture3DWidthAlt, p.maxTexture3DAlt, {8192, 8192, 32768});
-    add_each(cudaDevAttrMaxTexture1DLayeredWidth, p.maxTexture1DLayered, {32768, 2048});
-    add_each(cudaDevAttrMaxTexture2DLayeredWidth, p.maxTexture2DLayered, {32768, 32768, 2048});
-    add_each(cudaDevAttrMaxTextureCubemapLayeredWidth, p.maxTextureCubemapLayered, {32768, 2046});
-    add(cudaDevAttrMaxSurface1DWidth, p.maxSurface1D, 32768);
-    add(cudaDevAttrMaxSurfaceCubemapWidth, p.maxSurfaceCubemap, 32768);
-    add_each(cudaDevAttrMaxSurface2DWidth, p.maxSurface2D, {131072, 65536});
-    add_each(cudaDevAttrMaxSurface3DWidth, p.maxSurface3D, {16384, 16384, 16384});
-    add_each(cudaDevAttrMaxSurface1DLayeredWidth, p.maxSurface1DLayered, {32768, 2048});
-    add_each(cudaDevAttrMaxSurface2DLayeredWidth, p.maxSurface2DLayered, {32768, 32768, 2048});
-    add_each(cudaDevAttrMaxSurfaceCubemapLayeredWidth, p.maxSurfaceCubemapLayered, {32768, 2046});
+    using namespace texture_limits;
+    const auto without_height = [](Size size) { return Size{size[0], size[2]}; };
+    add(cudaDevAttrTextureAlignment, p.textureAlignment, start_alignment);
+    add(cudaDevAttrTexturePitchAlignment, p.texturePitchAlignment, texture_limits::pitch_alignment);
+    add(cudaDevAttrSurfaceAlignment, p.surfaceAlignment, start_alignment);
+    add(cudaDevAttrMaxTexture1DWidth, p.maxTexture1D, line[0]);
+    add(cudaDevAttrMaxTexture1DMipmappedWidth, p.maxTexture1DMipmap, mipmapped_line[0]);
+    add(cudaDevAttrMaxTextureCubemapWidth, p.maxTextureCubemap, cube[0]);
+    add_each(cudaDevAttrMaxTexture2DWidth, p.maxTexture2D, plane);
+    add_each(cudaDevAttrMaxTexture2DMipmappedWidth, p.maxTexture2DMipmap, mipmapped_plane);
+    add_each(cudaDevAttrMaxTexture2DLinearWidth, p.maxTexture2DLinear, pitched);
+    add_each(cudaDevAttrMaxTexture2DGatherWidth, p.maxTexture2DGather, gathered_plane);
+    add_each(cudaDevAttrMaxTexture3DWidth, p.maxTexture3D, volume);
+    add_each(cudaDevAttrMaxTexture3DWidthAlt, p.maxTexture3DAlt, deep_volume);
+    add_each(cudaDevAttrMaxTexture1DLayeredWidth, p.maxTexture1DLayered,
+             without_height(layered_line));
+    add_each(cudaDevAttrMaxTexture2DLayeredWidth, p.maxTexture2DLayered, layered_plane);
+    add_each(cudaDevAttrMaxTextureCubemapLayeredWidth, p.maxTextureCubemapLayered,
+             without_height(layered_cube));
+    add(cudaDevAttrMaxSurface1DWidth, p.maxSurface1D, surface_line[0]);
+    add(cudaDevAttrMaxSurfaceCubemapWidth, p.maxSurfaceCubemap, cube[0]);
+    add_each(cudaDevAttrMaxSurface2DWidth, p.maxSurface2D, plane);
+    add_each(cudaDevAttrMaxSurface3DWidth, p.maxSurface3D, volume);
+    add_each(cudaDevAttrMaxSurface1DLayeredWidth, p.maxSurface1DLayered,
+             without_height(layered_line));
+    add_each(cudaDevAttrMaxSurface2DLayeredWidth, p.maxSurface2DLayered, layered_plane);
+    add_each(cudaDevAttrMaxSurfaceCubemapLayeredWidth, p.maxSurfaceCubemapLayered,
+             without_height(layered_cube));
     attributes[cudaDevAttrMaxTexture1DLinearWidth] = 1 << 28;
   }
 

@@ -3,6 +3,7 @@
 #include "device/base/error.hpp"
 #include "device/calls/copy_validation.hpp"
 #include "device/execution/context.hpp"
+#include "device/memory/arrays.hpp"
 #include "device/memory/pools.hpp"
 #include "device/streams/streams.hpp"
 
@@ -94,6 +95,23 @@ static_assert(same_number(PoolAttribute::reserved_mem_current, cudaMemPoolAttrRe
 static_assert(same_number(PoolAttribute::reserved_mem_high, cudaMemPoolAttrReservedMemHigh));
 static_assert(same_number(PoolAttribute::used_mem_current, cudaMemPoolAttrUsedMemCurrent));
 static_assert(same_number(PoolAttribute::used_mem_high, cudaMemPoolAttrUsedMemHigh));
+
+static_assert(same_number(Error::invalid_channel_descriptor, cudaErrorInvalidChannelDescriptor));
+static_assert(same_number(Error::invalid_filter_setting, cudaErrorInvalidFilterSetting));
+static_assert(same_number(Error::invalid_norm_setting, cudaErrorInvalidNormSetting));
+static_assert(same_number(ArrayShape::layered, cudaArrayLayered));
+static_assert(same_number(ArrayShape::surface_load_store, cudaArraySurfaceLoadStore));
+static_assert(same_number(ArrayShape::cubemap, cudaArrayCubemap));
+static_assert(same_number(ArrayShape::texture_gather, cudaArrayTextureGather));
+static_assert(same_number(ArrayShape::sparse, cudaArraySparse));
+static_assert(same_number(ArrayShape::deferred_mapping, cudaArrayDeferredMapping));
+static_assert(same_number(sim::AddressMode::wrap, cudaAddressModeWrap));
+static_assert(same_number(sim::AddressMode::clamp, cudaAddressModeClamp));
+static_assert(same_number(sim::AddressMode::mirror, cudaAddressModeMirror));
+static_assert(same_number(sim::AddressMode::border, cudaAddressModeBorder));
+static_assert(same_number(sim::TexelFormat::Kind::signed_integer, cudaChannelFormatKindSigned));
+static_assert(same_number(sim::TexelFormat::Kind::unsigned_integer, cudaChannelFormatKindUnsigned));
+static_assert(same_number(sim::TexelFormat::Kind::floating, cudaChannelFormatKindFloat));
 
 static_assert(same_number(Context::heap_limit, cudaLimitMallocHeapSize));
 static_assert(same_number(Context::map_host_flag, cudaDeviceMapHost));

@@ -14,11 +14,12 @@
 
 namespace course::device {
 
-/// How a stream or an event came to be.
+/// How a stream, an event, an array or a texture object came to be.
 struct HandleOrigin {
   const char* noun = "";           ///< "Stream", as in the names of its functions
   const void* variable = nullptr;  ///< Where the program had the handle stored
   CallSite site;
+  const char* destroyer = nullptr;  ///< The function that ends it, if not as in cudaStreamDestroy
 };
 
 class LeakCheck {
@@ -55,7 +56,7 @@ class LeakCheck {
   Buffers& buffers_;
   const Settings& settings_;
   LostPointers lost_;
-  std::map<const void*, HandleOrigin> handles_;  ///< The live streams and events
+  std::map<const void*, HandleOrigin> handles_;  ///< Those that are live
   std::set<const sim::Allocation*> excused_;     ///< Allocations by kernels, which have no Buffer
 };
 

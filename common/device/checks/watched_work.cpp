@@ -2,6 +2,7 @@
 
 #include "device/host/system_calls.hpp"
 #include "sim/host_sharing.hpp"
+#include "sim/texture.hpp"
 
 #include <fmt/format.h>
 
@@ -82,6 +83,8 @@ void WatchedWork::find_reach(Operation& operation, const KernelTask& launch) {
     std::memcpy(&word, &launch.arguments[offset], sizeof word);
     // An argument may point just outside its buffer, as the end of a range does.
     sim::Allocation* buffer = buffers_.holding(pointer_to(word));
+    if (buffer != nullptr && buffer->texture != nullptr)
+      buffer = buffers_.holding(pointer_to(buffer->texture->levels.front().address));
     if (buffer == nullptr) buffer = buffers_.mapped_near(word);
     if (buffer == nullptr) buffer = buffers_.holding(pointer_to(word - 1));
     if (buffer != nullptr && !buffer->freed && is_host_visible(*buffer)) {

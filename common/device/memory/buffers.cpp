@@ -46,7 +46,7 @@ AddressRange Buffers::surroundings_of(const sim::Allocation& allocation) const {
 
 Buffer& Buffers::allocate(std::size_t bytes, sim::MemoryKind kind, const char* allocator,
                           const CallSite& site) {
-  const bool on_device = kind == sim::MemoryKind::device;
+  const bool on_device = kind == sim::MemoryKind::device || kind == sim::MemoryKind::array;
   const std::size_t free_bytes = settings_.memory_bytes() - device_bytes_;
   if (on_device && bytes > free_bytes) {
     fail_for_memory(bytes,

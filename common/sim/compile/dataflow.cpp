@@ -213,6 +213,7 @@ ArgumentUses argument_uses(const ptx::Function& function, const Kernel& kernel) 
       } else {
         const bool is_load =
             is_one_of(instruction.opcode, {"ld", "ldu", "prefetch", "ldmatrix", "cp"}) ||
+            is_one_of(instruction.opcode, {"tex", "tld4", "txq", "suld", "suq"}) ||
             has_modifier(instruction, {"load"});
         origin =
             is_load && has_modifier(instruction, {"param"}) ? argument_bits(instruction) : anything;

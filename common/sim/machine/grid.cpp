@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/sample.hpp"
+#include "sim/texture.hpp"
 #include "support/parallel.hpp"
 
 namespace course::sim {
@@ -50,7 +51,10 @@ Grid::Grid(const Launch& to_run, Memory& device_memory, bool one_core)
     if ((program.written_arguments >> word & 1) == 0) continue;
     Address pointer = 0;
     std::memcpy(&pointer, &launch.arguments[word * 8], sizeof pointer);
-    writable_.insert(memory.nearest(pointer));
+    const Allocation* written = memory.nearest(pointer);
+    if (written != nullptr && written->texture != nullptr)
+      written = memory.find(written->texture->levels.front().address);
+    writable_.insert(written);
   }
 }
 

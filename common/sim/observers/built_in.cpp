@@ -11,6 +11,7 @@ BuiltInObservers::BuiltInObservers(const Launch& launch, const Memory& memory) {
   if (launch.want_profile && launch.max_touches > 0) touches.emplace(launch.max_touches);
   if (launch.sampling) sampler.emplace(*launch.sampling);
   if (launch.want_footprint) footprint.emplace(program);
+  if (program.reads_texels) stale_texels.emplace();
   // These checks judge the pattern of all accesses, which a sample does not show.
   if (launch.sampling) return;
   const std::vector<PointerArgument> pointers = pointer_arguments(launch, memory);
@@ -31,6 +32,7 @@ std::vector<Observer*> BuiltInObservers::list() {
   if (restricted) present.push_back(&*restricted);
   if (padding) present.push_back(&*padding);
   if (shared_layout) present.push_back(&*shared_layout);
+  if (stale_texels) present.push_back(&*stale_texels);
   return present;
 }
 

@@ -11,6 +11,7 @@
 #include "sim/observers/restrict_check.hpp"
 #include "sim/observers/sample_recorder.hpp"
 #include "sim/observers/shared_layout_check.hpp"
+#include "sim/observers/stale_texel_check.hpp"
 #include "sim/observers/touch_recorder.hpp"
 
 namespace course::sim {
@@ -30,6 +31,7 @@ struct BuiltInObservers {
   std::optional<RestrictCheck> restricted;
   std::optional<PaddingCheck> padding;
   std::optional<SharedLayoutCheck> shared_layout;
+  std::optional<StaleTexelCheck> stale_texels;
 };
 
 }  // namespace course::sim

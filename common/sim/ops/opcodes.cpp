@@ -6,6 +6,7 @@
 #include "sim/ops/matrix/opcodes.hpp"
 #include "sim/ops/memory/opcodes.hpp"
 #include "sim/ops/operand_rules.hpp"
+#include "sim/ops/texture/opcodes.hpp"
 
 namespace course::sim {
 namespace {
@@ -16,7 +17,8 @@ const OpcodeTable& opcodes() {
     for (const auto add :
          {add_arithmetic_opcodes, add_matrix_opcodes, add_load_opcodes, add_store_opcodes,
           add_address_opcodes, add_atomic_opcodes, add_async_copy_opcodes, add_mbarrier_opcodes,
-          add_stack_opcodes, add_warp_opcodes, add_control_opcodes}) {
+          add_stack_opcodes, add_warp_opcodes, add_control_opcodes, add_fetch_opcodes,
+          add_surface_opcodes, add_texture_query_opcodes}) {
       add(all);
     }
     return all;

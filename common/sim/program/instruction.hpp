@@ -79,6 +79,7 @@ struct alignas(64) Instruction {
   FloatOperation float_operation : 5 = FloatOperation::none;
   /// It writes an output of an `asm` statement, whose earlier value matters too.
   bool needs_old_result : 1 = false;
+  bool reads_texels : 1 = false;  ///< It is tex, tld4 or suld.
   /// The array that its address comes from, as 1 plus an index into Program::extern_shared_names.
   /// It is 0 if that is not known.
   std::uint8_t shared_name = 0;

@@ -130,6 +130,7 @@ struct Program {
   /// program may have set only a part.
   bool uses_whole_words = false;
   bool needs_old_results = false;  ///< Some instruction has Instruction::needs_old_result.
+  bool reads_texels = false;       ///< Some instruction has Instruction::reads_texels.
 };
 
 }  // namespace course::sim

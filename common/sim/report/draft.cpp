@@ -40,7 +40,8 @@ void Draft::say_origin(const Place& place) {
 
 void Draft::say_origin(const Allocation& allocation) {
   if (const Location where = look_up(allocation.allocated_at); where.line != 0)
-    say(fmt::format("The buffer was allocated at {}.", to_string(where)));
+    say(fmt::format("The {} was allocated at {}.",
+                    allocation.kind == MemoryKind::array ? "array" : "buffer", to_string(where)));
 }
 
 Finding Draft::finish_note(FindingKind kind, const std::string& message, const std::string& cure) {

@@ -54,5 +54,6 @@ Finding put_into_words(Draft draft, const PaddingAccess& access);
 Finding put_into_words(Draft draft, const NonFinite& value);
 Finding put_into_words(Draft draft, const RestrictOverlap& overlap);
 Finding put_into_words(Draft draft, const SharedOverlap& overlap);
+Finding put_into_words(Draft draft, const TextureMisuse& misuse);
 
 }  // namespace course::sim

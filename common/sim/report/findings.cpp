@@ -15,6 +15,7 @@ const Facts* facts_of(const Entry* entry) {
 }
 
 bool is_note(const Entry* entry) {
+  if (const auto* misuse = facts_of<TextureMisuse>(entry)) return misuse->is_tolerated();
   const auto* overlap = facts_of<SharedOverlap>(entry);
   return facts_of<NonFinite>(entry) != nullptr || facts_of<RestrictOverlap>(entry) != nullptr ||
          (overlap != nullptr && overlap->why != SharedOverlap::Why::overrun);
@@ -53,6 +54,11 @@ bool explains(const Entry* cause, const Entry* effect, const Program& program) {
   const bool same_line = program.sites[cause->example.actor.site].location ==
                          program.sites[effect->example.actor.site].location;
   const auto* bad_cause = facts_of<BadAccess>(cause);
+  const auto* misuse_cause = facts_of<TextureMisuse>(cause);
+  if (const auto* misuse = facts_of<TextureMisuse>(effect)) {
+    return earlier && misuse_cause != nullptr && misuse_cause->why == misuse->why &&
+           misuse_cause->allocation == misuse->allocation;
+  }
   if (is_inner_overrun(effect)) {
     // These are judged by the pattern of all accesses, which a bad address or barrier spoils.
     if (!is_inner_overrun(cause))
@@ -78,6 +84,8 @@ bool explains(const Entry* cause, const Entry* effect, const Program& program) {
   }
   if (const auto* race = facts_of<Race>(effect)) {
     if (bad_cause != nullptr) return bad_cause->place.identity() == race->place.identity();
+    // A stale fetch may race too, but no barrier would cure it.
+    if (misuse_cause != nullptr) return misuse_cause->allocation == race->place.allocation;
     if (const auto* overlap = facts_of<SharedOverlap>(cause))
       return overlap->place.identity() == race->place.identity();
     const auto* first = facts_of<Race>(cause);
@@ -130,7 +138,9 @@ std::vector<model::Diagnostic> notes_of(const MistakeLog& log, const Launch& lau
                                         bool has_findings) {
   std::map<std::size_t, const Entry*> first_of_kind;
   for (const auto& [key, entry] : log.entries()) {
-    if (!is_note(&entry) || (has_findings && facts_of<NonFinite>(&entry) != nullptr)) continue;
+    const bool may_be_after_effect =
+        facts_of<NonFinite>(&entry) != nullptr || facts_of<TextureMisuse>(&entry) != nullptr;
+    if (!is_note(&entry) || (has_findings && may_be_after_effect)) continue;
     const Entry*& first = first_of_kind[entry.example.facts.index()];
     if (first == nullptr || entry.first_seen < first->first_seen) first = &entry;
   }

@@ -15,7 +15,8 @@ std::string coordinates(const Dim3& shape, std::uint64_t index) {
 std::string sized_name(const Allocation& allocation) {
   constexpr std::array kinds{
       "buffer",         "__device__ variable", "__constant__ variable", "buffer from malloc",
-      "managed buffer", "pinned buffer",       "registered buffer"};
+      "managed buffer", "pinned buffer",       "registered buffer",     "CUDA array"};
+  if (allocation.texture != nullptr) return allocation.name;
   if (holds_arguments(allocation))
     return fmt::format("{} bytes of the kernel's arguments", allocation.bytes);
   return fmt::format("{}-byte {}{}{}", allocation.bytes,
@@ -48,6 +49,11 @@ std::string name_of(const Place& place) {
 }
 
 std::string element(const Place& place, std::int64_t offset, std::int64_t bytes) {
+  if (place.allocation != nullptr && place.allocation->kind == MemoryKind::array) {
+    const auto [texel_bytes, width, height] = place.allocation->texels;
+    const auto depth = static_cast<std::uint32_t>(place.bytes / texel_bytes / width / height);
+    return "texel " + coordinates({width, height, depth}, offset / texel_bytes);
+  }
   const auto size = static_cast<std::int64_t>(place.bytes);
   if (size % bytes == 0 && offset % bytes == 0)
     return fmt::format("element {} of {}", offset / bytes, size / bytes);

@@ -56,6 +56,11 @@ const char* cure_for_unwritten(const Unwritten& value) {
   }
   if (value.place.allocation->kind == MemoryKind::heap)
     return "Memory from malloc or new in a kernel holds no values. Write it before you read it.";
+  if (value.place.allocation->kind == MemoryKind::array) {
+    return "A new array holds no values. Fill all of it first, with a copy or through a surface. "
+           "The width of cudaMemcpy2DToArray counts bytes, and a linear filter reads the texels "
+           "on both sides of a coordinate.";
+  }
   return "New memory holds no values. Fill it first with cudaMemcpy, cudaMemset or a kernel, "
          "and check that this covers all of it.";
 }

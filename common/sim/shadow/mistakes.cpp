@@ -15,6 +15,8 @@ MistakeLog::Key key_of(const Mistake& mistake) {
   if (const auto* race = std::get_if<Race>(&mistake.facts)) {
     return {type, 0, std::min(site, race->other.site), std::max(site, race->other.site)};
   }
+  if (const auto* misuse = std::get_if<TextureMisuse>(&mistake.facts))
+    return {type, static_cast<unsigned>(misuse->why), site, 0};
   const auto* sync = std::get_if<BadSync>(&mistake.facts);
   return {type, sync != nullptr ? static_cast<unsigned>(sync->why) : 0, site, 0};
 }

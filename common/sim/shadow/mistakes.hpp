@@ -11,6 +11,7 @@
 
 #include "sim/shadow/access_group.hpp"
 #include "sim/shadow/pattern_facts.hpp"
+#include "sim/shadow/texture_facts.hpp"
 
 namespace course::sim {
 
@@ -99,7 +100,7 @@ struct BadSync {
 struct Mistake {
   Actor actor;
   std::variant<BadAccess, Race, Unwritten, BadSync, NonFinite, RestrictOverlap, SharedOverlap,
-               PaddingAccess>
+               PaddingAccess, TextureMisuse>
       facts;
 };
 
