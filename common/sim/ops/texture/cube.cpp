@@ -21,7 +21,7 @@ OnFace<T> choose_face(T x, T y, T z) {
 OnFace<float> project_on_cube(float x, float y, float z) {
   // ptxas scales the direction with ordinary instructions, before the texture unit gets it.
   const float scale = 1 / std::fmax(std::fmax(std::abs(x), std::abs(y)), std::abs(z));
-  const auto scaled = [&](float value) { return std::isnan(value * scale) ? 0 : value * scale; };
+  const auto scaled = [&](float value) { return std::isnormal(value * scale) ? value * scale : 0; };
   const OnFace<float> point = choose_face(scaled(x), scaled(y), scaled(z));
   // Rounding down to a step that a float can hold keeps the sum exact.
   const auto normalized = [](float value) { return std::floor(value * 0x1p22F) * 0x1p-23F + 0.5F; };

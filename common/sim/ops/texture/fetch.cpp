@@ -1,8 +1,7 @@
 // tex and tld4.
 
-#include <algorithm>
-#include <cmath>
-#include <cstring>
+#include <array>
+#include <span>
 
 #include "sim/checks/races.hpp"
 #include "sim/checks/uninitialized.hpp"
@@ -20,7 +19,7 @@ constexpr unsigned fetch_results = 4;
 
 /// The results wait here until all sources have been read, since a result may take a source's slot.
 struct FetchResults {
-  std::array<Lanes<std::uint32_t>, fetch_results> values{};
+  std::array<Channel, fetch_results> values{};
   std::array<LaneMask, fetch_results> tainted{};
   std::array<Lanes<TaintLabel>, fetch_results> labels;
 };
@@ -76,13 +75,13 @@ class Fetch {
     if (!reaches_texels(texture_, access_)) return report(lanes_, wrong_geometry);
     if (drops_an_axis(texture_, access_)) report(lanes_, other_geometry);
     require_simulated(texture_, access_);
-    const auto operand = [&](unsigned index) {
-      return warp_.read<std::uint32_t>(instruction_.source(index));
+    const auto floats = [&](unsigned index) {
+      return warp_.copy_of<float>(instruction_.source(index));
     };
-    find_taps(texture_, access_,
-              {operand(x_source), operand(y_source), operand(z_source), operand(layer_source),
-               operand(level_source)},
-              lanes_, taps_);
+    FetchOperands operands{floats(x_source), floats(y_source), floats(z_source),
+                           warp_.copy_of<std::uint32_t>(instruction_.source(layer_source)),
+                           floats(level_source)};
+    find_taps(texture_, access_, operands, lanes_, taps_);
     for (unsigned tap = 0; tap < taps_.count; ++tap) read_tap(tap);
     if (gathers()) {
       gather();
@@ -106,14 +105,14 @@ class Fetch {
     const Tap& tap = taps_.taps[index];
     const TexelFormat format = texture_.format;
     const LaneMask counted =
-        lanes_ & lanes_where([&](unsigned lane) { return tap.weights[lane] != 0; });
+        lanes_ & lanes_where([&](unsigned lane) { return tap.weights[lane] != Tap::unused; });
     const LaneMask in_border =
         counted & lanes_where([&](unsigned lane) { return tap.addresses[lane] == Tap::border; });
     for (unsigned channel = 0; channel < format.channels; ++channel)
-      texels_[index][channel].fill(0);
+      texels_[channel][index].fill(0);
     for (unsigned channel = 0; in_border != 0 && channel < format.channels; ++channel) {
       const std::uint32_t color = border_bits(texture_, channel);
-      for_each_lane(in_border, [&](unsigned lane) { texels_[index][channel][lane] = color; });
+      for_each_lane(in_border, [&](unsigned lane) { texels_[channel][index][lane] = color; });
     }
     for (AddressResolver resolver =
              resolve_texels(warp_, instruction_, Operation::load, tap.addresses, format.bytes(),
@@ -136,7 +135,7 @@ class Fetch {
   void copy_channels(unsigned tap, AccessGroup group) {
     for (unsigned channel = 0; channel < texture_.format.channels; ++channel) {
       const std::byte* const data = group.region().data + channel * sizeof(T);
-      Lanes<std::uint32_t>& to = texels_[tap][channel];
+      Channel& to = texels_[channel][tap];
       for_each_lane(group.lanes(), [&](unsigned lane) {
         to[lane] = *reinterpret_cast<const T*>(data + group.offset(lane));
       });
@@ -170,29 +169,29 @@ class Fetch {
     }
   }
 
-  void convert(const Lanes<std::uint32_t>& from, Lanes<std::uint32_t>& to) const {
-    if (texture_.format.channel_bytes == 4 && lanes_ == all_lanes) {
-      to = from;
+  void give(unsigned result, const Channel& values) {
+    if (lanes_ == all_lanes) {
+      results_.values[result] = values;
       return;
     }
-    for_each_lane(lanes_, [&](unsigned lane) { to[lane] = convert_channel(texture_, from[lane]); });
+    for_each_lane(lanes_, [&](unsigned lane) { results_.values[result][lane] = values[lane]; });
   }
 
+  /// Each float goes through the filter alone, which can change it a little.
   void gather() {
     if (access_.component >= texture_.format.channels) return;
-    for (unsigned tap = 0; tap < taps_.count; ++tap)
-      convert(texels_[tap][access_.component], results_.values[gather_order[tap]]);
+    for (unsigned tap = 0; tap < taps_.count; ++tap) {
+      const Channel& texels = texels_[access_.component][tap];
+      give(gather_order[tap], texture_.gives_floats() ? blend_channel(texture_.format, {&texels, 1},
+                                                                      {&taps_.taps[tap], 1}, 1)
+                                                      : convert_channel(texture_, texels));
+    }
   }
 
   void filter(unsigned channel) {
-    if (taps_.count == 1) return convert(texels_[0][channel], results_.values[channel]);
-    std::array<WeightedChannel, max_taps> blended;
-    for_each_lane(lanes_, [&](unsigned lane) {
-      for (unsigned tap = 0; tap < taps_.count; ++tap)
-        blended[tap] = {texels_[tap][channel][lane], taps_.taps[tap].weights[lane]};
-      results_.values[channel][lane] =
-          blend_channel(texture_.format, std::span(blended).first(taps_.count), taps_.in_pass);
-    });
+    if (taps_.count == 1) return give(channel, convert_channel(texture_, texels_[channel][0]));
+    give(channel, blend_channel(texture_.format, texels_[channel],
+                                std::span(taps_.taps).first(taps_.count), taps_.in_pass));
   }
 
   /// A GPU converts nothing to the type that a fetch asks for. Reading 32 bits as another type can
@@ -217,7 +216,7 @@ class Fetch {
   const LaneMask lanes_;
   FetchResults& results_;
   Taps taps_;
-  std::array<std::array<Lanes<std::uint32_t>, 4>, max_taps> texels_;  ///< By tap and channel.
+  std::array<std::array<Channel, max_taps>, 4> texels_;  ///< By channel and tap.
 };
 
 void fetch_texels(const Instruction& instruction, Registers& registers, LaneMask lanes) {

@@ -5,24 +5,22 @@
 #include <cstdint>
 #include <span>
 
-#include "sim/texture.hpp"
+#include "sim/ops/texture/taps.hpp"
 
 namespace course::sim {
 
-/// One channel of one tap, as it lies in memory.
-struct WeightedChannel {
-  std::uint32_t bits = 0;
-  std::int32_t weight = 0;
-};
+/// One channel of one texel for each lane: as it lies in memory, or as the fetch gives it.
+using Channel = Lanes<std::uint32_t>;
 
 /// One channel of the border's colour, as it would lie in memory.
 std::uint32_t border_bits(const Texture& texture, unsigned channel);
 
-/// What a fetch that blends nothing gives for a channel.
-std::uint32_t convert_channel(const Texture& texture, std::uint32_t bits);
+/// What a fetch that blends nothing gives.
+Channel convert_channel(const Texture& texture, const Channel& texels);
 
-/// The float that a filter gives. The taps come in passes of `in_pass`.
-std::uint32_t blend_channel(TexelFormat format, std::span<const WeightedChannel> taps,
-                            unsigned in_pass);
+/// The floats that a filter gives. Each tap has one of `texels`, and they come in passes of
+/// `in_pass`.
+Channel blend_channel(TexelFormat format, std::span<const Channel> texels,
+                      std::span<const Tap> taps, unsigned in_pass);
 
 }  // namespace course::sim

@@ -59,7 +59,12 @@ Address surface_address(Warp& warp, const Instruction& instruction, const Alloca
       fault_at(warp, instruction, lane, TextureMisuse::Why::outside, object, position);
     if (access.boundary == TextureAccess::Boundary::zero || last[0] < 0 || last[1] < 0) return 0;
   }
-  return image.address + (Address{image.height} * inside[2] + inside[1]) * image.pitch + inside[0];
+  const Address address =
+      image.address + (Address{image.height} * inside[2] + inside[1]) * image.pitch + inside[0];
+  if (address % access.bytes != 0)
+    throw Unsupported(
+        "a surface access of several texels, whose size does not divide that of a row");
+  return address;
 }
 
 /// Resolves the addresses of those lanes that reach their surfaces.

@@ -1,37 +1,36 @@
 /// @file
 /// From a fetch's coordinates to its taps: the texels that it blends, and their weights.
 ///
-/// The hardware works in fixed point. docs/textures.md has the rules, and tests/textures holds them
-/// to a GPU.
+/// docs/textures.md has the rules, and tests/textures holds them to a GPU.
 #pragma once
 
 #include <array>
 #include <cstdint>
 
-#include "sim/program/lanes.hpp"
+#include "sim/ops/texture/axis.hpp"
 #include "sim/shadow/texture_facts.hpp"
 
 namespace course::sim {
 
-/// Weights, and positions between texels and between levels, count in 256ths.
-inline constexpr int weight_bits = 8, whole_weight = 1 << weight_bits;
-
 /// Four texels in each of two slices of two levels.
 inline constexpr unsigned max_taps = 16;
 
-/// The operands of a warp's fetches, as the bits of floats or of integers.
 struct FetchOperands {
-  const std::uint32_t *x = nullptr, *y = nullptr, *z = nullptr, *layer = nullptr, *level = nullptr;
+  Lanes<float> x, y, z;  ///< For a fetch by index, these are the bits of integers.
+  Lanes<std::uint32_t> layer;
+  Lanes<float> level;
 };
 
 /// One texel for each lane.
 struct Tap {
-  /// The address of a tap that lies in the border.
+  /// The address of a texel that lies in the border.
   static constexpr Address border = 0;
+  /// The weight of a texel that takes no part, and is not read. One whose weight is only rounded
+  /// to 0 does take part: it passes on a NaN or an infinity.
+  static constexpr std::int32_t unused = -1;
 
   Lanes<Address> addresses;
-  /// A lane's weights add up to `whole_weight`. A tap whose weight is 0 is not read.
-  Lanes<std::int32_t> weights;
+  Lanes<std::int32_t> weights;  ///< Those that a lane uses add up to `whole_weight`.
 };
 
 /// The taps come in passes, one for each slice of each level. A pass is one texel, or a square of
@@ -41,7 +40,7 @@ struct Taps {
   unsigned count = 0, in_pass = 1;
 };
 
-void find_taps(const Texture& texture, TextureAccess access, const FetchOperands& operands,
+void find_taps(const Texture& texture, TextureAccess access, FetchOperands& operands,
                LaneMask lanes, Taps& taps);
 
 }  // namespace course::sim
