@@ -49,6 +49,10 @@ const char* section_of(const std::string& function) {
       {"Graph", "graphs and capture"},
       {"Capture", "graphs and capture"},
       {"Capturing", "graphs and capture"},
+      {"Array", "textures, surfaces and CUDA arrays"},
+      {"Texture", "textures, surfaces and CUDA arrays"},
+      {"Surface", "textures, surfaces and CUDA arrays"},
+      {"ChannelDesc", "textures, surfaces and CUDA arrays"},
       {"Launch", "kernels"},
       {"Func", "kernels"},
       {"Kernel", "kernels"},
@@ -92,8 +96,9 @@ names it. The lists are those of CUDA 13.0. [The runtime](runtime.md) says how t
 
 ## PTX instructions that are simulated
 
-The simulator executes PTX, never SASS. Textures, surfaces, launches from kernels, thread block
-clusters, `wgmma` and the tensor memory accelerator are left out.
+The simulator executes PTX, never SASS. Launches from kernels, thread block
+clusters, `wgmma` and the tensor memory accelerator are left out. [Textures](textures.md) lists the
+forms of their instructions that are.
 
 )" + code_list(sim::simulated_opcodes()) +
          "\n## Runtime functions that are simulated\n\n"

@@ -51,11 +51,11 @@ TEST_CASE("a crash that CUDA has no part in stays a crash, and is located") {
 }
 
 TEST_CASE("a function that is not simulated ends the run with status 3 and its name") {
-  const Simulation run = simulate({scenarios_program, "uses_a_texture"});
+  const Simulation run = simulate({scenarios_program, "shares_memory_with_another_process"});
   CHECK(run.code == 3);
   CHECK(run.out == "before\n");
-  CHECK_THAT(run.report.message, ContainsSubstring("textures"));
-  CHECK_THAT(run.err, ContainsSubstring("cudaCreateTextureObject at endings.cuh"));
+  CHECK_THAT(run.report.message, ContainsSubstring("between processes"));
+  CHECK_THAT(run.err, ContainsSubstring("cudaIpcGetMemHandle at endings.cuh"));
 }
 
 TEST_CASE("closed libraries are told from the runtime by their files") {

@@ -27,12 +27,10 @@ SPECIAL(endless_launches) {
 
 SPECIAL(host_crash) { *reinterpret_cast<volatile int*>(sink) = 1; }
 
-SPECIAL(uses_a_texture) {
+SPECIAL(shares_memory_with_another_process) {
   std::printf("before\n");
-  cudaTextureObject_t texture;
-  cudaResourceDesc resource{};
-  cudaTextureDesc description{};
-  cudaCreateTextureObject(&texture, &resource, &description, nullptr);
+  cudaIpcMemHandle_t handle;
+  cudaIpcGetMemHandle(&handle, nullptr);
 }
 
 SPECIAL(gives_up_with_its_own_status) {

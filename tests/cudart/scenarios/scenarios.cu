@@ -9,6 +9,7 @@
 #include "pointers.cuh"
 #include "stream_waits.cuh"
 #include "system_calls.cuh"
+#include "textures.cuh"
 #endif
 
 int main(int argc, char** argv) {
