@@ -97,8 +97,8 @@ names it. The lists are those of CUDA 13.0. [The runtime](runtime.md) says how t
 ## PTX instructions that are simulated
 
 The simulator executes PTX, never SASS. Launches from kernels, thread block
-clusters, `wgmma` and the tensor memory accelerator are left out. [Textures](textures.md) lists the
-forms of their instructions that are.
+clusters, `wgmma` and the tensor memory accelerator are left out. [Textures](textures.md) says which
+forms of the texture and surface instructions are simulated.
 
 )" + code_list(sim::simulated_opcodes()) +
          "\n## Runtime functions that are simulated\n\n"

@@ -40,3 +40,14 @@ TEST_CASE("calls for arrays and objects, right and wrong, give what they gave on
   for (const std::string& group : groups)
     check_against(group, {COURSE_TEST_PROGRAMS "/calls", group});
 }
+
+TEST_CASE("a fetch that is not simulated ends the run with status 3 and its name") {
+  const support::ScratchFolder scratch;
+  const auto cases = scratch.path() / "cases";
+  support::write_file(
+      cases,
+      "fetch=tex2DGrad resource=1 levels=2 width=4 height=4 texels=position points=few count=1");
+  const Simulation run = simulate({COURSE_TEST_PROGRAMS "/fetches", cases.string()});
+  CHECK(run.code == 3);
+  CHECK(support::contains(run.report.message, "tex*Grad on a mipmapped"));
+}

@@ -137,7 +137,7 @@ Finding missing_object(Draft& draft, const TextureMisuse& misuse) {
   return draft.finish(
       FindingKind::use_after_free,
       fmt::format("{} with a {} that has been destroyed", function, misuse.allocation->name),
-      "Destroy the object after the last launch that uses it. A GPU gives its place to a later "
+      "Destroy the object after the last launch that uses it. A GPU may give its place to a later "
       "object, whose texels the kernel then gets.");
 }
 
