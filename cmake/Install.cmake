@@ -19,6 +19,7 @@ foreach(stand_in IN LISTS on_demand_stand_ins)
   install_with_libraries(${stand_in} lib/simulated "$ORIGIN/../course")
 endforeach()
 install_with_libraries(device lib/course "$ORIGIN/")
+install_with_libraries(cublas-core lib/course "$ORIGIN/")
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib/course
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so")
 install(DIRECTORY common/course DESTINATION include)

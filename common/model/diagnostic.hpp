@@ -46,6 +46,7 @@ enum class DiagnosticKind : std::uint8_t {
   no_line_numbers,
   too_many_findings,
   check_cut_short,
+  simulated_rounding,
 };
 
 struct KindDescription {
@@ -77,6 +78,7 @@ inline constexpr auto diagnostic_kinds = std::to_array<KindDescription>({
     {DiagnosticKind::no_line_numbers, "no-line-numbers", Severity::remark},
     {DiagnosticKind::too_many_findings, "too-many-findings", Severity::remark},
     {DiagnosticKind::check_cut_short, "check-cut-short", Severity::remark},
+    {DiagnosticKind::simulated_rounding, "simulated-rounding", Severity::remark},
 });
 
 constexpr const KindDescription& description_of(DiagnosticKind kind) {

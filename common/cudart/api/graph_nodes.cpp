@@ -264,6 +264,7 @@ cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t executable, cudaGraphNode_t 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t handle, cudaKernelNodeParams* launch) {
   return api(__func__, [&] {
     Node& node = of_type(graph_node(handle), NodeType::kernel);
+    if (std::holds_alternative<RoutineTask>(node.task)) unsupported("the kernels inside cuBLAS");
     auto& task = std::get<KernelTask>(node.task);
     node.argument_list.clear();
     for (const sim::Parameter& parameter : task.kernel.code->parameters) {

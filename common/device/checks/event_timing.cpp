@@ -13,9 +13,7 @@ bool wait_for_each_other(StreamKind one, StreamKind other) {
          one != StreamKind::non_blocking && other != StreamKind::non_blocking;
 }
 
-bool is_kernel(const Operation& operation) {
-  return std::holds_alternative<KernelTask>(operation.task);
-}
+bool is_kernel(const Operation& operation) { return runs_kernels(operation.task); }
 
 }  // namespace
 

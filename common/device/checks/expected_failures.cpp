@@ -53,6 +53,8 @@ constexpr Question questions[] = {
     {"cudaLaunch", Error::launch_out_of_resources},
     {"cudaLaunch", Error::cooperative_launch_too_large},
     {"cudaGraphExecUpdate", Error::graph_exec_update_failure},
+    // Can cuBLAS do this product in one step?
+    {"cublasLtMatmulAlgoGetHeuristic", Error::not_supported},
 };
 
 bool launches_a_kernel(std::string_view function) {

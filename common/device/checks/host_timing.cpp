@@ -16,7 +16,7 @@ namespace {
 /// memory keeps the host busy for most of its time.
 bool is_worth_timing(const Task& task) {
   const auto* copy = std::get_if<CopyTask>(&task);
-  return copy != nullptr ? !copy->pageable() : std::holds_alternative<KernelTask>(task);
+  return copy != nullptr ? !copy->pageable() : runs_kernels(task);
 }
 
 }  // namespace
@@ -74,7 +74,7 @@ void HostTiming::queued(const std::shared_ptr<const Operation>& operation) {
   thread->last_work = operation;
 
   auto& suspect = thread->suspect;
-  if (!suspect || !std::holds_alternative<KernelTask>(operation->task)) return;
+  if (!suspect || !runs_kernels(operation->task)) return;
   if (suspect->since == Suspect::Since::wait || suspect->later_reads != 0) {
     settle(*thread);
   } else {

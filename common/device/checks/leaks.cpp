@@ -119,8 +119,9 @@ std::map<sim::Location, LeakCheck::LeakedLine> LeakCheck::leaked_memory() const 
 std::map<sim::Location, LeakCheck::LeakedLine> LeakCheck::leaked_handles() const {
   std::map<sim::Location, LeakedLine> lines;
   for (const auto& [handle, origin] : handles_) {
-    lines
-        .try_emplace(origin.site.location(), origin.noun, fmt::format("cuda{}Destroy", origin.noun))
+    const std::string cure =
+        origin.destroyer != nullptr ? origin.destroyer : fmt::format("cuda{}Destroy", origin.noun);
+    lines.try_emplace(origin.site.location(), origin.noun, cure)
         .first->second.things.insert(address_of(handle));
   }
   return lines;

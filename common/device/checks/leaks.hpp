@@ -19,6 +19,7 @@ struct HandleOrigin {
   const char* noun = "";           ///< "Stream", as in the names of its functions
   const void* variable = nullptr;  ///< Where the program had the handle stored
   CallSite site;
+  const char* destroyer = nullptr;  ///< The function that ends it, if that is not the runtime's
 };
 
 class LeakCheck {

@@ -15,6 +15,7 @@ std::vector<sim::Address> addresses_in(const Task& task) {
     return {copy->to.address, copy->from.address};
   if (const auto* fill = std::get_if<FillTask>(&task)) return {fill->to.address};
   if (const auto* host = std::get_if<HostTask>(&task)) return {address_of(host->programs_data)};
+  if (const auto* routine = std::get_if<RoutineTask>(&task)) return routine->addresses;
   return {};
 }
 

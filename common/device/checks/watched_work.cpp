@@ -96,8 +96,22 @@ void WatchedWork::find_reach(Operation& operation, const KernelTask& launch) {
   const bool loads_pointers = sim::host_sharing_of(kernel).loads_pointers;
   operation.may_wait_for_host =
       sim::communicates(kernel) && (loads_pointers || !operation.host_visible.empty());
-  operation.may_use_any_host_visible = loads_pointers && watch_every_buffer();
-  if (loads_pointers && !operation.may_use_any_host_visible) {
+  if (loads_pointers) reach_every_buffer(operation);
+}
+
+void WatchedWork::find_reach(Operation& operation, const RoutineTask& routine) {
+  for (const sim::Address address : routine.addresses) {
+    sim::Allocation* const buffer = buffers_.holding(pointer_to(address));
+    if (buffer != nullptr && !buffer->freed && is_host_visible(*buffer)) {
+      operation.host_visible.push_back(whole(*buffer));
+    }
+  }
+  if (routine.loads_pointers) reach_every_buffer(operation);
+}
+
+void WatchedWork::reach_every_buffer(Operation& operation) {
+  operation.may_use_any_host_visible = watch_every_buffer();
+  if (!operation.may_use_any_host_visible) {
     const sim::Location call = operation.site.location();
     missing_waits_.note_cut_short(
         fmt::format("The program has so many pinned and managed buffers that for {}{}, the host's "
@@ -111,6 +125,8 @@ void WatchedWork::add_queued(Operation& operation) {
   if (buffers_.host_visible().empty()) return;
   if (const auto* launch = std::get_if<KernelTask>(&operation.task)) {
     find_reach(operation, *launch);
+  } else if (const auto* routine = std::get_if<RoutineTask>(&operation.task)) {
+    find_reach(operation, *routine);
   } else {
     operation.host_visible = limited(operation.footprint.host_visible());
   }

@@ -35,6 +35,8 @@ class WatchedWork {
   using Ranges = std::vector<WatchedRange>;
 
   void find_reach(Operation& operation, const KernelTask& launch);
+  void find_reach(Operation& operation, const RoutineTask& routine);
+  void reach_every_buffer(Operation& operation);
   /// False if there are too many buffers to do that for each launch.
   bool watch_every_buffer();
   /// Appends the ranges by which an access is watched.

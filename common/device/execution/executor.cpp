@@ -1,6 +1,7 @@
 #include "device/execution/executor.hpp"
 
 #include "device/checks/stream_conflicts.hpp"
+#include "device/execution/routine_run.hpp"
 #include "device/execution/transfer.hpp"
 #include "sim/host_sharing.hpp"
 #include "support/text.hpp"
@@ -69,12 +70,16 @@ void Executor::prepare(Operation& operation) {
 
 void Executor::open_memory(const Operation& operation) {
   const auto* launch = std::get_if<KernelTask>(&operation.task);
-  const bool opens_all = launch != nullptr && parts_.watch.protected_runs() <= few_buffers;
+  const auto* routine = std::get_if<RoutineTask>(&operation.task);
+  const bool may_use_any = routine != nullptr && routine->loads_pointers;
+  const bool opens_all =
+      may_use_any || (launch != nullptr && parts_.watch.protected_runs() <= few_buffers);
   parts_.watch.lift(opens_all ? all_addresses : AddressRange{});
   UntouchedPages& untouched = parts_.buffers.untouched;
   const bool scans_all =
-      launch != nullptr && (untouched.size() <= few_buffers ||
-                            sim::host_sharing_of(*launch->kernel.code).loads_pointers);
+      may_use_any ||
+      (launch != nullptr && (untouched.size() <= few_buffers ||
+                             sim::host_sharing_of(*launch->kernel.code).loads_pointers));
   bool is_scanned = !scans_all || untouched.scan_all();
   const sim::Allocation* last = nullptr;
   for (const Access& access : operation.host_visible) {
@@ -140,6 +145,12 @@ void Executor::run(Operation& operation, const Queue& queue, FootprintNeed need)
     }
   } else if (std::holds_alternative<KernelTask>(operation.task)) {
     if (!parts_.kernels.fault) run_kernel(operation, queue, need);
+  } else if (std::holds_alternative<RoutineTask>(operation.task)) {
+    const bool want_footprint =
+        need != FootprintNeed::none || !parts_.buffers.host_visible().empty();
+    if (!parts_.kernels.fault) {
+      RoutineRun(operation, parts_.kernels, parts_.meter, want_footprint).run(parts_.clock);
+    }
   } else if (!parts_.kernels.fault) {
     run_other(operation);
   }

@@ -59,6 +59,7 @@ class KernelRunner {
   /// See Runner::holds_findings().
   [[nodiscard]] bool holds_findings() const { return !held_.empty(); }
   void publish_findings();
+  void hold_finding(sim::Finding finding) { held_.push_back(std::move(finding)); }
 
   /// Reports a kernel's failure that no call has returned and no finding has named.
   void report_unseen_fault();

@@ -6,7 +6,7 @@ namespace course::device {
 
 Node node_for(Task task, const CallSite& site) {
   NodeType type = NodeType::empty;
-  if (std::holds_alternative<KernelTask>(task)) type = NodeType::kernel;
+  if (runs_kernels(task)) type = NodeType::kernel;
   if (std::holds_alternative<CopyTask>(task)) type = NodeType::memcpy;
   if (std::holds_alternative<FillTask>(task)) type = NodeType::memset;
   if (std::holds_alternative<HostTask>(task)) type = NodeType::host;

@@ -34,6 +34,7 @@ std::string describe(const Task& task) {
   if (const auto* pool = std::get_if<PoolTask>(&task)) {
     return pool->frees ? "cudaFreeAsync" : "cudaMallocAsync";
   }
+  if (const auto* routine = std::get_if<RoutineTask>(&task)) return "the call to " + routine->name;
   if (std::holds_alternative<HostTask>(task)) return "the host function";
   return std::holds_alternative<FillTask>(task) ? "the memset" : "the copy";
 }
@@ -59,6 +60,8 @@ void record(const Task& task, Call& call) {
     call.pointer = pointer_to(pool->allocation->address);
   } else if (const auto* marker = std::get_if<Marker>(&task)) {
     call.work = marker->work;
+  } else if (std::holds_alternative<RoutineTask>(task)) {
+    call.work = Work::other;
   } else {
     call.work = Work::host_function;
   }

@@ -91,12 +91,28 @@ struct PoolTask {
   bool frees = false;
 };
 
+class RoutineRun;
+
+/// A function of one of NVIDIA's libraries. A GPU runs it as kernels, and the simulator as host
+/// code.
+struct RoutineTask {
+  std::string name;
+  std::vector<sim::Address> addresses;  ///< The pointers that it was given
+  bool loads_pointers = false;          ///< It finds more of them in device memory
+  std::function<void(RoutineRun&)> body;
+};
+
 /// Does nothing but take its place in the order.
 struct Marker {
   Work work = Work::other;
 };
 
-using Task = std::variant<Marker, KernelTask, CopyTask, FillTask, HostTask, PoolTask>;
+using Task = std::variant<Marker, KernelTask, CopyTask, FillTask, HostTask, PoolTask, RoutineTask>;
+
+/// Whether a GPU does this work with its multiprocessors.
+inline bool runs_kernels(const Task& task) {
+  return std::holds_alternative<KernelTask>(task) || std::holds_alternative<RoutineTask>(task);
+}
 
 inline bool frees_memory(const Task& task) {
   const auto* pool = std::get_if<PoolTask>(&task);
