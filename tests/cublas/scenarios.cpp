@@ -64,12 +64,12 @@ cublasStatus_t gemm(const float* a, const float* b, float* c, const float* alpha
 
 MISTAKE(row_major_refused, "api-error", "pass n, m, k, then B") {
   cublasSgemm_v2(handle, N, N, 8, 6, 4, &one, zeros(32), 4, zeros(24), 6, &zero, zeros(48),
-                 6);  // here
+                 6);
 }
 
 MISTAKE(row_major_overrun, "out-of-bounds", "pass n, m, k, then B") {
   cublasSgemm_v2(handle, N, N, 4, 8, 6, &one, zeros(24), 6, zeros(48), 8, &zero, zeros(32),
-                 8);  // here
+                 8);
 }
 
 MISTAKE(ld_of_the_transpose, "api-error", "before it is transposed") {
@@ -351,6 +351,16 @@ LEGAL(host_reads_an_input_meanwhile) {
   expect(x[3] == 2);
   cudaDeviceSynchronize();
   expect(y[3] == 3);
+}
+
+LEGAL(sums_that_are_longer_than_a_slab) {
+  constexpr int k = 20011;
+  const Array a(f32, 3 * k, 1), b(f32, 2 * k, 2), c(f32, 6, 3);
+  cublasSgemm_v2(handle, N, N, 3, 2, k, &one, a, 3, b, k, &zero, c, 3);
+  const std::vector<double> as = a.values(), bs = b.values();
+  std::vector<double> sums(6);
+  for (int i = 0; i < 6 * k; ++i) sums[i / k] += as[i % k * 3 + i / k % 3] * bs[i / k / 3 * k + i % k];
+  expect(c.values() == sums);
 }
 
 LEGAL(layout_in_the_programs_memory) {

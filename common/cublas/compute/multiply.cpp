@@ -15,6 +15,7 @@
 #include <bit>
 #include <cstring>
 #include <list>
+#include <numeric>
 
 namespace course::cublas {
 namespace {
@@ -26,7 +27,7 @@ constexpr Index tile_rows = 2 * vector_bytes / Index{sizeof(Real)};
 /// A block of A, this deep and this many tiles high, stays in the level 2 cache.
 constexpr Index block_depth = 256, block_tiles_down = 12, block_tiles_across = 64;
 /// Longer inputs are packed and multiplied one slab of their depth at a time.
-constexpr Index max_packed_elements = Index{1} << 27;
+constexpr Index slab_depth = 8192;
 
 /// Rows of a matrix in groups of `width`. A group holds one of its columns after another.
 template <class Real>
@@ -205,13 +206,12 @@ OwnedMatrix multiply_in(cudaDataType type, const View& a, const View& b, Multipl
   const Index parts = is_complex(type) ? 2 : 1;
   const Index ld = pieces_in(a.rows * parts, tile_rows<Real>) * tile_rows<Real>;
   const Index columns = pieces_in(b.columns, tile_columns) * tile_columns;
-  const Index slab = std::max(block_depth, max_packed_elements / parts / (ld + columns));
-  const bool remembers = options.may_repeat && a.columns <= slab &&
+  const bool remembers = options.may_repeat && a.columns <= slab_depth &&
                          std::min({a.rows, a.columns, b.columns}) >= least_side_remembered;
   std::shared_ptr<Real[]> sums;
-  for (Index step = 0; step < a.columns; step += slab) {
-    auto left = pack<Real>(columns_of(a, step, slab), true, options.in_tf32, cores);
-    auto right = pack<Real>(columns_of(b.transposed(), step, slab), false, options.in_tf32, cores);
+  for (Index step = 0; step < a.columns; step += slab_depth) {
+    auto left = pack<Real>(columns_of(a, step, slab_depth), true, options.in_tf32, cores);
+    auto right = pack<Real>(columns_of(b.transposed(), step, slab_depth), false, options.in_tf32, cores);
     if (remembers) sums = recent.find(left, right);
     if (remembers && sums) break;
     if (!sums) sums = std::make_unique_for_overwrite<Real[]>(ld * columns);
@@ -221,9 +221,36 @@ OwnedMatrix multiply_in(cudaDataType type, const View& a, const View& b, Multipl
   return {{type, reinterpret_cast<std::byte*>(sums.get()), a.rows, b.columns, 1, ld / parts}, sums};
 }
 
+/// Each element of A is used once, so packing it would take longer than the arithmetic.
+OwnedMatrix multiply_by_vector(const View& a, const View& x, const Cores& cores) {
+  std::vector<double> factors(x.rows);
+  load<double>(x, 0, 0, factors);
+  const auto sums = std::make_shared<double[]>(a.rows);
+  const bool by_columns = a.row_step == 1;
+  const Index rows_per_job = by_columns ? 1024 : 16;
+  cores.for_each(pieces_in(a.rows, rows_per_job), double(a.rows * a.columns), [&](Index job) {
+    const Index first = job * rows_per_job, rows = std::min(rows_per_job, a.rows - first);
+    std::vector<double> line(by_columns ? rows : a.columns);
+    if (by_columns) {
+      for (Index column = 0; column < a.columns; ++column) {
+        load<double>(a, first, column, line);
+        const double factor = factors[column];
+        for (Index i = 0; i < rows; ++i) sums[first + i] += line[i] * factor;
+      }
+      return;
+    }
+    for (Index row = first; row < first + rows; ++row) {
+      load<double>(a.transposed(), 0, row, line);
+      sums[row] = std::transform_reduce(line.begin(), line.end(), factors.begin(), 0.0);
+    }
+  });
+  return {{CUDA_R_64F, reinterpret_cast<std::byte*>(sums.get()), a.rows}, sums};
+}
+
 }  // namespace
 
 OwnedMatrix multiply(const View& a, const View& b, MultiplyOptions options, const Cores& cores) {
+  if (b.columns == 1 && !is_complex(a.type)) return multiply_by_vector(a, b, cores);
   if (a.type == CUDA_C_64F) return multiply_in<double>(CUDA_C_64F, a, b, options, cores);
   if (a.type == CUDA_R_64F || a.type == CUDA_R_8I) {
     return multiply_in<double>(CUDA_R_64F, a, b, options, cores);
