@@ -76,6 +76,7 @@ TEST_CASE("calls made rightly and wrongly give what they gave on a real GPU") {
     CHECK(run.ok());
     REQUIRE(simulated.size() == recorded.size());
     for (std::size_t i = 0; i < recorded.size(); ++i) {
+      // differences.txt has the lines that the simulator prints in place of a recorded one.
       if (std::ranges::count(differences, simulated[i]) == 0) CHECK(simulated[i] == recorded[i]);
     }
   }
@@ -84,6 +85,9 @@ TEST_CASE("calls made rightly and wrongly give what they gave on a real GPU") {
 TEST_CASE("each mistake gets one finding, with its kind, its lines and its cure") {
   for (const Scenario& scenario : scenarios_of("MISTAKE")) {
     DYNAMIC_SECTION(scenario.name) {
+      if (scenario.kind == "leak" && support::environment_variable("COURSE_SANITIZER_RUNTIME")) {
+        SKIP("it is found from the layout of glibc's malloc, which a sanitizer replaces");
+      }
       const Simulation run = run_scenario(scenario.name);
       INFO(run.err);
       CHECK(run.code == 1);

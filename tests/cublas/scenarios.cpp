@@ -63,13 +63,11 @@ cublasStatus_t gemm(const float* a, const float* b, float* c, const float* alpha
 }
 
 MISTAKE(row_major_refused, "api-error", "pass n, m, k, then B") {
-  cublasSgemm_v2(handle, N, N, 8, 6, 4, &one, zeros(32), 4, zeros(24), 6, &zero, zeros(48),
-                 6);
+  cublasSgemm_v2(handle, N, N, 8, 6, 4, &one, zeros(32), 4, zeros(24), 6, &zero, zeros(48), 6);
 }
 
 MISTAKE(row_major_overrun, "out-of-bounds", "pass n, m, k, then B") {
-  cublasSgemm_v2(handle, N, N, 4, 8, 6, &one, zeros(24), 6, zeros(48), 8, &zero, zeros(32),
-                 8);
+  cublasSgemm_v2(handle, N, N, 4, 8, 6, &one, zeros(24), 6, zeros(48), 8, &zero, zeros(32), 8);
 }
 
 MISTAKE(ld_of_the_transpose, "api-error", "before it is transposed") {
@@ -255,6 +253,10 @@ MISTAKE(destroyed_handle, "api-error", "CUBLAS_STATUS_NOT_INITIALIZED") {
   cublasSscal_v2(old, 4, &one, zeros(4), 1);  // here
 }
 
+MISTAKE(handle_from_before_a_reset, "use-after-free", "Destroy the handle before cudaDeviceReset") {
+  cudaDeviceReset();
+}
+
 MISTAKE(a_handle_for_each_call, "leak", "cublasDestroy") {
   for (int i = 0; i < 8; ++i) cublasCreate_v2(&handle);  // here
 }
@@ -359,7 +361,8 @@ LEGAL(sums_that_are_longer_than_a_slab) {
   cublasSgemm_v2(handle, N, N, 3, 2, k, &one, a, 3, b, k, &zero, c, 3);
   const std::vector<double> as = a.values(), bs = b.values();
   std::vector<double> sums(6);
-  for (int i = 0; i < 6 * k; ++i) sums[i / k] += as[i % k * 3 + i / k % 3] * bs[i / k / 3 * k + i % k];
+  for (int i = 0; i < 6 * k; ++i)
+    sums[i / k] += as[i % k * 3 + i / k % 3] * bs[i / k / 3 * k + i % k];
   expect(c.values() == sums);
 }
 

@@ -211,7 +211,8 @@ OwnedMatrix multiply_in(cudaDataType type, const View& a, const View& b, Multipl
   std::shared_ptr<Real[]> sums;
   for (Index step = 0; step < a.columns; step += slab_depth) {
     auto left = pack<Real>(columns_of(a, step, slab_depth), true, options.in_tf32, cores);
-    auto right = pack<Real>(columns_of(b.transposed(), step, slab_depth), false, options.in_tf32, cores);
+    auto right =
+        pack<Real>(columns_of(b.transposed(), step, slab_depth), false, options.in_tf32, cores);
     if (remembers) sums = recent.find(left, right);
     if (remembers && sums) break;
     if (!sums) sums = std::make_unique_for_overwrite<Real[]>(ld * columns);

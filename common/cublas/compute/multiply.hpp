@@ -19,8 +19,9 @@ struct MultiplyOptions {
   bool may_repeat = false;  ///< Remembers a large product, and gives it again for the same numbers
 };
 
-/// `a` times `b`, which have one type and no size of 0. The sums are floats for a product of matrices
-/// of floats or narrower floats, and otherwise doubles. Only one thread at a time may set `may_repeat`.
+/// `a` times `b`, which have one type and no size of 0. The sums are floats for a product of
+/// matrices of floats or narrower floats, and otherwise doubles. Only one thread at a time may set
+/// `may_repeat`.
 OwnedMatrix multiply(const View& a, const View& b, MultiplyOptions options, const Cores& cores);
 
 }  // namespace course::cublas

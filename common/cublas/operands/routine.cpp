@@ -74,8 +74,10 @@ void Routine::check_bounds(const Operand& operand, const std::string& name, Plac
               fmt::format("{}. That takes {} bytes, from byte {} of {}.", describe(operand),
                           saturated_sum(below, above), saturated_sum(offset, -below),
                           device::describe_buffer(*member.buffer)),
-              starts_outside ? "Check the offset: pointer arithmetic counts elements, not bytes."
-                             : cure_for_overrun(operand, room)});
+              goes_down && below > offset
+                  ? "A negative stride goes down from the pointer. Check its sign."
+              : starts_outside ? "Check the offset: pointer arithmetic counts elements, not bytes."
+                               : cure_for_overrun(operand, room)});
 }
 
 Placed Routine::place(const Operand& operand, bool is_written) {

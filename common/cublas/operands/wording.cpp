@@ -46,14 +46,15 @@ std::string cure_for_row_major(const Operand& operand) {
 }
 
 std::string cure_for_stride(const Operand& operand, Index room) {
-  const Index packed = operand.runs * operand.ld, size = element_bytes(operand.type);
-  if (operand.stride == packed * size && size > 1) {
+  const Index packed = saturated_product(operand.runs, operand.ld),
+              size = element_bytes(operand.type);
+  if (operand.stride == saturated_product(packed, size) && size > 1) {
     return fmt::format("A batch's stride counts elements, not bytes: it is {} here.", packed);
   }
-  if (room < saturated_sum(operand.member_bytes(), packed * size)) {
-    return fmt::format(
-        "The buffer holds one matrix. Allocate one for each member of the batch, or give an input "
-        "that they all share a stride of 0.");
+  if (room < 2 * operand.member_bytes()) {
+    return "The buffer has room for only one member of the batch. Allocate room for all, or give "
+           "an "
+           "input that they share a stride of 0.";
   }
   return fmt::format(
       "Check the batch's count and stride. The stride is the number of elements from one matrix to "
