@@ -1,6 +1,7 @@
 #include "sim/compile/dataflow.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "sim/compile/operands.hpp"
@@ -110,9 +111,45 @@ bool Dataflow::is_fixed(const ptx::Operand& operand, int steps) const {
                      });
 }
 
+bool Dataflow::is_surely_used(const ptx::Instruction& load) const {
+  constexpr std::size_t longest_search = 256;
+  const std::size_t start = &load - function_.body.data();
+  const std::size_t end = std::min(function_.body.size(), start + longest_search);
+  std::set<std::uint32_t> dependent;  // The registers whose values surely depend on the load
+  for_each_result(load, [&](std::uint32_t reg) { dependent.insert(reg); });
+
+  std::size_t skippable_until = 0;
+  for (std::size_t index = start + 1; index < end && !dependent.empty(); ++index) {
+    const ptx::Instruction& next = function_.body[index];
+    const bool is_branch = next.opcode == "bra";
+    const bool surely_runs = index >= skippable_until && (is_branch || !next.guard);
+    bool depends = false;
+    const auto read = [&](std::uint32_t reg) { depends |= surely_runs && dependent.contains(reg); };
+    if (next.opcode == "selp") {
+      for_each_of(OperandKind::reg, next.operands.back(), read);
+    } else if (!is_one_of(next.opcode, {"and", "or"})) {
+      for_each_source(next, read);
+    }
+    if (depends && (is_branch || address_operand(next) != nullptr)) return true;
+
+    if (is_one_of(next.opcode, {"ret", "exit", "trap", "brx"})) return false;
+    if (is_branch && !next.operands.empty()) {
+      const std::size_t target = next.operands[0].index;
+      if (target <= start) return false;
+      skippable_until = std::max(skippable_until, target);
+    }
+    for_each_result(next, [&](std::uint32_t reg) {
+      dependent.erase(reg);
+      if (depends) dependent.insert(reg);
+    });
+  }
+  return false;
+}
+
 bool Dataflow::may_be_speculative(const ptx::Instruction& load) const {
   const ptx::Operand* address = address_operand(load);
-  if (address == nullptr || !is_fixed(address->elements[0], 4)) return false;
+  if (address == nullptr || !is_fixed(address->elements[0], 4) || is_surely_used(load))
+    return false;
   return reaches(
       load,
       [](const ptx::Instruction& reader) {

@@ -53,6 +53,9 @@ class Dataflow {
   [[nodiscard]] std::pair<const ptx::Operand*, std::int64_t> base_of(
       const ptx::Operand& address) const;
   [[nodiscard]] bool is_fixed(const ptx::Operand& operand, int steps) const;
+  /// Whether every thread that runs the load goes on to store its value, or to branch or index by
+  /// it, with no condition on the way that could discard the value.
+  [[nodiscard]] bool is_surely_used(const ptx::Instruction& load) const;
 
   const ptx::Function& function_;
   std::vector<std::vector<const ptx::Instruction*>> writers_, readers_;

@@ -239,6 +239,55 @@ PROGRAM {
 }
 }  // namespace hoisted_load_of_the_result
 
+namespace last_element_compared_before_it_is_written {  // race
+__global__ void kernel(int* out) {
+  __shared__ int tile[64];
+  tile[threadIdx.x] = 0;
+  __syncthreads();
+  tile[threadIdx.x] = threadIdx.x;  // here
+  if (fixed) __syncthreads();
+  if (threadIdx.x == 0) *out = tile[63] > 0;  // here
+}
+PROGRAM {
+  int* out = unset(1);
+  kernel<<<1, 64>>>(out);
+  EXPECT(fetch(out) == 1);
+}
+}  // namespace last_element_compared_before_it_is_written
+
+namespace threshold_overwritten_by_a_later_warp {  // race
+__global__ void kernel(const int* in, int* out) {
+  __shared__ int threshold;
+  const int value = in[threadIdx.x];
+  if (threadIdx.x == 0) threshold = 10;
+  __syncthreads();
+  if (threadIdx.x < 32) out[threadIdx.x] = value > threshold ? 7 : value;  // here
+  if (fixed) __syncthreads();
+  if (threadIdx.x == 63) threshold = 20;  // here
+  __syncthreads();
+  if (threadIdx.x >= 32) out[threadIdx.x] = threshold;
+}
+PROGRAM {
+  int* out = unset(64);
+  kernel<<<1, 64>>>(counting(64), out);
+  EXPECT(fetch(out + 15) == 7);
+}
+}  // namespace threshold_overwritten_by_a_later_warp
+
+namespace hoisted_load_that_is_compared {  // legal
+__global__ void kernel(const int* in, int* out) {
+  __shared__ int first;
+  const unsigned t = threadIdx.x;
+  if (t == 0) first = in[5];
+  out[t] = t == 0 ? (first > 3 ? 7 : 9) : 0;
+}
+PROGRAM {
+  int* out = unset(64);
+  kernel<<<1, 64>>>(counting(64), out);
+  EXPECT(fetch(out) == 7);
+}
+}  // namespace hoisted_load_that_is_compared
+
 namespace all_raise_the_same_flag {  // legal
 __global__ void kernel(const int* in, int* out) {
   __shared__ bool found;
