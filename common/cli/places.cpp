@@ -78,6 +78,11 @@ fs::path simulator_library() {
   return library;
 }
 
+fs::path tool_library(const std::string& target) {
+  build_targets({target});
+  return build_folder() / "lib" / "course" / ("libcourse-" + target + ".so");
+}
+
 fs::path course_include_folder() {
   return in_checkout() ? course_root() / "common" : own_prefix() / "include";
 }

@@ -23,6 +23,9 @@ void build_targets(const std::vector<std::string>& targets);
 /// The simulator library, built first if need be.
 std::filesystem::path simulator_library();
 
+/// The library of a tool_library() target, built first if need be.
+std::filesystem::path tool_library(const std::string& target);
+
 /// The folder that holds `course/cuda_check.hpp`, for the compiler's -I.
 std::filesystem::path course_include_folder();
 

@@ -36,8 +36,9 @@ inline support::Environment simulator_environment(const std::filesystem::path& l
 /// sets them. The seed and the number of cores still pass.
 inline void drop_inherited_simulator(support::Environment& environment) {
   namespace env = cudart::env;
-  for (const char* name : {"LD_PRELOAD", env::gpu, env::driver, env::memory, env::report,
-                           env::quiet, env::time_limit, env::profile, env::show_images}) {
+  for (const char* name :
+       {"LD_PRELOAD", env::gpu, env::driver, env::memory, env::report, env::quiet, env::time_limit,
+        env::profile, env::show_images, env::tool}) {
     environment.try_emplace(name, std::nullopt);
   }
 }

@@ -24,5 +24,7 @@ inline constexpr const char* time_limit = "COURSE_SIM_TIME_LIMIT";
 inline constexpr const char* quiet = "COURSE_SIM_QUIET";
 /// "1" says on stderr which image each module loads, and why.
 inline constexpr const char* show_images = "COURSE_SIM_SHOW_IMAGES";
+/// The library of a tool, such as the debugger, to load. The program's children do not inherit it.
+inline constexpr const char* tool = "COURSE_SIM_TOOL";
 
 }  // namespace course::model::env

@@ -40,6 +40,7 @@ struct ModuleOptions {
   /// Provides the memory of a `__managed__` variable, given its symbol and size. The module fills
   /// it.
   std::function<Allocation*(std::string_view, std::size_t)> allocate_managed;
+  bool with_debug_map = false;  ///< See sim/program/debug_map.hpp.
 };
 
 /// Its functions throw Unsupported for PTX that cannot be read or linked.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <random>
 
+#include "cli/device.hpp"
 #include "cli/exercise/compile.hpp"
 #include "cli/places.hpp"
 #include "cudart/probe.hpp"
@@ -52,38 +53,6 @@ CheckPlan parse_plan(const std::string& listed) {
     }
   }
   return plan;
-}
-
-support::Process check_process(const Exercise& exercise, const CheckRun& run,
-                               const std::string& id) {
-  const toolchain::Cache cache = answer_cache();
-  support::Process process{.argv = {run.program},
-                           .environment = run.environment,
-                           .streams = support::Streams::merge,
-                           .time_limit = run.time_limit,
-                           .output_limit = 16U << 20,
-                           .memory_limit = std::size_t{2} << 30,
-                           .file_size_limit = 256U << 20,
-                           .patient = true,
-                           .with_channel = true,
-                           .cancel = run.cancel};
-  process.environment.insert({{protocol::check, id},
-                              {protocol::only_case, run.only_case},
-                              {protocol::seed, std::to_string(run.seed)},
-                              {protocol::answer_folder, run.program.parent_path()},
-                              {protocol::checks_folder, exercise.checks_folder},
-                              {protocol::cache_folder, cache.folder},
-                              {protocol::toolchain, cache.versions},
-                              {protocol::simulator, simulator_library()},
-                              {cudart::env::seed, std::to_string(run.seed)},
-                              {cudart::env::quiet, "1"}});
-  // What the learner has exported, or `make shell` has, must not change a verdict.
-  grading::drop_inherited_simulator(process.environment);
-  for (const char* name :
-       {protocol::on_gpu, "CUDA_FORCE_PTX_JIT", "CUDA_DISABLE_PTX_JIT", "CUDA_LAUNCH_BLOCKING"}) {
-    process.environment.try_emplace(name, std::nullopt);
-  }
-  return process;
 }
 
 // Why a check stopped without a verdict.
@@ -246,6 +215,52 @@ std::vector<CheckPlan> list_checks(const Exercise& exercise) {
         fmt::format("cannot list the checks of {}:\n{}", exercise.label(), outcome.out));
   }
   return plans;
+}
+
+CheckMachine check_machine(const std::string& tag) {
+  const auto settings = support::split(tag, ',');
+  const auto* gpu = binary::find_gpu(settings[0]);
+  if (gpu == nullptr) throw std::runtime_error("[on:" + tag + "] names no GPU");
+  CheckMachine machine{gpu, simulated_on(*gpu),
+                       "simulated " + gpu_label(gpu->name, gpu->architecture)};
+  for (auto setting = settings.begin() + 1; setting != settings.end(); ++setting) {
+    const auto equals = setting->find('=');
+    machine.environment[setting->substr(0, equals)] = setting->substr(equals + 1);
+    machine.label += " with " + *setting;
+  }
+  return machine;
+}
+
+support::Process check_process(const Exercise& exercise, const CheckRun& run,
+                               const std::string& id) {
+  const toolchain::Cache cache = answer_cache();
+  support::Process process{.argv = {run.program},
+                           .environment = run.environment,
+                           .streams = support::Streams::merge,
+                           .time_limit = run.time_limit,
+                           .output_limit = 16U << 20,
+                           .memory_limit = std::size_t{2} << 30,
+                           .file_size_limit = 256U << 20,
+                           .patient = true,
+                           .with_channel = true,
+                           .cancel = run.cancel};
+  process.environment.insert({{protocol::check, id},
+                              {protocol::only_case, run.only_case},
+                              {protocol::seed, std::to_string(run.seed)},
+                              {protocol::answer_folder, run.program.parent_path()},
+                              {protocol::checks_folder, exercise.checks_folder},
+                              {protocol::cache_folder, cache.folder},
+                              {protocol::toolchain, cache.versions},
+                              {protocol::simulator, simulator_library()},
+                              {cudart::env::seed, std::to_string(run.seed)},
+                              {cudart::env::quiet, "1"}});
+  // What the learner has exported, or `make shell` has, must not change a verdict.
+  grading::drop_inherited_simulator(process.environment);
+  for (const char* name :
+       {protocol::on_gpu, "CUDA_FORCE_PTX_JIT", "CUDA_DISABLE_PTX_JIT", "CUDA_LAUNCH_BLOCKING"}) {
+    process.environment.try_emplace(name, std::nullopt);
+  }
+  return process;
 }
 
 void run_check(const Exercise& exercise, const CheckRun& run, CheckResult& result) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "binary/gpus.hpp"
 #include "cli/exercise/exercise.hpp"
 #include "cli/exercise/result.hpp"
 #include "support/process.hpp"
@@ -39,6 +40,18 @@ struct CheckRun {
   bool reuse = false;  ///< Takes the verdict of an identical earlier run
   const std::atomic<bool>* cancel = nullptr;
 };
+
+/// One of CheckPlan::machines.
+struct CheckMachine {
+  const binary::Gpu* gpu = nullptr;
+  support::Environment environment;
+  std::string label;  ///< As in CheckResult::machine
+};
+CheckMachine check_machine(const std::string& tag);
+
+/// How the check with this id is started.
+support::Process check_process(const Exercise& exercise, const CheckRun& run,
+                               const std::string& id);
 
 /// Sets the status, message and case of `result`.
 void run_check(const Exercise& exercise, const CheckRun& run, CheckResult& result);

@@ -123,20 +123,12 @@ class Grader {
       run_check(exercise_, run, check);
     }
     std::string notes;  // Those of the last machine that had any
-    for (const auto& machine : plan.machines) {
-      const auto settings = support::split(machine, ',');
-      const auto* gpu = binary::find_gpu(settings[0]);
-      if (gpu == nullptr) throw std::runtime_error("[on:" + machine + "] names no GPU");
-      run.environment = simulated_on(*gpu);
-      std::string label = "simulated " + gpu_label(gpu->name, gpu->architecture);
-      for (auto setting = settings.begin() + 1; setting != settings.end(); ++setting) {
-        const auto equals = setting->find('=');
-        run.environment[setting->substr(0, equals)] = setting->substr(equals + 1);
-        label += " with " + *setting;
-      }
+    for (const auto& tag : plan.machines) {
+      const CheckMachine machine = check_machine(tag);
+      run.environment = machine.environment;
       run_check(exercise_, run, check);
       if (check.status != Status::passed) {
-        check.machine = label;
+        check.machine = machine.label;
         return;
       }
       if (check.message.empty()) check.message = notes;

@@ -1,5 +1,6 @@
 #include "device/base/settings.hpp"
 
+#include "device/base/tool.hpp"
 #include "model/environment.hpp"
 #include "support/process.hpp"
 
@@ -82,6 +83,10 @@ Settings Settings::from_environment() {
   settings.quiet = is_switched_on(env::quiet);
   settings.show_images = is_switched_on(env::show_images);
   settings.launch_blocking = is_switched_on("CUDA_LAUNCH_BLOCKING");
+  if (const auto library = environment_variable(env::tool)) {
+    unsetenv(env::tool);
+    settings.tool = &load_tool(*library);
+  }
   return settings;
 }
 

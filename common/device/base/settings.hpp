@@ -11,6 +11,8 @@
 
 namespace course::device {
 
+class Tool;
+
 struct Settings {
   const binary::Gpu* gpu = &binary::default_gpu();
   bool has_gpu = true;
@@ -25,6 +27,7 @@ struct Settings {
   bool quiet = false;
   bool show_images = false;
   bool launch_blocking = false;  ///< CUDA_LAUNCH_BLOCKING=1
+  Tool* tool = nullptr;
 
   [[nodiscard]] std::size_t memory_bytes() const {
     return memory_override != 0 ? memory_override : gpu->memory_bytes;

@@ -5,6 +5,7 @@
 #include "binary/nvidia_tools.hpp"
 #include "device/base/failure.hpp"
 #include "device/base/report.hpp"
+#include "device/base/tool.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -215,6 +216,7 @@ void Libraries::load(Library& library) {
   std::vector<std::string> texts;
   sim::ModuleOptions options;
   options.fuse_multiply_add = !image->debug;
+  options.with_debug_map = settings_.tool != nullptr && settings_.tool->needs_debug_map();
   for (auto& [text, ptxas_options] : binary::executable_ptx(*library.contents, *image)) {
     texts.push_back(std::move(text));
     if (support::contains(ptxas_options, "fmad false") ||

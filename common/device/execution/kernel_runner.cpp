@@ -1,6 +1,7 @@
 #include "device/execution/kernel_runner.hpp"
 
 #include "binary/names.hpp"
+#include "device/base/tool.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
@@ -134,7 +135,9 @@ void KernelRunner::run(Operation& operation, const std::vector<const Operation*>
 
   signals_.renew();
   stop.kernel_running = true;
-  sim::LaunchResult result = sim::run(launch, memory_);
+  sim::LaunchResult result = settings_.tool != nullptr
+                                 ? settings_.tool->run(launch, memory_, sim::run)
+                                 : sim::run(launch, memory_);
   stop.kernel_running = false;
   if (options.sampled_run) options.sampled_run->note_launch(result);
   clock_.run_kernel(operation, result);

@@ -52,3 +52,14 @@ function(stand_in_library target soname version_script)
   target_link_libraries(${target} PRIVATE device)
   target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endfunction()
+
+# tool_library(TARGET SOURCE...): lib/course/libcourse-TARGET.so, which holds a Tool. See
+# device/base/tool.hpp.
+function(tool_library target)
+  add_library(${target} MODULE ${ARGN})
+  simulator_library(${target} "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/tool.map")
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME course-${target}
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/course")
+  target_link_libraries(${target} PRIVATE device sim sim-internals)
+endfunction()

@@ -29,8 +29,11 @@ void FunctionCompiler::compile(bool recursive) {
   site_ = builder_.add_site(lines_.site_of(function().positions.empty() ? -1 : 0));
   lay_out_frame();
   find_shared_names();
-  if (function().error)
-    return emit_unsupported("PTX that it cannot read (" + *function().error + ")");
+  if (function().error) {
+    emit_unsupported("PTX that it cannot read (" + *function().error + ")");
+    if (program().debug_map) add_to_debug_map({});
+    return;
+  }
 
   const std::size_t first_table = program().branch_tables.size();
   const std::vector<BasicBlock> blocks = lay_out(function());
@@ -51,13 +54,16 @@ void FunctionCompiler::compile(bool recursive) {
   PlacedRegisters placed = allocate_registers(builder_, decoded, virtuals_);
   routine_.unset = std::move(placed.unset);
   if (recursive) routine_.saved = std::move(placed.all);
+  if (program().debug_map) add_to_debug_map(placed.each);
 }
 
 void FunctionCompiler::compile_block(const BasicBlock& block, const BasicBlock* next) {
   in_loop_ = block.in_loop;
   pattern_cache_entries_.clear();
-  for (std::uint32_t index = block.begin; index < block.end; ++index)
+  for (std::uint32_t index = block.begin; index < block.end; ++index) {
     compile_instruction(function().body[index]);
+    note_origin(index);
+  }
   guard_.reset();
   if (block.begin == block.end) {
     emit(nullptr, {}, {}).flow = function().is_kernel ? Flow::exit : Flow::ret;
@@ -66,6 +72,7 @@ void FunctionCompiler::compile_block(const BasicBlock& block, const BasicBlock* 
     jump.flow = Flow::branch;
     jump.target = block.end;
   }
+  note_origin(block.end > 0 ? block.end - 1 : 0);
 }
 
 void FunctionCompiler::compile_instruction(const ptx::Instruction& instruction) {
@@ -217,6 +224,7 @@ Slot FunctionCompiler::carry() {
 }
 
 bool FunctionCompiler::fold(const ptx::Operand& result, Slot value) {
+  if (program().debug_map) return false;
   const bool unchanging = value.constant || value.offset < fixed::frame_pointer.offset;
   if (!unchanging || guard_ || result.kind != ptx::Operand::Kind::reg ||
       dataflow_.definition(result.index) == nullptr)

@@ -76,6 +76,10 @@ class FunctionCompiler {
   void find_shared_names();
   void enter_site(std::uint32_t site);
   void emit_unsupported(std::string what);
+  // These two are in debug_map.cpp.
+  /// The code since the last call came from this instruction of the function's body.
+  void note_origin(std::uint32_t index);
+  void add_to_debug_map(const std::vector<Slot>& placed);
 
   ProgramBuilder& builder_;
   Symbol symbol_;

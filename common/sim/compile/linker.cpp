@@ -36,6 +36,9 @@ Linker::Linker(const std::vector<std::string>& texts, Memory& memory, ModuleOpti
   } catch (const ptx::ParseError& error) {
     throw Unsupported(std::string("PTX that it cannot read (") + error.what() + ")");
   }
+  if (options_.with_debug_map) {
+    for (const std::string& text : texts) texts_.push_back(std::make_shared<std::string>(text));
+  }
   for (ptx::Module& module : modules_) {
     for (ptx::Function& function : module.functions) {
       if (function.defined) define(function.name, function.linkage, {&module, &function, nullptr});

@@ -43,6 +43,12 @@ class Linker {
   /// Fuses multiplies and adds as ptxas would, once.
   void optimize(const Symbol& function);
 
+  [[nodiscard]] bool wants_debug_map() const { return options_.with_debug_map; }
+  /// Only a debug map needs a module's text, so it is not kept otherwise.
+  [[nodiscard]] std::shared_ptr<const std::string> text_of(const ptx::Module& module) const {
+    return texts_.at(&module - modules_.data());
+  }
+
  private:
   void define(const std::string& name, ptx::Linkage linkage, const Symbol& symbol);
   void allocate(const ptx::Variable& variable);
@@ -53,6 +59,7 @@ class Linker {
   Memory& memory_;
   ModuleOptions options_;
   std::vector<ptx::Module> modules_;
+  std::vector<std::shared_ptr<const std::string>> texts_;
   std::map<std::string, Symbol, std::less<>> exported_;
   std::multimap<std::string, Symbol, std::less<>> internal_;
   std::map<const ptx::Variable*, Allocation*> allocations_;

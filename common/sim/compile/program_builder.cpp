@@ -6,6 +6,7 @@
 #include "sim/compile/dataflow.hpp"
 #include "sim/compile/function_compiler.hpp"
 #include "sim/program/addresses.hpp"
+#include "sim/program/debug_map.hpp"
 
 namespace course::sim {
 
@@ -22,6 +23,7 @@ Slot slot_for(ptx::Type type) {
 }
 
 std::shared_ptr<const Program> ProgramBuilder::build(const Symbol& entry) {
+  if (linker_.wants_debug_map()) program_->debug_map = std::make_shared<DebugMap>();
   discover(entry);
   place_shared();
   program_->routines.resize(functions_.size());

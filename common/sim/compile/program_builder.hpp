@@ -2,6 +2,7 @@
 /// Builds a kernel's Program: holds what its functions share, and compiles each of them.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <span>
@@ -47,6 +48,9 @@ class ProgramBuilder {
   std::uint32_t add_site(Site found);
   [[nodiscard]] std::uint32_t routine(const ptx::Function& function) const {
     return routines_.at(&function);
+  }
+  [[nodiscard]] bool has_shared(const ptx::Variable& variable) const {
+    return std::ranges::count(shared_, &variable) > 0;
   }
   /// The address in the shared state space.
   [[nodiscard]] std::uint32_t shared_address(const ptx::Variable& variable) const;

@@ -99,7 +99,7 @@ PlacedRegisters allocate_registers(ProgramBuilder& builder, const std::vector<Co
       builder.program().register_bytes += size_of(slot);
       placed.all.push_back(slot);
     }
-    taken_until.emplace(lives[reg].last, slot);
+    if (!builder.program().debug_map) taken_until.emplace(lives[reg].last, slot);
     if (lives[reg].live_on_entry) placed.unset.push_back(slot);
   }
   for (std::uint32_t position = blocks.front().begin; position < blocks.back().end; ++position) {
@@ -107,6 +107,7 @@ PlacedRegisters allocate_registers(ProgramBuilder& builder, const std::vector<Co
       slot.offset = registers[slot.offset - virtual_offset].offset;
     });
   }
+  placed.each = std::move(registers);
   return placed;
 }
 

@@ -21,6 +21,7 @@ struct CodeBlock {
 struct PlacedRegisters {
   std::vector<Slot> all;
   std::vector<Slot> unset;  ///< Those that are live on entry.
+  std::vector<Slot> each;   ///< For each virtual register. One that is never used stays virtual.
 };
 
 /// Linear-scan allocation: gives each of `registers` a slot while it is live, and rewrites the

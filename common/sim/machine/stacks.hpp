@@ -31,6 +31,14 @@ class Stacks {
   [[nodiscard]] std::uint32_t own_site(unsigned lane, std::uint32_t site) const;
   /// The pc of each call that the lane is inside, outermost first.
   [[nodiscard]] std::vector<std::uint32_t> calls(unsigned lane) const;
+  /// Where the frame starts from which the lane made each of those calls.
+  [[nodiscard]] std::uint32_t caller_frame(unsigned lane, std::size_t call) const {
+    return calls_[lane][call].caller_frame;
+  }
+  /// The values of Routine::saved that those calls have put aside, one call after the other.
+  [[nodiscard]] const std::vector<std::uint64_t>& saved(unsigned lane) const {
+    return saved_[lane];
+  }
 
   /// All the warp's stacks. That of lane n starts at n times the stride.
   [[nodiscard]] Region& region() { return region_; }

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,8 @@ struct Function;
 }
 
 namespace course::sim {
+
+struct DebugMap;
 
 /// A line of source, as findings and counters name it.
 struct Site {
@@ -101,6 +104,7 @@ struct Program {
   std::vector<std::vector<std::uint32_t>> branch_tables;
   std::vector<std::string> unsupported;  ///< What each instruction that cannot run stands for.
   std::vector<Site> sites;
+  std::shared_ptr<DebugMap> debug_map;  ///< Null unless ModuleOptions ask for it.
 
   std::vector<std::byte> constants;
   std::vector<LaunchConstant> launch_constants;

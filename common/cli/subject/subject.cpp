@@ -1,0 +1,168 @@
+#include "cli/subject/subject.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "binary/compatibility.hpp"
+#include "cli/device.hpp"
+#include "cli/exercise/checks.hpp"
+#include "cli/exercise/compile.hpp"
+#include "cli/lesson/lesson.hpp"
+#include "cli/places.hpp"
+#include "cli/run/program.hpp"
+#include "model/environment.hpp"
+#include "support/text.hpp"
+#include "support/typed.hpp"
+
+namespace course::cli {
+namespace fs = std::filesystem;
+namespace {
+
+// Null unless one is named. $COURSE_DEVICE may ask for a real GPU, and that is no mistake here.
+const binary::Gpu* chosen_gpu(const std::string& device) {
+  if (!device.empty() && gpu_request(device) != GpuRequest::if_present) {
+    throw std::runtime_error(
+        "this command works only on the simulator. Use --device sim, or sim:sm_90 for another GPU");
+  }
+  const std::string text =
+      device.empty() ? support::environment_variable("COURSE_DEVICE").value_or("") : device;
+  const bool is_named = device.empty() ? text.starts_with("sim:") : text != "auto";
+  return is_named ? choose_devices(text).simulated : nullptr;
+}
+
+bool names_lesson(const std::vector<std::string>& files) {
+  return files.size() == 1 && !fs::is_regular_file(files[0]) &&
+         !fs::path(files[0]).has_extension() &&
+         std::isdigit(static_cast<unsigned char>(files[0][0])) != 0;
+}
+
+std::optional<Subject> program_subject(const SubjectOptions& options, const fs::path& scratch) {
+  for (const auto& file : options.files) {
+    if (fs::is_regular_file(file)) continue;
+    throw std::runtime_error(
+        fmt::format("there is no file {}. Arguments for the program go after `--`", file));
+  }
+  if (options.solution || !(options.answer_folder + options.check + options.only_case).empty()) {
+    throw std::runtime_error("--from, --solution, --check and --case are only for a lesson");
+  }
+  const binary::Gpu* const named = chosen_gpu(options.device);
+  const binary::Gpu& gpu = named != nullptr ? *named : binary::default_gpu();
+  auto flags = support::flag_words(options.nvcc_flags);
+  if (options.device_debug && std::ranges::count(flags, "-G") == 0) flags.emplace_back("-G");
+  const fs::path program = scratch / "program";
+  if (!build_program(options.files, program_flags(flags, gpu), program).ok()) {
+    fmt::print(stderr, "course: the program does not build.\n");
+    return std::nullopt;
+  }
+  Subject subject{.process = {.argv = {program},
+                              .environment = simulated_on(gpu),
+                              .streams = support::Streams::inherit}};
+  std::ranges::copy(options.arguments, std::back_inserter(subject.process.argv));
+  subject.process.environment[model::env::quiet] = std::nullopt;
+  return subject;
+}
+
+// Only PTX keeps all of nvcc's debug information, and one architecture is quicker to build than
+// the answer's whole list. It is that of the image which this GPU would run.
+fs::path build_for_debugging(Exercise exercise, const Answer& answer, const fs::path& program,
+                             const binary::Gpu& gpu, BuildOptions build) {
+  for (const auto& module : binary::modules_of(binary::read_binary(program))) {
+    const auto image = binary::select_image(module, gpu.architecture).image;
+    if (!image) continue;
+    if (!exercise.architectures.empty())
+      build.extra_nvcc_flags.push_back(gencode_flag(image->architecture.compute_name()));
+    exercise.architectures.clear();
+    break;
+  }
+  build.extra_nvcc_flags.emplace_back("-G");
+  return build_checks(exercise, answer, build);
+}
+
+const CheckResult& check_to_look_at(const ExerciseResult& result) {
+  if (const CheckResult* failure = result.first_failure()) return *failure;
+  const auto passed = std::ranges::find(result.checks, Status::passed, &CheckResult::status);
+  if (passed == result.checks.end()) throw std::runtime_error("this check needs a real GPU");
+  return *passed;
+}
+
+CheckMachine machine_of(const CheckPlan& plan, const CheckResult& check, const binary::Gpu& usual) {
+  for (const auto& tag : plan.machines) {
+    CheckMachine machine = check_machine(tag);
+    if (check.machine.empty() || check.machine == machine.label) return machine;
+  }
+  return {&usual, simulated_on(usual)};
+}
+
+std::optional<Subject> lesson_subject(const SubjectOptions& options) {
+  const Lesson lesson = find_lesson(options.files[0]);
+  if (!options.only_case.empty() && options.check.empty()) {
+    throw std::runtime_error("--case needs --check");
+  }
+  if (!options.nvcc_flags.empty() || !options.arguments.empty()) {
+    throw std::runtime_error("a lesson takes no --nvcc, and no arguments after `--`");
+  }
+  const fs::path folder = options.solution                ? lesson.solution_folder
+                          : options.answer_folder.empty() ? lesson.learner_folder
+                                                          : fs::absolute(options.answer_folder);
+  if (!fs::is_directory(folder)) throw std::runtime_error(shown_path(folder) + " is not a folder");
+  const Answer answer = read_answer(lesson, folder);
+
+  const binary::Gpu* const named = chosen_gpu(options.device);
+  GradeOptions grading{.devices = {.simulated = named},
+                       .seed = options.seed,
+                       .only_case = options.only_case,
+                       .show_progress = true};
+  if (!options.check.empty()) grading.only_checks = {options.check};
+  const ExerciseResult result = grade(lesson, answer, grading);
+  if (!result.build_error.empty()) {
+    fmt::print(stderr, "{}\ncourse: the answer does not build.\n", result.build_error);
+    return std::nullopt;
+  }
+  const CheckResult& check = check_to_look_at(result);
+  const auto plans = list_checks(lesson);
+  const CheckMachine machine =
+      machine_of(*std::ranges::find(plans, check.id, &CheckPlan::id), check,
+                 named != nullptr ? *named : *binary::find_gpu(lesson.device));
+
+  const BuildOptions build{.jobs = grading.jobs};
+  CheckRun run{.program = build_checks(lesson, answer, build),
+               .environment = machine.environment,
+               .seed = options.seed,
+               .only_case = check.is_fine() ? options.only_case : check.case_name};
+  if (options.device_debug)
+    run.program = build_for_debugging(lesson, answer, run.program, *machine.gpu, build);
+
+  const std::string subject = fmt::format("{}, check `{}`", lesson.heading(), check.id);
+  return Subject{.process = check_process(lesson, run, check.id),
+                 .description = check.is_fine()
+                                    ? subject + ", which passes."
+                                    : subject + ", which fails.\n" + result.explain(check),
+                 .answer_folder = folder};
+}
+
+}  // namespace
+
+void SubjectOptions::declare(Options& options) {
+  options.add("files", files, "The files of one program, or the number of a lesson").required =
+      true;
+  options.add("--device", device, "sim (the default), or sim:sm_90");
+  options.add("--nvcc", nvcc_flags, "More flags for nvcc, in quotes");
+  options.add("--from", answer_folder, "For a lesson: take the answer from this folder");
+  options.add("--solution", solution, "For a lesson: take the reference answer");
+  options.add("--check", check, "For a lesson: this check, and not the first that fails");
+  options.add("--case", only_case, "For a lesson: this case of that check");
+  options.add("--seed", seed, "For a lesson: chooses the random data");
+  options.after_dashes = &arguments;
+}
+
+void Subject::load_tool(const std::string& target) {
+  process.environment[model::env::tool] = tool_library(target);
+}
+
+std::optional<Subject> build_subject(const SubjectOptions& options, const fs::path& scratch) {
+  return names_lesson(options.files) ? lesson_subject(options) : program_subject(options, scratch);
+}
+
+}  // namespace course::cli
