@@ -65,7 +65,7 @@ struct Device {
   KernelRunner kernels{settings, context, memory, libraries, clock, signals, report};
   ProgressMeter meter;
   Executor executor{{lock, threads, signals, watch, buffers, clock, report, kernels, meter, uses,
-                     history, watched, host_access, missing_waits}};
+                     history, watched, host_access, missing_waits, settings.tool}};
   Queue queue{executor, clock, trace};
   Graphs graphs;
   Streams streams{queue, graphs};

@@ -10,6 +10,8 @@
 
 namespace course::device {
 
+struct Operation;
+
 /// It lasts as long as the process, which may end without running exit handlers, as a check does.
 class Tool {
  public:
@@ -24,6 +26,10 @@ class Tool {
   /// added. A kernel that waits for the host can still be under way when the next one comes here.
   virtual sim::LaunchResult run(const sim::Launch& launch, sim::Memory& memory,
                                 Simulate simulate) = 0;
+
+  /// Queued work of any kind is about to run, and has run. None starts after a kernel has failed.
+  virtual void on_operation_start(const Operation& /*operation*/) {}
+  virtual void on_operation_end(const Operation& /*operation*/) {}
 };
 
 /// Throws std::runtime_error if the library cannot be loaded.

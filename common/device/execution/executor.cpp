@@ -1,5 +1,6 @@
 #include "device/execution/executor.hpp"
 
+#include "device/base/tool.hpp"
 #include "device/checks/stream_conflicts.hpp"
 #include "device/execution/transfer.hpp"
 #include "sim/host_sharing.hpp"
@@ -133,6 +134,7 @@ void Executor::run_other(Operation& operation) {
 void Executor::run(Operation& operation, const Queue& queue, FootprintNeed need) {
   open_memory(operation);
   operation.end_us = operation.start_us;
+  if (parts_.tool != nullptr && !parts_.kernels.fault) parts_.tool->on_operation_start(operation);
   if (const auto* pool = std::get_if<PoolTask>(&operation.task); pool != nullptr && pool->frees) {
     const Buffer* buffer = parts_.buffers.starting_at(pointer_to(pool->allocation->address));
     if (buffer != nullptr && !buffer->owned_by_graph) {
@@ -162,6 +164,7 @@ void Executor::resume(Operation& operation, bool last_chance) {
 
 void Executor::finish(Operation& operation, bool may_overlap) {
   mark_done(operation);
+  if (parts_.tool != nullptr) parts_.tool->on_operation_end(operation);
   parts_.host_access.check_touches(operation);
   if (may_overlap) {
     check_against_history(operation, parts_.history, parts_.uses, parts_.missing_waits);
@@ -174,6 +177,7 @@ void Executor::finish(Operation& operation, bool may_overlap) {
 void Executor::call_host_function(Operation& operation, Queue& queue) {
   operation.state = Operation::State::running;
   operation.end_us = operation.start_us;
+  if (parts_.tool != nullptr) parts_.tool->on_operation_start(operation);
   arm_watch();
   parts_.host_access.set_host_function(&operation);
   const bool was_passive = parts_.threads.set_passive(false);

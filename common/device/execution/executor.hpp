@@ -30,6 +30,7 @@ class Executor final : public Runner {
     WatchedWork& watched;
     HostAccessCheck& host_access;
     MissingWaits& missing_waits;
+    Tool* tool;  ///< Usually null
   };
 
   explicit Executor(const Parts& parts) : parts_(parts) {}

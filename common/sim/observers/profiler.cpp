@@ -64,16 +64,6 @@ Traffic bank_traffic(AccessGroup group, Operation operation) {
   return traffic;
 }
 
-Traffic count_traffic(AccessGroup group, Operation operation) {
-  const Space space = group.region().place.space;
-  Traffic traffic = space == Space::shared ? bank_traffic(group, operation) : Traffic{};
-  if (space == Space::global) traffic.sectors = sectors_of(group);
-  traffic.requests = 1;
-  traffic.threads = std::popcount(group.lanes());
-  traffic.bytes = traffic.threads * group.bytes();
-  return traffic;
-}
-
 void keep_if_worst(std::optional<RequestSample>& worst, AccessGroup group, Operation operation,
                    std::uint32_t cost) {
   if (worst && worst->cost >= cost) return;
@@ -87,6 +77,16 @@ void keep_if_worst(std::optional<RequestSample>& worst, AccessGroup group, Opera
 }
 
 }  // namespace
+
+Traffic count_traffic(AccessGroup group, Operation operation) {
+  const Space space = group.region().place.space;
+  Traffic traffic = space == Space::shared ? bank_traffic(group, operation) : Traffic{};
+  if (space == Space::global) traffic.sectors = sectors_of(group);
+  traffic.requests = 1;
+  traffic.threads = std::popcount(group.lanes());
+  traffic.bytes = traffic.threads * group.bytes();
+  return traffic;
+}
 
 void Profiler::on_instruction(const Warp& warp, const Instruction& instruction, LaneMask active,
                               LaneMask executing) {

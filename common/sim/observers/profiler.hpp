@@ -11,6 +11,9 @@
 
 namespace course::sim {
 
+/// What one access of a warp costs.
+Traffic count_traffic(AccessGroup group, Operation operation);
+
 class Profiler final : public Observer {
  public:
   explicit Profiler(const Program& program)
