@@ -30,6 +30,7 @@ struct Option {
   std::variant<bool*, int*, std::uint64_t*, double*, std::string*, std::vector<std::string>*> value;
   std::string help;
   bool required = false;
+  bool one_value_each = false;  ///< A list that repeats the option, and leaves later words alone
 };
 
 struct Options {

@@ -19,7 +19,9 @@ void add_option(CLI::App& app, const Option& option) {
         if constexpr (std::is_same_v<T, bool>) {
           app.add_flag(option.name, *value, option.help);
         } else {
-          app.add_option(option.name, *value, option.help)->required(option.required);
+          CLI::Option* const added = app.add_option(option.name, *value, option.help);
+          added->required(option.required);
+          if (option.one_value_each) added->allow_extra_args(false);
         }
       },
       option.value);

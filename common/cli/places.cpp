@@ -82,6 +82,11 @@ fs::path course_include_folder() {
   return in_checkout() ? course_root() / "common" : own_prefix() / "include";
 }
 
+std::string put_first(const fs::path& folder, const char* variable) {
+  const auto others = support::environment_variable(variable);
+  return folder.string() + (others ? ':' + *others : "");
+}
+
 std::string path_in_course(const fs::path& path) { return path.lexically_relative(course_root()); }
 
 std::string shown_path(const fs::path& path) {

@@ -26,6 +26,9 @@ std::filesystem::path simulator_library();
 /// The folder that holds `course/cuda_check.hpp`, for the compiler's -I.
 std::filesystem::path course_include_folder();
 
+/// The value of a variable such as PATH, with this folder before its others.
+std::string put_first(const std::filesystem::path& folder, const char* variable);
+
 /// A path from the top of the checkout: "lessons/02-bounds".
 std::string path_in_course(const std::filesystem::path& path);
 

@@ -58,22 +58,31 @@ using model::not_simulated;
 struct ClosedLibrary {
   std::string_view stem;  ///< As after -l
   std::string_view name;
+  bool has_stand_in = false;  ///< Then a program meets it only if it goes around the stand-in.
 };
 
 inline constexpr ClosedLibrary closed_libraries[] = {
-    {"cublas", "cuBLAS"},     {"cublasLt", "cuBLAS"}, {"cudnn", "cuDNN"},
-    {"cufft", "cuFFT"},       {"curand", "cuRAND"},   {"cusolver", "cuSOLVER"},
-    {"cusparse", "cuSPARSE"}, {"nccl", "NCCL"},       {"npp", "NPP"},
-    {"nppc", "NPP"},          {"nvrtc", "NVRTC"},     {"cuda", "the driver API (libcuda)"},
+    {"cudnn", "cuDNN"},
+    {"cufft", "cuFFT"},
+    {"curand", "cuRAND's host API"},
+    {"cusolver", "cuSOLVER"},
+    {"cusparse", "cuSPARSE"},
+    {"nccl", "NCCL"},
+    {"npp", "NPP"},
+    {"nppc", "NPP"},
+    {"cublas", "NVIDIA's own cuBLAS, which this program has loaded in place of the stand-in", true},
+    {"cublasLt", "NVIDIA's own cuBLASLt, which this program has loaded in place of the stand-in",
+     true},
+    {"cuda", "NVIDIA's own driver, which this program has loaded in place of the stand-in", true},
 };
 
-/// The name of the closed library that this file is, as "cuBLAS" for "/lib/libcublas.so.13".
+/// The name of the closed library that this file is, as "cuFFT" for "/lib/libcufft.so.12".
 /// The simulator's own stand-in of that name is none.
 constexpr std::optional<std::string_view> closed_library(std::string_view file) {
   if (file.substr(0, file.rfind('/')).ends_with("/lib/simulated")) return std::nullopt;
   file.remove_prefix(file.rfind('/') + 1);
   if (!file.starts_with("lib") || file.find(".so") == std::string_view::npos) return std::nullopt;
-  for (const auto& [stem, name] : closed_libraries) {
+  for (const auto& [stem, name, has_stand_in] : closed_libraries) {
     if (file.substr(3, file.find(".so") - 3) == stem) return name;
   }
   return std::nullopt;

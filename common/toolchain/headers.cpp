@@ -16,7 +16,7 @@ bool is_toolkit_header(std::string_view path) {
   return has_any(
       path, {"-linux/include/", "-linux/bin/", "/bin/../include/", "/cuda/include/",
              "/include/crt/", "/include/cuda_runtime", "/include/cuda_fp", "/include/cuda_bf16",
-             "/include/vector_types", "/include/vector_functions"});
+             "/include/vector_types", "/include/vector_functions", "/fetched/headers/include/"});
 }
 
 bool is_host_header(std::string_view path) {

@@ -17,11 +17,13 @@ Study
 
 Any CUDA program (add --help for the options)
   scripts/course run FILE.cu       build it, run it and name its mistakes
+  scripts/course run SCRIPT.py     the same for Python, or for a built program
   scripts/course inspect BINARY    what it embeds, and what each GPU would run
   scripts/course explain FILE.cu   source, PTX and SASS side by side
   scripts/course table gpus        the GPUs; also sass and ptx, for the opcodes
   scripts/course ncu ./a.out       profile it on your GPU with Nsight Compute
   scripts/course exec COMMAND      run nvcc or another tool, with no flag added
+  scripts/course fetch headers     cuBLAS, cuRAND and NVTX for make shell
 
 Teaching
   scripts/course grade --submissions DIR   grade one folder for each student

@@ -1,13 +1,15 @@
 # shellcheck shell=bash
 # Creates conda-forge environments in the per-user cache.
 
-# package_specs FILE [CUDA]: the dependencies of an environment file, one on a line.
+# package_specs FILE [CUDA [PACKAGE...]]: the dependencies of an environment file, and then these
+# packages, one on a line.
 package_specs() {
   sed -E -e '1,/^dependencies:/d' -e "s/=[^ ]+ +# ${2:-none}: /=/" "$1" |
     sed -nE 's/^ +- ([^ #]+).*/\1/p'
+  (($# < 3)) || printf '%s\n' "${@:3}"
 }
 
-# environment_prefix NAME FILE [CUDA]: where it lives. A change of the pins gives a new place.
+# environment_prefix NAME FILE [CUDA [PACKAGE...]]: where it lives. A change of the pins gives a new place.
 environment_prefix() {
   local cache
   cache=$(cache_folder) || exit
@@ -26,14 +28,18 @@ find_package_manager() {
 
 # explain_install_failure LOG: the likely cause, from the package manager's own words.
 explain_install_failure() {
-  local words
+  local words unknown
   words=$(tail -n 40 "$1")
+  unknown=$(sed -nE 's/.* ([[:alnum:]_][^ ]*)( [=<>!~][^ ]*( \*)?)? does not exist.*/\1\2/p' <<<"$words")
+  unknown=${unknown%%$'\n'*}
   if says_disk_is_full <<<"$words"; then
     echo "the disk is full. Free some space, or set COURSE_CACHE to a folder on another disk."
   elif grep -qiE 'certificate|ssl (connect )?error|sslerror' <<<"$words"; then
     echo "a certificate was refused. Behind a company proxy, set CONDA_SSL_VERIFY to its CA file."
   elif grep -qiE 'resolve host|connect|timeout|timed out|download error|CondaHTTPError' <<<"$words"; then
     echo "conda-forge could not be reached. Check the network, and https_proxy if you use a proxy."
+  elif [[ -n $unknown ]]; then
+    echo "conda-forge has no package ${unknown% =\*} for this machine. Check its name and version."
   elif grep -qiE 'could not solve|nothing provides|PackagesNotFound|Unsatisfiable' <<<"$words"; then
     echo "conda-forge has no such set of packages for this machine. Is its Linux very old?"
   else
@@ -56,7 +62,7 @@ install_environment() {
   # Half an environment cannot be trusted, but the packages that were downloaded are kept.
   rm -rf "$prefix"
   if ! ends_with_us "$manager" create --yes --prefix "$prefix" --override-channels \
-    --channel conda-forge "${specs[@]}" </dev/null 2>&1 |
+    --channel conda-forge ${without_dependencies:+--no-deps} "${specs[@]}" </dev/null 2>&1 |
     tee "$prefix.log" | show_install_progress; then
     ! was_killed || exit
     tail -n 15 "$prefix.log" >&2
@@ -78,7 +84,8 @@ show_install_progress() {
   end_progress
 }
 
-# ensure_environment PREFIX WHAT FILE [CUDA]
+# ensure_environment PREFIX WHAT FILE [CUDA [PACKAGE...]]: with `without_dependencies` set, installs
+# only the packages that are named.
 ensure_environment() {
   environment_is_ready "$1" || with_lock "$1.lock" install_environment "$@"
 }

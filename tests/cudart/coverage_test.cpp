@@ -81,6 +81,7 @@ std::string coverage_page() {
   }
   std::vector<std::string> libraries;
   for (const auto& library : cudart::closed_libraries) {
+    if (library.has_stand_in) continue;
     if (libraries.empty() || libraries.back() != library.name) libraries.emplace_back(library.name);
   }
   return R"(# What is simulated

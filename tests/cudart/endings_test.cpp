@@ -59,7 +59,8 @@ TEST_CASE("a function that is not simulated ends the run with status 3 and its n
 }
 
 TEST_CASE("closed libraries are told from the runtime by their files") {
-  CHECK(cudart::closed_library("/usr/lib/libcublas.so.13") == "cuBLAS");
+  CHECK(cudart::closed_library("/usr/lib/libcufft.so.12") == "cuFFT");
+  CHECK_FALSE(cudart::closed_library("/opt/course/lib/simulated/libcuda.so.1"));
   CHECK(cudart::closed_library("libcuda.so.1"));
   CHECK_FALSE(cudart::closed_library("/opt/libcuda/libcudart.so.13"));
   CHECK_FALSE(cudart::closed_library(""));

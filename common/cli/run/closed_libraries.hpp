@@ -2,16 +2,20 @@
 /// Tells a program that needs a library which is not simulated from one that is wrong.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string_view>
 
 namespace course::cli {
 
-/// The library whose header or code a failed build could not find, as "cuBLAS".
-std::optional<std::string_view> closed_library_missed(std::string_view nvcc_output);
+/// What one line of nvcc's messages says could not be found. At most one of these is not empty.
+struct Missed {
+  std::string_view header;
+  std::string_view function;  ///< Only one with C linkage, as NVIDIA's libraries have
+  std::string_view library;   ///< As after -l
+};
+Missed missed_by_build(std::string_view line);
 
-/// The library that a program would load. The loader's own error would come before the simulator's.
-std::optional<std::string_view> closed_library_linked(const std::filesystem::path& program);
+/// The library whose header or code a failed build could not find, as "cuFFT".
+std::optional<std::string_view> closed_library_missed(std::string_view nvcc_output);
 
 }  // namespace course::cli

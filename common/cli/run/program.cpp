@@ -8,8 +8,10 @@
 
 #include "cli/places.hpp"
 #include "cli/run/closed_libraries.hpp"
+#include "cli/run/missing_flags.hpp"
 #include "cli/source/build_advice.hpp"
 #include "cli/source/user_sources.hpp"
+#include "grading/machine.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 #include "toolchain/locate.hpp"
@@ -68,6 +70,10 @@ std::vector<std::string> program_flags(std::vector<std::string> user_flags,
         "with these flags nvcc makes no program to run. Use `scripts/course exec nvcc ...`");
   }
   drop_option(flags, {"-o", "--output-file", "-cudart", "--cudart"});
+  // NVTX is only headers now, as cuRAND's device API always was. A build that does need cuRAND's
+  // library shows it, and then gets the flag back.
+  std::erase(flags, "-lnvToolsExt");
+  std::erase(flags, "-lcurand");
   for (auto& word : flags) {  // nvcc would ask a GPU that may not be there.
     if (word == "native") word = target_for(gpu);
     if (word.ends_with("=native") && is_option(word, {"-arch", "--gpu-architecture"})) {
@@ -108,7 +114,12 @@ support::Outcome build_program(const std::vector<std::string>& sources,
   nvcc.argv.push_back("-Xlinker=--enable-new-dtags,-rpath," +
                       toolchain::toolkit_library_folder().string());
 
+  // The linker takes a stand-in if the toolkit lacks the library itself.
+  nvcc.environment["LIBRARY_PATH"] =
+      put_first(grading::stand_in_folder(simulator_library()), "LIBRARY_PATH");
+
   auto outcome = support::run(nvcc);
+  while (!outcome.ok() && add_missing_flags(nvcc.argv, outcome.out)) outcome = support::run(nvcc);
   fmt::print(stderr, "{}", with_readable_names(outcome.out));
   files.tell_of_strays(outcome);
   if (outcome.ok()) return outcome;

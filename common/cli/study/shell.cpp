@@ -3,15 +3,29 @@
 #include <cstdlib>
 
 #include "cli/device.hpp"
+#include "cli/fetched.hpp"
 #include "cli/places.hpp"
+#include "grading/machine.hpp"
 #include "toolchain/locate.hpp"
 
 namespace course::cli {
 namespace {
 
-std::string put_first(const std::filesystem::path& folder, const char* variable) {
-  const auto others = support::environment_variable(variable);
-  return folder.string() + (others ? ':' + *others : "");
+// The folders need not exist yet, so `course fetch` takes effect in a shell that is open.
+void add_fetched_packages(support::Environment& environment) {
+  const auto append = [&](const char* variable, const std::filesystem::path& folder) {
+    auto& folders =
+        environment.try_emplace(variable, support::environment_variable(variable)).first->second;
+    folders = (folders ? *folders + ':' : "") + folder.string();
+  };
+  append("CPLUS_INCLUDE_PATH", fetched_link("headers") / "include");
+  append("CPLUS_INCLUDE_PATH", fetched_link("headers") / "include" / "nvtx3");
+  append("CPLUS_INCLUDE_PATH", fetched_link("nvrtc") / "include");
+  for (const auto& folder : {fetched_link("nvrtc") / "lib", build_folder() / "cublas" / "lib"}) {
+    append("LIBRARY_PATH", folder);
+    append("LD_LIBRARY_PATH", folder);
+  }
+  append("LIBRARY_PATH", grading::stand_in_folder(simulator_library()));
 }
 
 }  // namespace
@@ -41,6 +55,7 @@ support::Environment shell_environment(const binary::Gpu* simulated) {
   environment["PATH"] =
       (simulated != nullptr ? (shell_folder() / "simulated").string() + ':' : "") +
       put_first(shell_folder() / "bin", "PATH");
+  add_fetched_packages(environment);
   return environment;
 }
 

@@ -45,6 +45,7 @@ class Shell : public Command {
       fmt::print(
           stderr,
           "{}  make lesson-05, course ...     work from any folder; see course help\n"
+          "  course fetch headers           for cuBLAS, cuRAND and NVTX; or: fetch nvrtc\n"
           "  exit                           leave\n\n",
           simulated != nullptr
               ? simulator_greeting(*simulated, devices.real.has_value())

@@ -3,7 +3,10 @@
 #include "model/environment.hpp"
 #include "support/process.hpp"
 
+#include <unistd.h>
+
 #include <charconv>
+#include <chrono>
 #include <stdexcept>
 
 namespace course::device {
@@ -55,6 +58,14 @@ std::size_t memory_setting() {
   return bytes << shift;
 }
 
+// In a folder, the names of the reports sort as their processes first used CUDA.
+std::string report_file_setting() {
+  const std::string path = environment_variable(env::report).value_or("");
+  if (!path.ends_with('/')) return path;
+  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+  return path + std::to_string(now) + '-' + std::to_string(getpid()) + ".json";
+}
+
 bool gpu_is_hidden() {
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
   return visible != nullptr && *visible != '0' && *visible != 'G';  // "0,1" or "GPU-..."
@@ -74,7 +85,7 @@ Settings Settings::from_environment() {
   settings.driver = binary::Driver::from_environment();
   settings.driver.newest_ptx = binary::newest_ptx_of_driver(settings.driver_version);
   settings.memory_override = memory_setting();
-  settings.report_file = environment_variable(env::report).value_or("");
+  settings.report_file = report_file_setting();
   read_number(env::seed, settings.seed, UINT64_MAX);
   read_number(env::cores, settings.cores, 1024U);
   read_number(env::time_limit, settings.time_limit, 1e9);

@@ -82,6 +82,7 @@ void require_callable(ApiCall& call, Needs needs) {
 }  // namespace
 
 void ApiCall::run(Needs needs, FunctionRef body) {
+  if (active_call == nullptr) site.add_script_line();
   ApiCall* const outer = std::exchange(active_call, this);
   bool is_timing = false;
   device.enter([&] {

@@ -1,6 +1,7 @@
 #include "device/host/call_site.hpp"
 
 #include "device/host/loaded_files.hpp"
+#include "device/host/python.hpp"
 #include "support/text.hpp"
 #include "toolchain/headers.hpp"
 
@@ -10,6 +11,7 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string_view>
 
 namespace course::device {
@@ -95,7 +97,19 @@ CallSite CallSite::here() {
   return walk.site;
 }
 
+void CallSite::add_script_line() {
+  if (!python::is_in_process()) return;
+  LoadedFile* const caller = LoadedFile::at(frames_[0]);
+  if (caller != nullptr && caller->is_learners()) return;
+  if (const auto line = python::script_line()) {
+    static std::set<sim::Location> script_lines;
+    const std::lock_guard lock(line_mutex);
+    script_line_ = &*script_lines.insert(*line).first;
+  }
+}
+
 sim::Location CallSite::location() const {
+  if (script_line_ != nullptr) return *script_line_;
   static std::map<std::uintptr_t, std::optional<binary::SourceLine>> known;
   const std::lock_guard lock(line_mutex);
   for (const std::uintptr_t address : frames_) {

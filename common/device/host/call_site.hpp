@@ -18,6 +18,10 @@ class CallSite {
   static void skip_code(const char* begin, const char* end);
   static bool is_own_code(std::uintptr_t address);
 
+  /// If Python makes this call with no code of the learner's between, the script's line becomes
+  /// the location. Not for a signal handler, nor for a thread that holds the device's lock.
+  void add_script_line();
+
   /// The innermost line of the learner's own code: not of a header of CUDA's or the standard
   /// library's, nor of an interpreter that has loaded that code. Line 0 without `-g`.
   [[nodiscard]] sim::Location location() const;
@@ -30,7 +34,8 @@ class CallSite {
   auto operator<=>(const CallSite&) const = default;
 
  private:
-  std::array<std::uintptr_t, 32> frames_{};  ///< Innermost first, padded with zeros
+  std::array<std::uintptr_t, 32> frames_{};     ///< Innermost first, padded with zeros
+  const sim::Location* script_line_ = nullptr;  ///< Lasts as long as the process
 };
 
 }  // namespace course::device

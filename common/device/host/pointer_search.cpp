@@ -4,6 +4,7 @@
 #include "device/host/heap_blocks.hpp"
 #include "device/host/page_watch.hpp"
 #include "device/host/pageable.hpp"
+#include "device/host/python.hpp"
 
 #include <link.h>
 #include <sys/mman.h>
@@ -186,6 +187,8 @@ class Searcher {
 }  // namespace
 
 std::set<std::uintptr_t> find_unreachable(PointerSearch search) {
+  // Python keeps an int in digits of 30 bits, so any pointer may be held where no search sees it.
+  if (python::is_in_process()) return {};
   return Searcher(std::move(search)).run();
 }
 
