@@ -34,10 +34,13 @@ class Explain : public Command {
     options.add("file", file_, "The .cu file to compile").required = true;
     options.add("--arch", architecture_, "The GPU to compile for: sm_86 unless you say");
     options.add("--kernel", kernel_, "Show only the kernel with this name");
+    options.add("--lines", lines_, "List only these lines of the file, as 12 or 12-20");
+    options.add("--all", lists_all_, "List every kernel in full, however long it is");
     options.add("--nvcc", flags_, "Further flags for nvcc, in quotes");
   }
 
   ExitCode run() override {
+    const LineRange range = lines_.empty() ? LineRange{} : LineRange::parse(lines_);
     const binary::Architecture target = find_target_gpu(architecture_).architecture;
     const support::ScratchFolder scratch;
     const auto output = scratch.path() / "explained.fatbin";
@@ -54,19 +57,54 @@ class Explain : public Command {
 
     const auto program = binary::read_binary(output);
     const auto functions = chosen(compiled_functions(program.fatbins.at(0), outcome.out));
-    fmt::print("{}, compiled for {}\n", support::printable(file_), target.sm_name());
-    if (functions.empty()) {
-      fmt::print("It has no kernel. A template makes one only where it is launched.\n");
-      return ExitCode::pass;
-    }
-    for (const auto& function : functions) {
-      fmt::print("\n{}", line_up(function, file_, listing_width()));
-    }
-    fmt::print("\n{}", gloss_opcodes(functions));
+    fmt::print("{}, compiled for {}\n{}", support::printable(file_), target.sm_name(),
+               functions.empty()
+                   ? "It has no kernel. A template makes one only where it is launched.\n"
+               : lines_.empty() ? whole_file(functions)
+                                : some_lines(functions, range));
     return ExitCode::pass;
   }
 
  private:
+  /// A summary comes first, unless the listings are so short that they need none.
+  [[nodiscard]] std::string whole_file(const std::vector<CompiledFunction>& functions) const {
+    constexpr std::ptrdiff_t one_screen = 50, longest_listing = 300;
+    const std::size_t width = listing_width();
+    std::string summaries, listings;
+    std::ptrdiff_t all_rows = 0;
+    for (const auto& function : functions) {
+      summaries += '\n' + summarize_lines(function, file_, width);
+      const std::string listing = line_up(function, file_, width);
+      const std::ptrdiff_t rows = std::ranges::count(listing, '\n');
+      all_rows += rows;
+      if (lists_all_ || rows <= longest_listing) {
+        listings += '\n' + describe_function(function, width) + listing;
+      } else {
+        summaries += fmt::format(
+            "\n  Its listing has {} rows. See a part with --lines FIRST-LAST, or all with --all.\n",
+            rows);
+      }
+    }
+    if (listings.empty()) return summaries;
+    return (all_rows > one_screen ? summaries : "") + listings + '\n' + gloss_opcodes(functions);
+  }
+
+  [[nodiscard]] std::string some_lines(const std::vector<CompiledFunction>& functions,
+                                       LineRange range) const {
+    std::string text;
+    std::vector<CompiledFunction> parts;
+    for (const auto& function : functions) {
+      const CompiledFunction part = part_in(function, file_, range);
+      if (part.ptx.instructions.empty() && part.sass.instructions.empty()) continue;
+      text += '\n' + describe_function(function, listing_width()) +
+              line_up(part, file_, listing_width());
+      parts.push_back(part);
+    }
+    if (!parts.empty()) return text + '\n' + gloss_opcodes(parts);
+    throw std::runtime_error(fmt::format(
+        "no instruction comes from --lines {}. Without it, you see which lines have some", lines_));
+  }
+
   [[nodiscard]] std::string plain_path() const {
     support::read_file(file_);  // Names the cause if it cannot be read.
     std::string path = std::filesystem::absolute(file_).string();
@@ -111,6 +149,8 @@ class Explain : public Command {
   std::string architecture_ = binary::default_gpu().architecture.sm_name();
   std::string kernel_;
   std::string flags_;
+  std::string lines_;
+  bool lists_all_ = false;
 };
 
 const Registration<Explain> explain_command("explain", "Show source, PTX and SASS side by side");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <stdexcept>
 
 #include "binary/glossary.hpp"
 #include "cli/binary/columns.hpp"
@@ -64,6 +65,30 @@ std::vector<CompiledFunction> compiled_functions(const binary::Fatbin& fatbin,
     function.spills = spills_in_log(ptxas_log, symbol);
   }
   return functions;
+}
+
+LineRange LineRange::parse(const std::string& text) {
+  const auto ends = support::split_views(text, text.find(':') == std::string::npos ? '-' : ':');
+  const auto number = [](std::string_view end, int otherwise) {
+    if (end.empty()) return otherwise;
+    const int value = support::take_number(end).value_or(0);
+    return end.empty() ? value : 0;
+  };
+  const LineRange range{number(ends.front(), 1), number(ends.back(), INT_MAX)};
+  if (ends.size() <= 2 && range.first >= 1 && range.first <= range.last) return range;
+  throw std::runtime_error(
+      fmt::format("--lines takes a line or a range such as 12-20, and not `{}`", text));
+}
+
+CompiledFunction part_in(CompiledFunction function, const std::filesystem::path& source,
+                         LineRange lines) {
+  const auto is_outside = [&](const binary::Instruction& instruction) {
+    const auto own = instruction.line_in(source.string());
+    return !own || own->line < lines.first || own->line > lines.last;
+  };
+  std::erase_if(function.ptx.instructions, is_outside);
+  std::erase_if(function.sass.instructions, is_outside);
+  return function;
 }
 
 std::string gloss_opcodes(const std::vector<CompiledFunction>& functions) {

@@ -2,6 +2,7 @@
 /// What `course explain` shows of one function: its source, PTX and SASS, lined up.
 #pragma once
 
+#include <climits>
 #include <cstddef>
 #include <filesystem>
 #include <optional>
@@ -31,8 +32,27 @@ struct CompiledFunction {
 std::vector<CompiledFunction> compiled_functions(const binary::Fatbin& fatbin,
                                                  std::string_view ptxas_log);
 
-/// Its resources, then each source line with the PTX and SASS that came from it. Code inlined from
-/// other files counts towards the line of `source` that called it.
+/// Lines of the explained file, with both ends included.
+struct LineRange {
+  int first = 1, last = INT_MAX;
+
+  /// Reads "12", "12-20", "12-" or "-20". Throws for anything else.
+  static LineRange parse(const std::string& text);
+};
+
+/// Its name and its resources, and then an empty line.
+std::string describe_function(const CompiledFunction& function, std::size_t width);
+
+/// The same, and then how many instructions came from each line of `source`.
+std::string summarize_lines(const CompiledFunction& function, const std::filesystem::path& source,
+                            std::size_t width);
+
+/// The function with only the instructions that came from these lines of `source`.
+CompiledFunction part_in(CompiledFunction function, const std::filesystem::path& source,
+                         LineRange lines);
+
+/// Each source line with the PTX and SASS that came from it. Code inlined from other files
+/// counts towards the line of `source` that called it.
 std::string line_up(const CompiledFunction& function, const std::filesystem::path& source,
                     std::size_t width);
 

@@ -115,14 +115,17 @@ std::string describe_resources(const CompiledFunction& function) {
 
 }  // namespace
 
+std::string describe_function(const CompiledFunction& function, std::size_t width) {
+  return Style().bold(binary::demangle(function.ptx.symbol)) + '\n' +
+         support::wrap(describe_resources(function), 2, width) + '\n';
+}
+
 std::string line_up(const CompiledFunction& function, const std::filesystem::path& source,
                     std::size_t width) {
   const Style style;
   const std::size_t ptx_width = (width - page_width) / 2 + 29;
   const std::size_t sass_width = width - ptx_width - 4;
-  std::string text = style.bold(binary::demangle(function.ptx.symbol)) + '\n' +
-                     support::wrap(describe_resources(function), 2, width) + '\n' +
-                     style.dim(fmt::format("  {}  addr SASS", padded_to("PTX", ptx_width))) + '\n';
+  std::string text = style.dim(fmt::format("  {}  addr SASS", padded_to("PTX", ptx_width))) + '\n';
 
   SourceFiles files;
   for (const auto& [place, code] : group_by_line(function, source.string())) {
