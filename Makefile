@@ -24,6 +24,9 @@ solution-%:
 bench-%:
 	@$(course) bench $* $(device)
 
+trace-%:
+	@$(course) trace $* -o build/replay-$*.html $(if $(filter sim%,$(DEVICE)),$(device))
+
 hint-%:
 	@$(course) hint $*
 

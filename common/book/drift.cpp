@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "book/excerpt.hpp"
+#include "book/page_text.hpp"
 #include "book/sources.hpp"
 #include "book/transcript.hpp"
 #include "cli/exercise/grade.hpp"
@@ -39,7 +40,8 @@ std::string verdict_on(const cli::Lesson& lesson, cli::Answer answer) {
   answer.shown_folder = fmt::format("lessons/{}/", lesson.name);
   const auto result = cli::grade(lesson, answer, {});
   return fmt::format("{}{}{}",
-                     cli::format_checks(result, {.command = "scripts/course lesson " + lesson.id}),
+                     cli::format_checks(result, {.command = "scripts/course lesson " + lesson.id,
+                                                 .why_command = "scripts/course why " + lesson.id}),
                      cli::format_tally(result, cli::Style::plain()),
                      result.passed() ? "" : " Stuck? make hint-" + lesson.id);
 }
@@ -71,6 +73,8 @@ class PageCheck {
       transcripts_.push_back(parse_transcript(block));
     } else if (block.mark == "verdict") {
       check_verdict(block);
+    } else if (block.mark == "replay") {
+      check_replay(block);
     } else if (block.mark == "unchecked" && !block.argument.empty()) {
       ++report_.unchecked;
     } else if (block.mark != "diagram" && (options_.needs_marks || !block.mark.empty())) {
@@ -83,6 +87,13 @@ class PageCheck {
     ++report_.checked;
     const fs::path file = as_it_started(quoted_file(page_, block.argument));
     compare(block.line, block.lines, support::read_file(file), cli::shown_path(file), false);
+  }
+
+  // `make docs` runs the command.
+  void check_replay(const Passage& block) {
+    ++report_.checked;
+    const std::string example = replay_arguments(support::join(block.lines, " "))[1];
+    if (!leads_somewhere(example)) throw std::runtime_error("there is no file " + example);
   }
 
   // Outside a lesson, the mark starts with the lesson's number.

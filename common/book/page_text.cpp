@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <stdexcept>
+
 #include "book/transcript.hpp"
 #include "support/text.hpp"
 
@@ -48,8 +50,18 @@ std::string quotation(const Passage& block, const QuotedFile& file) {
                 block.indent);
 }
 
+// book.js makes the frame as high as its page.
+std::string replay_frame(const Passage& block, const PageContext& context) {
+  const std::string command = support::join(block.lines, " ");
+  return fenced({command}, "bash,commands", block.indent) +
+         fmt::format(
+             "\n<iframe class=\"replay\" title=\"A replay of the run\" src=\"{}\"></iframe>\n\n",
+             context.replay_of(command));
+}
+
 std::string block_for_reading(const Passage& block, const PageContext& context) {
   if (block.mark == "file") return quotation(block, context.quoted_file(block.argument));
+  if (block.mark == "replay") return replay_frame(block, context);
   if (block.language == "console") return commands_and_output(block);
   const bool is_for_reading = block.mark == "verdict" || block.mark == "diagram";
   const std::string classes = is_for_reading ? "," + block.mark + without_copy_button : "";
@@ -75,6 +87,15 @@ std::string as_code_span(const std::string& code) {
 }
 
 }  // namespace
+
+Lines replay_arguments(const std::string& command) {
+  const Lines words = support::split_words(command);
+  if (words.size() < 5 || words[0] != "course" || words[1] != "trace" ||
+      !words[2].starts_with("examples/") || words[3] != "-o") {
+    throw std::runtime_error("a replay must start `course trace examples/FILE.cu -o PAGE.html`");
+  }
+  return {words.begin() + 1, words.end()};
+}
 
 std::string text_for_reading(const std::string& markdown, const PageContext& context) {
   std::string text;

@@ -20,7 +20,13 @@ struct QuotedFile {
 struct PageContext {
   Rewrite address_of;  ///< Turns the target of a link into its address in the site
   std::function<QuotedFile(const std::string& name)> quoted_file;
+  /// Makes the page that a `course trace` command would, and gives its address in the site.
+  Rewrite replay_of;
 };
+
+/// The arguments of `course` in a block that is marked `replay`. Throws unless they trace one of
+/// the lesson's examples, and name a page with -o.
+Lines replay_arguments(const std::string& command);
 
 /// The page with the site's links, with each quoted file named and linked, and with the commands of
 /// a `console` block apart from their output.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "book/page_text.hpp"
 #include "book/sources.hpp"
@@ -59,7 +60,8 @@ class Site {
               const fs::path file = quoted_file(page.source, name);
               return QuotedFile{from_root(file), publish(file),
                                 support::read_file(as_it_started(file))};
-            }};
+            },
+        .replay_of = [&](const std::string& command) { return publish_replay(page, command); }};
     const std::string name = page.id + ".md";
     support::write_file(folder_ / "pages" / name, text_for_reading(page.markdown, context), false);
     support::write_file(folder_ / "searched-pages" / name,
@@ -102,6 +104,23 @@ class Site {
     return publish(file);
   }
 
+  // A replay of a mistake ends with exit code 1, so only the page tells whether it has worked.
+  [[nodiscard]] std::string publish_replay(const Page& page, const std::string& command) {
+    const std::string address =
+        fmt::format("files/{}-replay-{}.html", page.id, ++replays_[page.id]);
+    const fs::path file = folder_ / "pages" / address;
+    Lines words = replay_arguments(command);
+    *(std::ranges::find(words, "-o") + 1) = file;
+    words.insert(words.begin(), cli::build_folder() / "bin/course");
+    const auto outcome = support::run({.argv = words,
+                                       .folder = page.source.parent_path(),
+                                       .environment = {{"COURSE_DEVICE", "sim"}},
+                                       .streams = support::Streams::merge});
+    if (!fs::exists(file))
+      problems_.push_back(fmt::format("{}`{}` made no page", outcome.out, command));
+    return address;
+  }
+
   // A picture is copied as it is, and anything else as text that a browser will show.
   [[nodiscard]] std::string publish(const fs::path& file) const {
     std::string address = "files/" + support::replace_all(from_root(file), "/", "-");
@@ -129,6 +148,7 @@ class Site {
   fs::path tools_;
   fs::path folder_;
   Lines problems_;
+  std::map<std::string, int> replays_;  ///< How many each page has
 };
 
 }  // namespace

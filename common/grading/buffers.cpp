@@ -88,10 +88,14 @@ void DeviceBytes::read(void* destination) const {
   // The simulator reports a launch that failed by itself, unless the check has allowed that.
   if (on_gpu()) require_success(cudaGetLastError(), "looked at the last launch");
   require_success(cudaDeviceSynchronize(), "waited for your kernel");
+  if (bytes_ > 0) {
+    require_success(cudaMemcpy(destination, data(), bytes_, cudaMemcpyDeviceToHost),
+                    "read the output");
+  }
+  if (margins_.before + margins_.after == 0) return;
   std::vector<std::byte> whole(margins_.before + bytes_ + margins_.after);
-  if (whole.empty()) return;
   require_success(cudaMemcpy(whole.data(), allocation_, whole.size(), cudaMemcpyDeviceToHost),
-                  "read the output");
+                  "read the margins of the output");
   const std::size_t end = margins_.before + bytes_;
   for (std::size_t at = 0; at < whole.size(); ++at) {
     if (at == margins_.before) at = end;
@@ -103,7 +107,6 @@ void DeviceBytes::read(void* destination) const {
             : fmt::format("Memory was written past the end of the {}-byte buffer, at byte {}.",
                           bytes_, at - margins_.before));
   }
-  if (bytes_ > 0) std::memcpy(destination, whole.data() + margins_.before, bytes_);
 }
 
 }  // namespace course::grading

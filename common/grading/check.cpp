@@ -50,6 +50,8 @@ void fail(const std::string& text) {
 
 void session::fail_unless_explained(const std::string& text) {
   const std::string finding = first_finding();
+  if (finding.empty() && !on_hardware && current().wrong_output)
+    send(protocol::Kind::wrong_output, current().wrong_output->encode());
   fail_with_pictures(finding.empty() ? text : finding);
 }
 

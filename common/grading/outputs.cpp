@@ -37,6 +37,15 @@ bool was_never_written(const Numbers& numbers, std::size_t index) {
          (!numbers.whole && std::ranges::count(bytes, std::byte{0xff}) == std::ssize(bytes));
 }
 
+// As PTX names it. Only the values of some bits tell the types of one size apart.
+std::string type_name(const Numbers& numbers) {
+  constexpr std::uint64_t all_ones = ~std::uint64_t{0}, one_as_bfloat16 = 0x3f80;
+  if (numbers.whole)
+    return fmt::format("{}{}", numbers.value_of(&all_ones) < 0 ? 's' : 'u', 8 * numbers.size);
+  const bool is_bfloat16 = numbers.size == 2 && numbers.value_of(&one_as_bfloat16) == 1;
+  return fmt::format("{}{}", is_bfloat16 ? "bf" : "f", 8 * numbers.size);
+}
+
 // The elements of one output that are not as expected, and what they have in common.
 class Mismatches {
  public:
@@ -56,6 +65,7 @@ class Mismatches {
   }
 
   [[nodiscard]] bool empty() const { return count_ == 0; }
+  [[nodiscard]] std::size_t first() const { return first_.front(); }
 
   [[nodiscard]] std::string explain(const std::string& name, std::size_t columns) const {
     std::string text =
@@ -115,11 +125,15 @@ CloseTo& CloseTo::with_columns(std::size_t columns) {
 
 bool CloseTo::compare(const Numbers& actual) const {
   explanation_.clear();
+  session::current().wrong_output.reset();
   if (actual.count != expected_.count) {
     explanation_ =
         fmt::format("{} has {} elements, but must have {}.", name_, actual.count, expected_.count);
   } else if (const Mismatches wrong(actual, expected_, tolerance_); !wrong.empty()) {
     explanation_ = wrong.explain(name_, columns_);
+    session::current().wrong_output = {name_, type_name(actual),
+                                       reinterpret_cast<std::uintptr_t>(actual.data), actual.count,
+                                       wrong.first()};
   }
   session::current().mismatch = explanation_;
   return explanation_.empty();

@@ -4,6 +4,7 @@
 
 #include <catch2/matchers/catch_matchers_templated.hpp>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -23,7 +24,9 @@ inline constexpr double unit_roundoff = 0x1p-24;
 /// A view of numbers of any type, __half included.
 struct Numbers {
   template <typename T>
-  explicit Numbers(const std::vector<T>& values)
+  explicit Numbers(const std::vector<T>& values) : Numbers(std::span(values)) {}
+  template <typename T>
+  explicit Numbers(std::span<T> values)
       : data(values.data()), count(values.size()), size(sizeof(T)), whole(std::is_integral_v<T>) {
     value_of = [](const void* element) -> long double {
       using Arithmetic = std::conditional_t<std::is_arithmetic_v<T>, T, float>;
@@ -56,8 +59,10 @@ class CloseTo : public Catch::Matchers::MatcherGenericBase {
   /// Treats it as a row-major matrix.
   CloseTo& with_columns(std::size_t columns);
 
-  template <typename T>
-  bool match(const std::vector<T>& actual) const {
+  /// Give it the very memory that the GPU's result was copied to, as a vector or a span. That is
+  /// how `course why` finds the element on the GPU.
+  template <typename Range>
+  bool match(const Range& actual) const {
     return compare(Numbers(actual));
   }
   std::string describe() const override { return explanation_; }

@@ -27,6 +27,7 @@ enum class Kind : char {
   entered_case = 'C',   ///< The name of the case that starts
   note = 'N',           ///< Shown if the check passes
   failure = 'F',        ///< The first one counts
+  wrong_output = 'W',   ///< A WrongOutput, just before the failure that it causes
   skip = 'S',           ///< The reason
   not_simulated = 'U',  ///< What a program run by the check needed
   unknown_case = '?',   ///< The names of the cases, none of which was the one asked for

@@ -3,11 +3,13 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "grading/protocol.hpp"
+#include "grading/wrong_output.hpp"
 
 // Hidden, so that an answer cannot call it to send a verdict of its own.
 #pragma GCC visibility push(hidden)
@@ -20,6 +22,7 @@ struct CaseState {
   bool watching_threads = false;
   /// What one of our matchers found, which says more than Catch2's expansion would.
   std::string mismatch;
+  std::optional<WrongOutput> wrong_output;
 };
 
 CaseState& current();

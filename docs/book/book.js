@@ -34,5 +34,19 @@ function labelCells(table) {
   }
 }
 
+/**
+ * A replay says how high it is. Its frame only ever grows, so that the text below does not jump.
+ * @param {MessageEvent} message
+ */
+function fitReplay({ source, data }) {
+  for (const frame of document.querySelectorAll("iframe")) {
+    if (frame.contentWindow !== source || !(data.replayHeight > frame.clientHeight)) continue;
+    frame.style.height = `${data.replayHeight}px`;
+  }
+}
+
+addEventListener("message", fitReplay);
+// A replay that has loaded before this script is asked again.
+for (const frame of document.querySelectorAll("iframe")) frame.contentWindow?.postMessage("height?", "*");
 document.querySelectorAll("code.language-cpp").forEach(highlightCuda);
 document.querySelectorAll("table").forEach(labelCells);

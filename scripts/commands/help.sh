@@ -8,6 +8,7 @@ Study
   make solution-05     grade the reference answer
   make watch           grade again on every save
   make hint-05         show one more hint
+  make trace-05        replay my answer's first failing case, as a web page
   make reset-05        restore the starter, and keep a backup of my answer
   make grade           grade all my answers
   make bench           time my answers beside NVIDIA's libraries (bench-09: one)
@@ -18,6 +19,8 @@ Study
 Any CUDA program (add --help for the options)
   scripts/course run FILE.cu       build it, run it and name its mistakes
   scripts/course run SCRIPT.py     the same for Python, or for a built program
+  scripts/course trace FILE.cu     replay its run, step by step, as a web page
+  scripts/course why FILE.cu 'a[7]'  how that element got its value
   scripts/course inspect BINARY    what it embeds, and what each GPU would run
   scripts/course explain FILE.cu   source, PTX and SASS side by side
   scripts/course table gpus        the GPUs; also sass and ptx, for the opcodes

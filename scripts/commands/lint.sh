@@ -45,9 +45,11 @@ if (($# == 0)); then
   say "eslint and tsc"
   . "$COURSE_ROOT/scripts/lib/node.sh"
   use_node
-  eslint --config tests/site/eslint.config.js --max-warnings 0 docs/book tests/site ||
+  eslint --config tests/site/eslint.config.js --max-warnings 0 docs/book tests/site \
+    common/replay/page ||
     failed+=(eslint)
-  tsc --noEmit --allowJs --checkJs --strict --target es2022 docs/book/book.js || failed+=(tsc)
+  tsc --noEmit --allowJs --checkJs --strict --target es2022 docs/book/book.js \
+    common/replay/page/*.mjs || failed+=(tsc)
 
   say "ruff and mypy"
   lint_python || failed+=("ruff or mypy")

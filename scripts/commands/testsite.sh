@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# scripts/course testsite: builds the book, and tries it in a headless Chromium.
+# scripts/course testsite: builds the book, and tries it and the replays in a headless Chromium.
 
 (($# == 0)) || fail "testsite takes no arguments."
 browser=${COURSE_BROWSER:-$(type -P chromium chromium-browser google-chrome | head -n 1 || true)}
@@ -10,4 +10,4 @@ fi
 . "$COURSE_ROOT/scripts/lib/node.sh"
 "$COURSE_ROOT/scripts/course" docs
 use_node
-COURSE_BROWSER=$browser exec node --test --test-reporter=spec "$COURSE_ROOT/tests/site/book.test.js"
+COURSE_BROWSER=$browser exec node --test --test-reporter=spec "$COURSE_ROOT"/tests/site/*.test.js

@@ -5,4 +5,5 @@ module.exports = [
   js.configs.recommended,
   // The tests run in Node.js, and hand some of their functions to the browser.
   { languageOptions: { sourceType: "commonjs", globals: { ...globals.browser, ...globals.node } } },
+  { files: ["**/*.mjs"], languageOptions: { sourceType: "module" } },
 ];

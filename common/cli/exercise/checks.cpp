@@ -11,6 +11,7 @@
 #include "cudart/probe.hpp"
 #include "grading/machine.hpp"
 #include "grading/protocol.hpp"
+#include "grading/wrong_output.hpp"
 #include "support/cache.hpp"
 #include "support/files.hpp"
 #include "support/machine.hpp"
@@ -273,6 +274,8 @@ void run_check(const Exercise& exercise, const CheckRun& run, CheckResult& resul
       case_name = text;
     } else if (kind == protocol::Kind::note) {
       if (std::ranges::count(notes, text) == 0) notes.push_back(text);
+    } else if (kind == protocol::Kind::wrong_output) {
+      result.wrong_element = grading::WrongOutput::decode(text).element();
     } else if (kind == protocol::Kind::unknown_case) {
       throw std::runtime_error(fmt::format("the check `{}` has no case `{}`. Its cases are:\n{}",
                                            result.id, run.only_case, support::wrap(text, 2)));

@@ -31,9 +31,10 @@ struct CheckResult {
   int step = 0;  ///< From 1, or 0 if it belongs to none
   int max_score = 1;
   Status status = Status::not_run;
-  std::string message;    ///< Plain text whose first line makes sense alone
-  std::string case_name;  ///< Of the case that failed
-  std::string machine;    ///< Where it failed, unless that is the exercise's simulated GPU
+  std::string message;        ///< Plain text whose first line makes sense alone
+  std::string case_name;      ///< Of the case that failed
+  std::string machine;        ///< Where it failed, unless that is the exercise's simulated GPU
+  std::string wrong_element;  ///< The first of a wrong output, as "out[37]"
   bool ran_on_gpu = false;
   bool timed_out = false;
 

@@ -18,6 +18,7 @@ nlohmann::json check_json(const CheckResult& check) {
   if (check.step > 0) json["step"] = check.step;
   if (!check.case_name.empty()) json["case"] = check.case_name;
   if (!check.machine.empty()) json["machine"] = check.machine;
+  if (!check.wrong_element.empty()) json["wrong_element"] = check.wrong_element;
   return json;
 }
 

@@ -57,15 +57,29 @@ std::string check_title(const CheckResult& check) {
   return title;
 }
 
-std::string rerun_advice(const ExerciseResult& result, const CheckResult& check,
-                         const VerdictOptions& options) {
+std::string flags_of_case(const ExerciseResult& result, const CheckResult& check) {
   std::string flags = fmt::format("--check {} --seed {}", check.id, result.seed);
   if (!check.case_name.empty()) flags += " --case " + support::shell_quote(check.case_name);
+  return flags;
+}
+
+std::string command_advice(std::string_view purpose, const std::string& command,
+                           const std::string& flags, const Style& style) {
   const std::string margin(detail_indent, ' ');
-  const bool fits = detail_indent + 3 + options.command.size() + flags.size() <= page_width;
-  return options.style.dim(fmt::format("{0}Rerun just this:\n{0}  {1} {2}{3}", margin,
-                                       options.command, fits ? "" : "\\\n    " + margin, flags)) +
+  const bool fits = detail_indent + 3 + command.size() + flags.size() <= page_width;
+  return style.dim(fmt::format("{0}{1}:\n{0}  {2} {3}{4}", margin, purpose, command,
+                               fits ? "" : "\\\n    " + margin, flags)) +
          "\n";
+}
+
+// With no flags, `why` takes the first failure of a whole grading with the usual seed.
+std::string why_advice(const ExerciseResult& result, const CheckResult& check,
+                       const VerdictOptions& options) {
+  const bool is_usual = &check == result.first_failure() && !result.partial && result.seed == 1;
+  return command_advice("See how the first wrong element got its value", options.why_command,
+                        support::shell_quote(check.wrong_element) +
+                            (is_usual ? "" : " " + flags_of_case(result, check)),
+                        options.style);
 }
 
 // "scale.cu:9: ...", or the words in which a compiler, the linker or the shell complains.
@@ -145,7 +159,11 @@ std::string format_checks(const ExerciseResult& result, const VerdictOptions& op
     } else if (options.every_failure || &check == result.first_failure()) {
       text += detail(check.message);
       if (!options.command.empty() && !result.partial) {
-        text += "\n" + rerun_advice(result, check, options);
+        text += "\n" + command_advice("Rerun just this", options.command,
+                                      flags_of_case(result, check), style);
+      }
+      if (!options.why_command.empty() && !check.wrong_element.empty()) {
+        text += (result.partial ? "\n" : "") + why_advice(result, check, options);
       }
       text += '\n';
     } else {

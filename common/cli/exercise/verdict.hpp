@@ -15,6 +15,8 @@ struct VerdictOptions {
   std::string command;
   /// Otherwise only the first failure is shown whole, and the others in a few lines.
   bool every_failure = false;
+  /// The same for `course why`, which is offered for a wrong element: "scripts/course why 02".
+  std::string why_command;
 };
 
 /// The heading and every check.

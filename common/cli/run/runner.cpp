@@ -17,16 +17,12 @@
 
 namespace course::cli {
 namespace fs = std::filesystem;
-namespace {
-
-using model::Ending;
-using model::ExitCode;
 
 std::size_t most_memory() {
   return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) / 4 * 3;
 }
 
-// A program that runs twice must read its input twice. A pipe that is silent may never be closed.
+// A pipe that is silent may never be closed.
 fs::path replayable_input(const fs::path& folder) {
   const fs::path ours = "/proc/self/fd/0";
   if (fs::is_regular_file(ours)) return fs::canonical(ours);
@@ -35,6 +31,11 @@ fs::path replayable_input(const fs::path& folder) {
   std::ofstream(folder / "input", std::ios::binary) << std::cin.rdbuf();
   return folder / "input";
 }
+
+namespace {
+
+using model::Ending;
+using model::ExitCode;
 
 // Each process that uses CUDA leaves a report, and a script may start several. The ending is that
 // of the one that says most about the run.

@@ -26,6 +26,13 @@ class Runnable {
   [[nodiscard]] virtual RunVerdict review(RunVerdict verdict, bool used_cuda) const = 0;
 };
 
+/// The resident bytes that a program may have.
+std::size_t most_memory();
+
+/// A program that runs twice must read its input twice. This gives a file with our stdin, which it
+/// may put in `folder`, or an empty path.
+std::filesystem::path replayable_input(const std::filesystem::path& folder);
+
 RunVerdict run_and_judge(const Runnable& program, const RunRequest& request,
                          const binary::Gpu& simulated, const std::optional<RealGpu>& real);
 

@@ -53,8 +53,10 @@ class GradeOne : public Command {
       fmt::print("{}", results_as_json({result}));
     } else {
       const Style style;
-      fmt::print("{}{}{}\n", format_checks(result, {style, command_line(lesson), every_failure_}),
-                 format_tally(result, style), is_own_work() ? what_next(lesson, result) : "");
+      const VerdictOptions verdict{style, command_line(OfSolution ? "solution" : "lesson", lesson),
+                                   every_failure_, command_line("why", lesson)};
+      fmt::print("{}{}{}\n", format_checks(result, verdict), format_tally(result, style),
+                 is_own_work() ? what_next(lesson, result) : "");
     }
     return result.exit_code();
   }
@@ -68,13 +70,16 @@ class GradeOne : public Command {
                                         : folder_ + " is not a folder");
   }
 
-  [[nodiscard]] std::string command_line(const Lesson& lesson) const {
+  [[nodiscard]] std::string command_line(std::string_view command, const Lesson& lesson) const {
     std::string line =
         fmt::format("{} {} {}", support::shell_quote(shown_path(course_root() / "scripts/course")),
-                    OfSolution ? "solution" : "lesson", lesson.id);
+                    command, lesson.id);
     if (!folder_.empty()) line += " --from " + support::shell_quote(folder_);
-    if (!device_.empty() && device_ != "auto") line += " --device " + support::shell_quote(device_);
-    return line;
+    // `why` works only on the simulator.
+    const bool keeps_device =
+        command == "why" ? device_.starts_with("sim:") : !device_.empty() && device_ != "auto";
+    if (keeps_device) line += " --device " + support::shell_quote(device_);
+    return OfSolution && command == "why" ? line + " --solution" : line;
   }
 
   std::string id_;

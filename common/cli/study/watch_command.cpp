@@ -126,8 +126,9 @@ class WatchSession {
   }
 
   [[nodiscard]] std::string checks_of(const ExerciseResult& result) const {
-    return format_checks(result,
-                         {.style = style_, .command = "scripts/course lesson " + result.id});
+    return format_checks(result, {.style = style_,
+                                  .command = "scripts/course lesson " + result.id,
+                                  .why_command = "scripts/course why " + result.id});
   }
 
   // The next starter is not graded yet, so that the pass stays on the screen.

@@ -18,9 +18,8 @@
 
 namespace course::cli {
 namespace fs = std::filesystem;
-namespace {
 
-// Null unless one is named. $COURSE_DEVICE may ask for a real GPU, and that is no mistake here.
+// $COURSE_DEVICE may ask for a real GPU, and that is no mistake here.
 const binary::Gpu* chosen_gpu(const std::string& device) {
   if (!device.empty() && gpu_request(device) != GpuRequest::if_present) {
     throw std::runtime_error(
@@ -31,6 +30,8 @@ const binary::Gpu* chosen_gpu(const std::string& device) {
   const bool is_named = device.empty() ? text.starts_with("sim:") : text != "auto";
   return is_named ? choose_devices(text).simulated : nullptr;
 }
+
+namespace {
 
 bool names_lesson(const std::vector<std::string>& files) {
   return files.size() == 1 && !fs::is_regular_file(files[0]) &&

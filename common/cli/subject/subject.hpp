@@ -46,6 +46,9 @@ struct Subject {
   void load_tool(const std::string& target);
 };
 
+/// The simulated GPU that --device names, or null. Throws if it asks for a real one.
+const binary::Gpu* chosen_gpu(const std::string& device);
+
 /// Builds the subject, and may put files in `scratch`. If no check of a lesson fails, it takes the
 /// first. Empty if the subject does not build, which it has then explained on stderr.
 std::optional<Subject> build_subject(const SubjectOptions& options,

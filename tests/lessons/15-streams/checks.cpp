@@ -79,7 +79,7 @@ Calls require_evaluate(int n, int terms) {
   });
   // Each term takes two roundings, and no power of x is above 1.
   const Tolerance tolerance{.relative = 0, .absolute = 2 * terms * unit_roundoff * magnitudes};
-  REQUIRE_THAT(std::vector<float>(y.get(), y.get() + n), CloseTo(expected, tolerance).named("y"));
+  REQUIRE_THAT(std::span(y.get(), n), CloseTo(expected, tolerance).named("y"));
   std::size_t uploaded = 0;
   for (const Call& call : calls) {
     if (!is_copy(call) || call.source != coefficients.get()) continue;
