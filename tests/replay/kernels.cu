@@ -42,6 +42,11 @@ __global__ void call(const float* in, int* whole) {
   whole[threadIdx.x] = triangle(in[threadIdx.x]);
 }
 
+__global__ void clip(const float* in, float* out) {
+  const float value = in[threadIdx.x];
+  out[threadIdx.x] = value > 50 ? value / 2 : value;
+}
+
 __global__ void stage(const float4* in, __half* narrow) {
   __shared__ float4 tile[32];
   __pipeline_memcpy_async(&tile[threadIdx.x], &in[threadIdx.x], sizeof(float4));
@@ -82,6 +87,7 @@ int main(int, char** arguments) {
   if (is("reduce")) reduce<<<3, 64>>>(numbers, results);
   if (is("nan")) exponentials<<<1, 100>>>(numbers);
   if (is("nan")) normalize<<<1, 100>>>(numbers, results);
+  if (is("clip")) clip<<<1, 100>>>(numbers, results);
   if (is("call")) call<<<1, 8>>>(numbers, reinterpret_cast<int*>(results));
   if (is("stage"))
     stage<<<1, 32>>>(reinterpret_cast<float4*>(numbers), reinterpret_cast<__half*>(results));

@@ -38,7 +38,9 @@ class Why : public Command {
     if (output && !element) element = Element{output->name, output->first_wrong};
     if (!element) {
       throw std::runtime_error(
-          "this check has found no wrong element. Name one by a kernel's parameter: 'out[37]'");
+          "this check has found no wrong element. Name one by a kernel's parameter, as in "
+          "'out[37]', or watch the whole case with `make trace-" +
+          program_.subject_options.files.front() + "`");
     }
     const bool is_output = output && element->array == support::replace_all(output->name, " ", "");
     if (!is_output) first = survey(element->array);

@@ -34,7 +34,6 @@ std::string only_code(std::string text) {
 }
 
 struct SourceFile {
-  std::vector<std::string> lines;
   std::string code;
   std::vector<std::size_t> line_starts{0};
 
@@ -50,7 +49,7 @@ const SourceFile& source_file(const std::string& path) {
   std::error_code error;
   if (!is_new || !std::filesystem::is_regular_file(path, error)) return file;
   const std::string text = support::normalize_text(support::read_file(path));
-  file.lines = support::lines_of(text);
+
   file.code = only_code(text);
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (text[at] == '\n') file.line_starts.push_back(at + 1);
@@ -150,9 +149,10 @@ std::string pointer_set_at(const model::Location& call) {
 }
 
 std::string source_line(const model::Location& location) {
-  const std::vector<std::string>& lines = source_file(location.file).lines;
-  const auto index = static_cast<std::size_t>(location.line - 1);
-  return index < lines.size() ? support::printable_line(support::single_spaced(lines[index])) : "";
+  if (location.line == 0) return "";
+  const SourceFile& file = source_file(location.file);
+  const std::string_view rest = std::string_view(file.code).substr(file.start_of(location.line));
+  return support::printable_line(support::single_spaced(support::before_any(rest, "\n")));
 }
 
 }  // namespace course::replay

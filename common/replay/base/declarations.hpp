@@ -29,7 +29,7 @@ std::optional<ElementType> declared_type(const std::string& name, const model::L
 /// The pointer that a line such as `cudaMalloc(&out, bytes)` sets.
 std::string pointer_set_at(const model::Location& call);
 
-/// A line of source without its indentation.
+/// A line of source without its indentation and its comments.
 std::string source_line(const model::Location& location);
 
 }  // namespace course::replay

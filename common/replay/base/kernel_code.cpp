@@ -27,14 +27,45 @@ Opcode opcode_of(const ptx::Instruction& instruction) {
   return opcode;
 }
 
+/// A `setp` is decoded as a comparison, whose operands may have changed places, and then perhaps as
+/// a logical operation.
+void describe_comparison(const ptx::Instruction& written, const sim::Instruction& decoded,
+                         const sim::DebugMap::Function& function, Opcode& opcode) {
+  if (decoded.sources != 2) return;
+  if (decoded.source(0).predicate) {
+    opcode.name = opcode.has("and") ? "and" : opcode.has("or") ? "or" : "xor";
+    return;
+  }
+  const auto is_at = [&](std::size_t operand, unsigned source) {
+    const ptx::Operand& named = written.operands[operand];
+    return named.kind == ptx::Operand::Kind::reg &&
+           function.registers[named.index] == decoded.source(source);
+  };
+  opcode.is_swapped = is_at(1, 1) || is_at(2, 0);
+}
+
+/// They have plain names and no lines. One that only wraps an instruction is best shown as that.
+bool is_from_math_library(const ptx::Function& function) {
+  constexpr std::size_t wrapper = 8;
+  return !function.is_kernel && function.positions.empty() && !function.name.starts_with("_Z") &&
+         function.body.size() > wrapper;
+}
+
 std::vector<Opcode> opcodes_of(const sim::Program& program) {
   std::vector<Opcode> opcodes(program.code.size());
   auto routine = program.routines.begin();
   for (std::size_t pc = 0; pc < opcodes.size(); ++pc) {
     while (routine + 1 != program.routines.end() && routine[1].entry <= pc) ++routine;
     const std::vector<ptx::Instruction>& body = routine->function->body;
-    if (const std::uint32_t index = program.debug_map->origins[pc]; index < body.size())
-      opcodes[pc] = opcode_of(body[index]);
+    const std::uint32_t index = program.debug_map->origins[pc];
+    if (index >= body.size()) continue;
+    opcodes[pc] = opcode_of(body[index]);
+    if (is_from_math_library(*routine->function))
+      opcodes[pc].library_function = routine->function->name;
+    if (opcodes[pc].name != "setp") continue;
+    describe_comparison(body[index], program.code[pc],
+                        program.debug_map->functions[routine - program.routines.begin()],
+                        opcodes[pc]);
   }
   return opcodes;
 }

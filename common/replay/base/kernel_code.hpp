@@ -19,6 +19,9 @@ struct Opcode {
   std::string name;
   std::vector<std::string> modifiers;
   ptx::Type result = ptx::Type::b32, source = ptx::Type::b32;
+  /// With -G, the function of the math library that it is part of: "logf".
+  std::string library_function;
+  bool is_swapped = false;  ///< The decoded instruction has its two sources the other way round.
 
   [[nodiscard]] bool is(std::initializer_list<std::string_view> names) const {
     return std::ranges::count(names, name) > 0;

@@ -1,7 +1,7 @@
 // Lists the findings, and finds the frames in which each one happens.
 import { button, byId, make } from "./dom.mjs";
-import { hasBit, lanesOf, samePlace, warpSize } from "./recording.mjs";
-import { threadName } from "./words.mjs";
+import { hasBit, lanesOf, numberBytes, samePlace, warpSize } from "./recording.mjs";
+import { elementName, threadName } from "./words.mjs";
 
 /** @import {Finding, Frame, Mistake, Recording, Side} from "./recording.mjs" */
 
@@ -10,8 +10,8 @@ import { threadName } from "./words.mjs";
  * @property {number} frame
  * @property {Finding} finding
  * @property {string} caption
+ * @property {string} [story] What to say in place of the step.
  * @property {Mistake} [mistake]
- * @property {Side} [side]
  */
 
 /** @param {Frame} frame @param {Mistake} mistake @param {Side} side */
@@ -32,17 +32,21 @@ function scenesOfMistake(frames, finding, mistake) {
   const verb = (/** @type {number} */ at) => (frames[at].step?.kind === "load" ? "reads" : "writes");
   if (mistake.sides.length === 1 || culprit.length === 0 || other.length === 0) {
     const frame = culprit.find((at) => frames[at].step?.bad || frames[at].step?.kind === "wait") ?? culprit[0];
-    return frame === undefined ? [] : [{ frame, finding, mistake, side: mistake.sides[0], caption: "Show me" }];
+    return frame === undefined ? [] : [{ frame, finding, mistake, caption: "Show me" }];
   }
   // One of the two sides writes. The closest such pair is the one to show.
   const pairs = culprit.slice(0, 100).flatMap((a) => other.slice(0, 100).map((b) => [a, b]));
   const distance = (/** @type {number[]} */ pair) =>
     Math.abs(pair[0] - pair[1]) + (pair.every((at) => verb(at) === "reads") ? frames.length : 0);
   const closest = pairs.reduce((best, pair) => (distance(pair) < distance(best) ? pair : best));
+  const launch = /** @type {import("./recording.mjs").Launch} */ (frames[closest[0]].launch);
+  const array = launch.arrays[mistake.array ?? 0];
+  const element = elementName(array, Math.floor((mistake.offset ?? 0) / numberBytes(array)));
+  const deeds = mistake.sides.map(({ block, thread }, nth) => `${threadName(launch, block, thread)} ${verb(closest[nth])}`);
   const scenes = closest.map((frame, nth) => {
-    const side = mistake.sides[nth];
-    const launch = /** @type {import("./recording.mjs").Launch} */ (frames[frame].launch);
-    return { frame, finding, mistake, side, caption: `${threadName(launch, side.block, side.thread)} ${verb(frame)}` };
+    const other = `${deeds[1 - nth]} it on line ${mistake.sides[1 - nth].place[1]}`;
+    const story = `Here ${deeds[nth]} ${element}, and ${other}. Nothing makes one wait for the other.`;
+    return { frame, finding, mistake, story, caption: deeds[nth] };
   });
   scenes.sort((a, b) => a.frame - b.frame);
   return scenes.map((scene, nth) => ({ ...scene, caption: `Side ${nth + 1}: ${scene.caption}` }));

@@ -1,5 +1,5 @@
 // Shows each array as a grid of cells, which light up as they are read and written.
-import { byId, make } from "./dom.mjs";
+import { byId, keepInView, make } from "./dom.mjs";
 import { numberBytes, touchesOf, warpSize } from "./recording.mjs";
 import { blockOf } from "./threads.mjs";
 import { counted, elementName, threadName, valueText } from "./words.mjs";
@@ -8,7 +8,8 @@ import { counted, elementName, threadName, valueText } from "./words.mjs";
 /** @import {Scene} from "./findings.mjs" */
 /** @typedef {{at: number, step: Step, lane: number, hex: string}} Touch */
 
-const mostRows = 34;
+/** Shared memory is shown whole up to a tile of 32 by 33, and global memory up to fewer rows. */
+const wholeRows = { shared: 33, global: 8 };
 const mostArrays = 8;
 
 /** @type {{launch?: Launch, cells: Map<number, Touch[]>[]}} */
@@ -31,25 +32,31 @@ function cellsOf(launch) {
 }
 
 /**
- * A small array is shown whole. Of a large one, the rows that this block uses soonest are.
+ * A small array is shown whole. Of a large one, the rows that this block uses nearest in time are:
+ * enough of them for its most scattered access.
  * @param {Frame} frame
+ * @param {MemoryArray} array
  * @param {Map<number, Touch[]>} cells
- * @param {number} length
  * @param {number} columns
  */
-function rowsToShow(frame, cells, length, columns) {
-  const isSmall = length <= mostRows * columns;
+function rowsToShow(frame, array, cells, columns) {
+  const rows = Math.ceil(array.bytes / numberBytes(array) / columns);
+  const isSmall = rows <= (array.shared ? wholeRows.shared : wholeRows.global);
   const block = blockOf(frame);
-  const distances = new Map(Array.from({ length: isSmall ? Math.ceil(length / columns) : 0 }, (_, row) => [row, 0]));
+  const distances = new Map(Array.from({ length: isSmall ? rows : 0 }, (_, row) => [row, 0]));
+  /** @type {Map<number, Set<number>>} */
+  const rowsOfSteps = new Map();
   for (const [index, touches] of cells) {
     const row = Math.floor(index / columns);
     for (const { at, step } of touches) {
       if (step.block !== block) continue;
       distances.set(row, Math.min(distances.get(row) ?? Infinity, Math.abs(at - frame.done + 1)));
+      rowsOfSteps.set(at, (rowsOfSteps.get(at) ?? new Set()).add(row));
     }
   }
-  const nearest = [...distances].sort((a, b) => a[1] - b[1]).slice(0, isSmall ? 2 * mostRows : mostRows);
-  return nearest.map(([row]) => row).sort((a, b) => a - b);
+  const widest = Math.max(wholeRows.global, ...Array.from(rowsOfSteps.values(), ({ size }) => size));
+  const nearest = [...distances].sort((a, b) => a[1] - b[1]).slice(0, widest + (isSmall ? rows : 0));
+  return nearest.length === 0 ? [0] : nearest.map(([row]) => row).sort((a, b) => a - b);
 }
 
 /**
@@ -95,7 +102,7 @@ function gridOf(frame, number, scene) {
   const grid = make("div", columns === warpSize ? "grid dense" : "grid");
   grid.style.setProperty("--columns", `${columns}`);
   let next = 0;
-  for (const row of rowsToShow(frame, cells, length, columns)) {
+  for (const row of rowsToShow(frame, array, cells, columns)) {
     if (row > next) grid.append(make("span", "skipped"));
     next = row + 1;
     grid.append(make("span", "index", `${Math.floor((row * columns) / array.components)}`));
@@ -117,7 +124,9 @@ export function showMemory(frame, scene) {
   byId("memory-panel").hidden = !launch?.steps.length || launch.arrays.length === 0;
   if (!launch?.steps.length) return;
   const numbers = [...launch.arrays.keys()].filter((number) => number < mostArrays || number === step?.array);
-  byId("memory").replaceChildren(...numbers.map((number) => gridOf({ ...frame, launch }, number, scene)));
+  const grids = numbers.map((number) => gridOf({ ...frame, launch }, number, scene));
+  byId("memory").replaceChildren(...grids);
+  if (step?.array !== undefined) keepInView(byId("memory"), grids[numbers.indexOf(step.array)]);
 }
 
 byId("memory").addEventListener("click", ({ target }) => {

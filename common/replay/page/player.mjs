@@ -32,7 +32,7 @@ function startPlayer(recording, frames) {
     const warps = warpStates(frame);
     scrubber.value = `${position}`;
     byId("position").textContent = `${position + 1} of ${last + 1}`;
-    byId("story").replaceChildren(scene ? make("strong", "", `${scene.finding.kind}: `) : "", storyOf(frame));
+    byId("story").replaceChildren(scene ? make("strong", "", `${scene.finding.kind}: `) : "", scene?.story ?? storyOf(frame));
     for (const each of scenes) each.button.ariaCurrent = `${each.frame === position}`;
     showSource(recording.files, frame, warps, scene?.finding.places ?? []);
     showThreads(frame, warps, scene, (step) => goTo(frames.findIndex((each) => each.step === step)));

@@ -47,6 +47,7 @@ function showBlocks(launch, current, goToStep) {
       return choice;
     });
     box.replaceChildren(...buttons);
+    box.hidden = countOf(launch.grid) === 1;
   }
   for (const choice of box.querySelectorAll("button")) choice.ariaCurrent = `${choice.dataset.block === `${current}`}`;
 }

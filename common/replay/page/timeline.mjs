@@ -5,7 +5,7 @@ import { byId, make } from "./dom.mjs";
 
 const rowHeight = 34;
 const boxHeight = 22;
-const boxWidth = 76;
+const boxWidth = 84;
 const boxGap = 12;
 
 /** @param {string} tag @param {Record<string, string | number>} attributes @param {...(Node | string)} children */
@@ -47,18 +47,25 @@ function columnsOf(operations) {
 export function drawTimeline(all, wrong, goToOperation) {
   const operations = all.filter(({ kind }) => kind !== "other");
   const streams = [...new Set(operations.map(({ stream }) => stream))];
+  byId("timeline-panel").classList.toggle("several", streams.length > 1);
   const columns = columnsOf(operations);
   const left = (/** @type {Operation} */ operation) => 2 + (columns.get(operation) ?? 0) * (boxWidth + boxGap);
   const middle = (/** @type {Operation} */ operation) => (streams.indexOf(operation.stream) + 0.5) * rowHeight;
 
   /** The operations on show that each one waits for, directly or through those that are not. */
   const awaited = /** @type {Map<number, Operation[]>} */ (new Map());
+  const furthestAwaited = /** @type {Map<string, number>} */ (new Map());
   const arrows = [];
   for (const operation of all) {
     const earlier = [...new Set(operation.after.flatMap((id) => awaited.get(id) ?? []))];
     awaited.set(operation.id, operation.kind === "other" ? earlier : [operation]);
     if (operation.kind === "other") continue;
-    for (const from of earlier.filter(({ stream }) => stream !== operation.stream)) {
+    for (const stream of streams.filter((each) => each !== operation.stream)) {
+      // A wait for later work of a stream is one for its earlier work too.
+      const from = earlier.filter((each) => each.stream === stream).sort((a, b) => left(b) - left(a))[0];
+      const pair = `${stream} ${operation.stream}`;
+      if (!from || left(from) <= (furthestAwaited.get(pair) ?? -1)) continue;
+      furthestAwaited.set(pair, left(from));
       const path = `M${left(from) + boxWidth} ${middle(from)}h4V${middle(operation)}H${left(operation)}m-5-4l5 4l-5 4`;
       arrows.push(shape("path", { class: "arrow", d: path }));
     }

@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t bytes_for_steps = 3'000'000, least_bytes_per_block = 20'000;
 constexpr std::size_t most_operations_sent = 500, most_launches = 40;
 /// A grid of up to this many blocks is recorded whole.
-constexpr std::uint64_t few_blocks = 8;
+constexpr std::uint64_t few_blocks = 16;
 
 Json place_of(const model::Location& location) { return {location.file, location.line}; }
 Json shape_of(const model::Dim3& shape) { return {shape.x, shape.y, shape.z}; }

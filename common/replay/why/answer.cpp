@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t width = 80;
 /// A line with more evaluations shows only its first and last ones.
 constexpr std::size_t most_rows = 8, first_rows = 2, last_rows = 3;
-constexpr std::size_t most_lines = 40, most_inputs = 6;
+constexpr std::size_t most_lines = 40, most_inputs = 8;
 
 /// Folds text so that what is carried over stands further in.
 std::string hanging(const std::string& text, std::size_t indent) {
@@ -35,7 +35,7 @@ class Writer {
   Writer(const History& history, const std::set<int>& unfolded)
       : graph_(history), unfolded_(unfolded) {}
 
-  Answer answer(const Array& array, std::int64_t index) {
+  Answer answer(Array array, std::int64_t index) {
     const sim::Allocation& buffer = *array.place.allocation;
     const std::size_t size = ptx::size_of(array.type.number);
     const auto offset = static_cast<std::size_t>(array.start) + index * size;
@@ -46,6 +46,10 @@ class Writer {
       const Value write = graph_.written(graph_.history().origin_at(buffer, offset + byte), number);
       if (writes.empty() || writes.back().origin != write.origin) writes.push_back(write);
     }
+    // In an array of structs, only the store tells the type of the word.
+    if (!array.has_own_type && ptx::size_of(writes[0].number.type) == size)
+      array.type.number = number.type = writes[0].number.type;
+    // The host can write managed memory at any time, with no call that would tell of it.
     if (writes.size() == 1 && writes[0].number.bytes == size &&
         writes[0].number.text() != number.text() && !is_untyped(number.type) &&
         writes[0].number.type == number.type)
@@ -167,12 +171,12 @@ class Writer {
     sides.push_back(value.number.text());
     if (const std::string formula = evaluation.formula(); !formula.empty()) {
       sides.push_back(formula);
-      has_unspelled_ = has_unspelled_ || formula.starts_with("f(");
+      has_unspelled_ =
+          has_unspelled_ || std::ranges::count(support::fields_of(formula, " ()!-"), "f") > 0;
     }
     for (const Result& input : evaluation.inputs()) {
-      if (inputs.size() > most_inputs) break;
-      inputs.push_back(inputs.size() == most_inputs ? "..."
-                                                    : input_name(graph_, input.value, value));
+      if (evaluation.inputs().size() <= most_inputs)
+        inputs.push_back(input_name(graph_, input.value, value));
     }
     constexpr std::size_t indent = 4, gap = 3;
     const std::string left =
@@ -263,7 +267,7 @@ class Writer {
     std::vector<std::string> remarks;
     if (has_unspelled_)
       remarks.emplace_back(
-          "f stands for a formula that is too long to show, such as that of logf.");
+          "f stands for a function such as logf, or for a formula that is too long to show.");
     if (shown < slice.lines.size()) {
       remarks.push_back(
           fmt::format("{} that ran earlier are left out: add --unfold {} to see them.",

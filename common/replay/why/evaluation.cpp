@@ -60,13 +60,23 @@ bool Evaluation::ends_chain(const Value& value) const {
   return !links.empty();
 }
 
-void Evaluation::collect(const Value& value, bool is_link) {
-  inner_.insert(value.origin);
+std::vector<Value> Evaluation::operands_of(const Value& value) const {
   std::vector<Value> operands = graph_.operands(value);
   if (const std::optional<Value> exponent = exponent_of(value)) {
     operands.erase(operands.begin());
     operands[0] = *exponent;
   }
+  return operands;
+}
+
+void Evaluation::collect(const Value& value, bool is_link) {
+  inner_.insert(value.origin);
+  const std::vector<Value> operands = operands_of(value);
+  // Each round of shuffles is a turn of its own.
+  is_link = is_link || std::ranges::any_of(operands, [&](const Value& operand) {
+              return graph_.step_of(operand) != nullptr &&
+                     graph_.thread_of(operand) != graph_.thread_of(value);
+            });
   // Of two operands that could be the link, as in `sum += a - b`, it is the one that has a link
   // before it, or else the older.
   const std::vector<Value> links =

@@ -44,6 +44,12 @@ class Evaluation {
 
   /// The argument, if this product is how nvcc ends `expf`.
   [[nodiscard]] std::optional<Value> exponent_of(const Value& value) const;
+  /// The operands, where all of `expf` counts as one operation.
+  [[nodiscard]] std::vector<Value> operands_of(const Value& value) const;
+  /// The one value that many operations have made this one from, as in a function such as `logf`.
+  [[nodiscard]] std::optional<Value> only_argument_of(const Value& value) const;
+  /// What went into the library function that has made this result.
+  [[nodiscard]] std::vector<Value> arguments_of_call(const Value& result) const;
   /// `room` is how many more operations it may spell out.
   [[nodiscard]] Term term(const Value& value, int& room) const;
   [[nodiscard]] Term spell(const Value& value, int& room) const;

@@ -124,7 +124,8 @@ void Follower::compute(const sim::Warp& warp, const sim::Instruction& instructio
   const Opcode& opcode = launch_.code->opcode(instruction);
   const bool moves = opcode.is({"mov", "ld", "cvta"}) ||
                      (instruction.taint_rule == sim::TaintRule::copy && opcode.name != "cvt");
-  if (moves && instruction.results == 1 && instruction.sources == 1)
+  if (moves && instruction.results == 1 && instruction.sources == 1 &&
+      !instruction.source(0).negated)
     return origins.set(instruction.result(), lanes, sources_[0].origins);
 
   Step step = new_step(kind_of(instruction, opcode), warp, instruction, lanes);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "replay/why/evaluation.hpp"
@@ -10,7 +11,7 @@
 namespace course::replay {
 namespace {
 
-constexpr int most_operations_spelled = 10;
+constexpr int most_operations_spelled = 10, operations_of_a_function = 6;
 constexpr std::size_t most_arguments = 6;
 
 enum Precedence : std::uint8_t { choice, bitwise, comparison, shift, sum, product, unary, atom };
@@ -67,7 +68,7 @@ std::string function_name(const Step& step) {
   const Opcode& opcode = step.opcode();
   if (step.instruction->counter == sim::CounterKind::matrix) return "add_product_of_tiles";
   if (step.kind == Step::Kind::split) return "part_of";
-  if (step.kind == Step::Kind::join) return "pack";
+  if (step.kind == Step::Kind::join || step.is_transposition()) return "pack";
   const std::string name(operation_of(opcode));
   if (step.kind == Step::Kind::collective) return "warp_" + name;
   if (opcode.name == "setp") return "compare_" + opcode.modifiers.front();
@@ -101,20 +102,35 @@ Evaluation::Term Evaluation::spell(const Value& value, int& room) const {
   };
   // Floats are not associative, so a right side of the same precedence keeps its parentheses.
   const auto binary = [&](const Term& left, Infix infix, const Term& right) {
-    const int least = infix.precedence < sum ? unary : infix.precedence;
-    return Term{
-        fmt::format(
-            "{} {} {}", tight(left, infix.precedence == comparison ? sum : least), infix.symbol,
-            tight(right, infix.precedence == comparison ? sum : least + (least < unary ? 1 : 0))),
-        infix.precedence};
+    const bool is_arithmetic = infix.precedence >= sum;
+    const int least = is_arithmetic                    ? infix.precedence
+                      : infix.precedence == comparison ? sum
+                                                       : unary;
+    return Term{fmt::format("{} {} {}", tight(left, least), infix.symbol,
+                            tight(right, is_arithmetic ? least + 1 : least)),
+                infix.precedence};
   };
   const std::vector<Value> operands = graph_.operands(value);
   if (const std::optional<Value> exponent = exponent_of(value)) {
     const Term power{call_of("expf", {term(*exponent, room).text}), atom};
     return operands.size() == 2 ? power : binary(power, {"+", sum}, term(operands[2], room));
   }
+  if (!opcode.library_function.empty()) {
+    std::vector<std::string> arguments;
+    for (const Value& argument : arguments_of_call(value))
+      arguments.push_back(term(argument, room).text);
+    // The order of several arguments is not known.
+    return {call_of(arguments.size() == 1 ? opcode.library_function : "f", arguments), atom};
+  }
+  if (const std::optional<Value> argument = only_argument_of(value))
+    return {call_of("f", {term(*argument, room).text}), atom};
   std::vector<Term> terms;
-  for (const Value& operand : operands) terms.push_back(term(operand, room));
+  for (const Value& operand : operands) {
+    const bool is_negated = step.kind == Step::Kind::operation && opcode.name != "not" &&
+                            step.instruction->source(terms.size()).negated;
+    const Term plain = term(operand, room);
+    terms.push_back(is_negated ? Term{'!' + tight(plain, atom), unary} : plain);
+  }
 
   if (step.kind == Step::Kind::store) return terms[0];
   if (step.kind == Step::Kind::operation || step.kind == Step::Kind::atomic) {
@@ -148,6 +164,49 @@ Evaluation::Term Evaluation::spell(const Value& value, int& room) const {
   std::vector<std::string> arguments;
   for (const Term& each : terms) arguments.push_back(each.text);
   return {call_of(function, arguments), atom};
+}
+
+// Going back in time, the values that are still needed narrow down to one at a function's entry,
+// and perhaps at places inside it. Where a single operation leads from one such place to the next,
+// the program's own arithmetic has begun.
+std::optional<Value> Evaluation::only_argument_of(const Value& value) const {
+  if (graph_.is_write(value)) return std::nullopt;
+  std::map<Origin, Value> needed{{value.origin, value}};
+  Value argument;
+  int operations_to_argument = 0;
+  for (int operations = 1;; ++operations) {
+    const auto latest = std::find_if(needed.rbegin(), needed.rend(), [&](const auto& entry) {
+      return inner_.contains(entry.first);
+    });
+    if (latest == needed.rend()) break;
+    for (const Value& operand : operands_of(needed.extract(latest->first).mapped())) {
+      if (operand.origin.kind() != Origin::Kind::literal) needed.emplace(operand.origin, operand);
+    }
+    if (needed.size() != 1) continue;
+    if (operations == operations_to_argument + 1) break;
+    argument = needed.begin()->second;
+    operations_to_argument = operations;
+  }
+  if (operations_to_argument < operations_of_a_function) return std::nullopt;
+  return argument;
+}
+
+std::vector<Value> Evaluation::arguments_of_call(const Value& result) const {
+  const std::string& function = graph_.step_of(result)->opcode().library_function;
+  std::vector<Value> arguments, pending{result};
+  std::set<Origin> seen;
+  while (!pending.empty()) {
+    const std::vector<Value> operands = operands_of(pending.back());
+    pending.pop_back();
+    for (const Value& operand : operands) {
+      if (operand.origin.kind() == Origin::Kind::literal || !seen.insert(operand.origin).second)
+        continue;
+      const bool is_inside = inner_.contains(operand.origin) &&
+                             graph_.step_of(operand)->opcode().library_function == function;
+      (is_inside ? pending : arguments).push_back(operand);
+    }
+  }
+  return arguments;
 }
 
 std::string Evaluation::formula() const {

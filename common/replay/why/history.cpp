@@ -53,7 +53,10 @@ Origin History::origin_at(const sim::Allocation& buffer, std::size_t offset) con
   const auto shadow = shadows.find(&buffer);
   const Origin origin = shadow == shadows.end() ? Origin{} : shadow->second.at(offset);
   if (origin != Origin{}) return origin;
-  return Origin::of(buffer.written.all(offset, 1) ? Origin::Kind::host : Origin::Kind::unwritten);
+  if (!buffer.written.all(offset, 1)) return Origin::of(Origin::Kind::unwritten);
+  const bool is_variable =
+      buffer.kind == sim::MemoryKind::variable || buffer.kind == sim::MemoryKind::constant;
+  return Origin::of(is_variable ? Origin::Kind::initial : Origin::Kind::host);
 }
 
 const LaunchRecord& History::launch_of(Origin block) const {

@@ -24,7 +24,8 @@ struct Origin {
     block,      ///< A block that was not followed. `index` counts the blocks of the whole run.
     transfer,   ///< `index` counts the copies and memsets of the run.
     unwritten,  ///< Memory that nothing had written
-    host,       ///< Memory that the host wrote directly, or a variable's initial value
+    host,       ///< Memory that the host wrote directly
+    initial,    ///< The value that a variable starts with
   };
   /// Added to the part of an atomic, it stands for the value that the atomic found.
   static constexpr unsigned found = 128;

@@ -88,7 +88,7 @@ std::string how_written(const ValueGraph& graph, const Value& writer) {
     case Origin::Kind::transfer: {
       const History::Transfer& transfer = history.transfers[writer.origin.index()];
       const model::Location call = transfer.site.location();
-      return (transfer.is_memset ? "set by the memset" : "copied there by the host") +
+      return (transfer.is_memset ? "set by the memset" : "copied from the host") +
              (call.line == 0 ? "" : " at " + to_string(call));
     }
     case Origin::Kind::block:
@@ -100,6 +100,8 @@ std::string how_written(const ValueGraph& graph, const Value& writer) {
       return "never written";
     case Origin::Kind::host:
       return "set by the host or by a library";
+    case Origin::Kind::initial:
+      return "set before the kernel began";
     default:
       return "written in a way that cannot be followed";
   }

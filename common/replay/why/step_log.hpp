@@ -63,6 +63,10 @@ struct Step {
   [[nodiscard]] const Opcode& opcode() const { return launch->code->opcode(*instruction); }
   [[nodiscard]] const model::Location& location() const { return launch->code->location(site); }
   [[nodiscard]] const Array& accessed() const { return launch->arrays.all()[array]; }
+  [[nodiscard]] bool is_transposition() const {
+    return kind == Kind::collective && instruction->counter != sim::CounterKind::matrix &&
+           opcode().is({"wmma", "ldmatrix", "stmatrix", "movmatrix"});
+  }
   [[nodiscard]] std::int64_t offset(unsigned part, unsigned lane) const {
     return static_cast<std::int64_t>(columns.at(0, lane)) + std::int64_t{part} * part_bytes;
   }

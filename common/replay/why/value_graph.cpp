@@ -133,6 +133,21 @@ std::vector<Value> ValueGraph::collected(const Step& step, const Value& value) c
   return values;
 }
 
+// Each lane gets one half of a pair from each of two lanes, as the PTX manual draws it for
+// movmatrix.
+std::vector<Value> ValueGraph::transposed(const Step& step, unsigned lane) const {
+  std::vector<Value> values;
+  for (const unsigned row : {lane % 4 * 2, lane % 4 * 2 + 1}) {
+    Value& pair = values.emplace_back(operand(step, 0, 4 * row + lane / 8, ptx::Type::b32));
+    if (!is_read(pair)) continue;
+    pair.first_byte = std::size_t{2} * (lane / 4 % 2);
+    pair.number.bits >>= 8 * pair.first_byte;
+    pair.number.bytes = 2;
+    if (ptx::size_of(pair.number.type) > 2) pair.number.type = ptx::Type::b16;
+  }
+  return values;
+}
+
 std::vector<Value> ValueGraph::operands(const Value& value) const {
   const Step& step = *step_of(value);
   const unsigned lane = value.origin.lane(), part = value.origin.part();
@@ -148,7 +163,8 @@ std::vector<Value> ValueGraph::operands(const Value& value) const {
         {step.columns.at(first + 3, lane), stored.type, stored.bytes}};
     return {found, given};
   }
-  if (step.kind == Step::Kind::collective) return collected(step, value);
+  if (step.kind == Step::Kind::collective)
+    return step.is_transposition() ? transposed(step, lane) : collected(step, value);
   // The result of a barrier comes from the whole block, and that of a shuffle from an absent lane.
   if (step.kind == Step::Kind::shuffle || step.instruction->flow == sim::Flow::barrier) return {};
   std::vector<Value> values;
@@ -158,9 +174,10 @@ std::vector<Value> ValueGraph::operands(const Value& value) const {
     // The value that was not chosen has had no say.
     values[(values[2].number.bits & 1) != 0 ? 1 : 0].origin = Origin::of(Origin::Kind::literal);
   }
-  if (step.opcode().name == "setp" && values.size() > 2 &&
-      values[2].origin.kind() == Origin::Kind::literal)
-    values.pop_back();
+  for (unsigned index = 0; index < step.instruction->sources; ++index) {
+    if (step.instruction->source(index).negated) values[index].number.bits ^= 1;
+  }
+  if (step.opcode().is_swapped) std::swap(values[0], values[1]);
   return values;
 }
 

@@ -56,6 +56,7 @@ class ValueGraph {
                               ptx::Type type) const;
   [[nodiscard]] Value passed_on(Value value) const;
   [[nodiscard]] std::vector<Value> collected(const Step& step, const Value& value) const;
+  [[nodiscard]] std::vector<Value> transposed(const Step& step, unsigned lane) const;
   [[nodiscard]] ptx::Type type_in_memory(const Step& step) const;
 
   const History& history_;
