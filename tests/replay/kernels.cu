@@ -71,7 +71,7 @@ __global__ void race(const float* in, float* out, int length) {
   for (int j = 0; j < length; ++j) sum += in[(threadIdx.x + j) % n];
   staged[threadIdx.x] = sum;  // writes
   if (blockIdx.x != 77) __syncthreads();
-  if (threadIdx.x == 0) out[blockIdx.x] = staged[63] > 0;  // reads
+  if (threadIdx.x == 0) out[blockIdx.x] = staged[63];  // reads
 }
 
 int main(int, char** arguments) {
