@@ -78,8 +78,18 @@ fs::path simulator_library() {
   return library;
 }
 
+fs::path tool_library(const std::string& target) {
+  build_targets({target});
+  return build_folder() / "lib" / "course" / ("libcourse-" + target + ".so");
+}
+
 fs::path course_include_folder() {
   return in_checkout() ? course_root() / "common" : own_prefix() / "include";
+}
+
+std::string put_first(const fs::path& folder, const char* variable) {
+  const auto others = support::environment_variable(variable);
+  return folder.string() + (others ? ':' + *others : "");
 }
 
 std::string path_in_course(const fs::path& path) { return path.lexically_relative(course_root()); }

@@ -23,8 +23,14 @@ void build_targets(const std::vector<std::string>& targets);
 /// The simulator library, built first if need be.
 std::filesystem::path simulator_library();
 
+/// The library of a tool_library() target, built first if need be.
+std::filesystem::path tool_library(const std::string& target);
+
 /// The folder that holds `course/cuda_check.hpp`, for the compiler's -I.
 std::filesystem::path course_include_folder();
+
+/// The value of a variable such as PATH, with this folder before its others.
+std::string put_first(const std::filesystem::path& folder, const char* variable);
 
 /// A path from the top of the checkout: "lessons/02-bounds".
 std::string path_in_course(const std::filesystem::path& path);

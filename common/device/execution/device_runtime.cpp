@@ -1,6 +1,7 @@
 #include "device/execution/device_runtime.hpp"
 
 #include "device/base/failure.hpp"
+#include "device/base/tool.hpp"
 #include "device/code/occupancy.hpp"
 #include "device/work/launch_shape.hpp"
 
@@ -17,6 +18,11 @@ bool may_exceed_limit(const binary::Gpu& gpu, const LoadedKernel& kernel, std::s
 }
 
 }  // namespace
+
+sim::LaunchResult DeviceRuntime::run_grid(const sim::Launch& launch, sim::Memory& memory) {
+  return settings_.tool != nullptr ? settings_.tool->run(launch, memory, sim::run)
+                                   : sim::run(launch, memory);
+}
 
 const sim::Kernel* DeviceRuntime::kernel_at(sim::Address address) {
   const auto [entry, is_new] = kernels_.try_emplace(address);

@@ -22,9 +22,7 @@ class DeviceRuntime final : public sim::RuntimeServices {
         libraries_(libraries),
         profile_totals_(profile_totals) {}
 
-  sim::LaunchResult run_grid(const sim::Launch& launch, sim::Memory& memory) override {
-    return sim::run(launch, memory);
-  }
+  sim::LaunchResult run_grid(const sim::Launch& launch, sim::Memory& memory) override;
   const sim::Kernel* kernel_at(sim::Address address) override;
   void fit(sim::Launch& child) override;
   sim::KernelAttributes attributes_of(const sim::Kernel& kernel) override;

@@ -140,7 +140,7 @@ void KernelRunner::run(Operation& operation, const std::vector<const Operation*>
   DeviceRuntime runtime(task, settings_, context_, libraries_, profile_totals_);
   sim::LaunchResult result = task.kernel.needs().calls_runtime
                                  ? sim::run_with_children(launch, memory_, runtime)
-                                 : sim::run(launch, memory_);
+                                 : runtime.run_grid(launch, memory_);
   stop.kernel_running = false;
   if (options.sampled_run) options.sampled_run->note_launch(result);
   clock_.run_kernel(operation, result);
