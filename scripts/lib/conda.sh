@@ -30,8 +30,8 @@ find_package_manager() {
 explain_install_failure() {
   local words unknown
   words=$(tail -n 40 "$1")
-  unknown=$(sed -nE 's/.* ([[:alnum:]_][^ ]*)( [=<>!~][^ ]*( \*)?)? does not exist.*/\1\2/p' <<<"$words")
-  unknown=${unknown%%$'\n'*}
+  # micromamba writes "scipy =1.99 * does not exist", with "=*" for any version.
+  unknown=$(sed -nE '/does not exist/ { s/.*─ (.*) does not exist.*/\1/; s/ =?\*//g; p; q }' <<<"$words")
   if says_disk_is_full <<<"$words"; then
     echo "the disk is full. Free some space, or set COURSE_CACHE to a folder on another disk."
   elif grep -qiE 'certificate|ssl (connect )?error|sslerror' <<<"$words"; then
@@ -39,7 +39,7 @@ explain_install_failure() {
   elif grep -qiE 'resolve host|connect|timeout|timed out|download error|CondaHTTPError' <<<"$words"; then
     echo "conda-forge could not be reached. Check the network, and https_proxy if you use a proxy."
   elif [[ -n $unknown ]]; then
-    echo "conda-forge has no package ${unknown% =\*} for this machine. Check its name and version."
+    echo "conda-forge has no package $unknown for this machine. Check its name and version."
   elif grep -qiE 'could not solve|nothing provides|PackagesNotFound|Unsatisfiable' <<<"$words"; then
     echo "conda-forge has no such set of packages for this machine. Is its Linux very old?"
   else

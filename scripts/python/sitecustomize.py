@@ -1,15 +1,17 @@
-"""Notes what a script lacked, so that `course run` can tell that from a mistake.
+"""Notes what a script needs, so that `course run` can tell a missing package from a mistake.
 
 Python imports this at start-up, since `run` puts its folder on PYTHONPATH. It changes nothing that
 the script can see. Each line that it adds to the file COURSE_PYTHON_NEEDS is one of:
 
-    asked NAME    the script looked for a module, or for "torch.cuda", and went on without it
-    needed NAME   the script ended for want of it
+    asked MODULE     the script imported it, or asked "torch.cuda" whether there is a GPU
+    missed MODULE    the script ended because it is not installed
+    failed MODULE    the script ended with an exception that was raised in it
 """
 
 import functools
 import os
 import sys
+import traceback
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
@@ -22,9 +24,10 @@ TORCH_WITHOUT_CUDA = (
     "not linked with support for cuda",
     "from the 'CUDA' backend",
     "without ATen_cuda library",
-    "dummy base class",
     "CUDA_HOME environment variable is not set",
+    "requires CUDA support",
     "pin_memory",
+    "dummy base class",
     "Cannot access accelerator device",
     "'torch._C' has no attribute '_cuda_",
     "torch.cuda.is_available() is False",
@@ -54,12 +57,14 @@ def noting_users_calls(is_available: Callable[[], bool]) -> Callable[[], bool]:
     return ask
 
 
-class TorchCudaFinder:
-    """Loads torch.cuda as usual, and then listens for the question whether there is a GPU."""
+class ImportListener:
+    """Notes the user's imports, and makes torch.cuda note the question whether there is a GPU."""
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
+        if is_users(sys._getframe(1)):
+            note("asked", name)
         spec = PathFinder.find_spec(name, path, target) if name == "torch.cuda" else None
         if spec is None:
             return None
@@ -74,26 +79,17 @@ class TorchCudaFinder:
         return spec
 
 
-class LastFinder:
-    """Is asked only for a module that no other finder has."""
-
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> None:
-        if is_users(sys._getframe(1)):
-            note("asked", name)
-
-
 def note_cause(
     kind: type[BaseException], error: BaseException, trace: TracebackType | None
 ) -> None:
     sys.__excepthook__(kind, error, trace)
     if isinstance(error, ModuleNotFoundError) and error.name:
-        note("needed", error.name)
+        note("missed", error.name)
     elif "torch" in sys.modules and any(words in str(error) for words in TORCH_WITHOUT_CUDA):
-        note("needed", "torch.cuda")
+        note("failed", "torch.cuda")
+    elif frames := [frame for frame, _ in traceback.walk_tb(trace)]:
+        note("failed", frames[-1].f_globals.get("__name__", ""))
 
 
-sys.meta_path.insert(0, TorchCudaFinder())
-sys.meta_path.append(LastFinder())
+sys.meta_path.insert(0, ImportListener())
 sys.excepthook = note_cause

@@ -1,5 +1,5 @@
 course_tests(cli cli nlohmann_json::nlohmann_json)
-add_dependencies(test-cli course cudart checks-00 checks-01 checks-02 checks-04 checks-twice hoard)
+add_dependencies(test-cli course-run checks-00 checks-01 checks-02 checks-04 checks-twice hoard)
 set_target_properties(test-cli PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 
 add_executable(hoard fixtures/hoard.cpp)

@@ -1,4 +1,5 @@
 #include "cli/run/closed_libraries.hpp"
+#include "cli/run/missing_flags.hpp"
 #include "cli/run/program.hpp"
 #include "harness.hpp"
 #include "support/encoding.hpp"
@@ -56,13 +57,20 @@ TEST_CASE_METHOD(ProgramRun, "An endless kernel is stopped at the time limit") {
   CHECK_THAT(report().at("message").get<std::string>(), ContainsSubstring("the kernel spin"));
 }
 
-TEST_CASE_METHOD(ProgramRun, "A program that needs the driver is not simulated, and is not wrong") {
-  support::write_file(folder.path() / "a.cpp", "#include <cuda.h>\nint main() { cuInit(0); }\n");
+TEST_CASE_METHOD(ProgramRun, "A program that calls the driver runs, with or without -lcuda") {
+  support::write_file(folder.path() / "a.cpp",
+                      "#include <cuda.h>\nint main() { return cuInit(0); }\n");
   for (const char* flags : {"-lcuda", "-O1"}) {
-    const auto outcome = run({"--device", "sim", "--nvcc", flags}, folder.path() / "a.cpp");
-    CHECK(outcome.code == 3);
-    CHECK_THAT(outcome.err, ContainsSubstring("does not simulate the driver API"));
+    CHECK(run({"--device", "sim", "--nvcc", flags}, folder.path() / "a.cpp").code == 0);
   }
+}
+
+TEST_CASE_METHOD(ProgramRun, "A program that needs cuDNN is not simulated, and is not wrong") {
+  support::write_file(folder.path() / "a.cpp",
+                      "extern \"C\" int cudnnGetVersion();\nint main() { cudnnGetVersion(); }\n");
+  const auto outcome = run({"--device", "sim"}, folder.path() / "a.cpp");
+  CHECK(outcome.code == 3);
+  CHECK_THAT(outcome.err, ContainsSubstring("does not simulate cuDNN"));
 }
 
 TEST_CASE_METHOD(ProgramRun, "Host code that sets a variable of the GPU is a finding") {
@@ -120,10 +128,29 @@ TEST_CASE_METHOD(ProgramRun, "A note fails a run only under --strict") {
 
 TEST_CASE("A build that misses a closed library is told from one that misses anything else") {
   using cli::closed_library_missed;
-  CHECK(closed_library_missed("a.cu:1: fatal error: cublas_v2.h: No such file") == "cuBLAS");
+  CHECK(closed_library_missed("a.cu:1: fatal error: cusparse.h: No such file") == "cuSPARSE");
   CHECK(closed_library_missed("ld: cannot find -lcufft: No such file") == "cuFFT");
   CHECK_FALSE(closed_library_missed("a.cu:1: fatal error: cuda_runtim.h: No such file"));
   CHECK_FALSE(closed_library_missed("ld: a.cu: undefined reference to `cube(int)'"));
+  CHECK_FALSE(closed_library_missed("ld: a.cu: undefined reference to `cufft_helper(int)'"));
+}
+
+TEST_CASE("nvcc's messages show which packages and flags a build lacks") {
+  using Lacks = std::vector<cli::Lack>;
+  using cli::lacks_of_build;
+  const auto without_header = [](const std::string& name) {
+    return lacks_of_build("a.cu:1:10: fatal error: " + name + ": No such file or directory");
+  };
+  CHECK(without_header("cublas_v2.h") == Lacks{{"headers", {"-lcublas"}}});
+  CHECK(without_header("curand_kernel.h") == Lacks{{"headers"}});
+  CHECK(without_header("nvrtc.h") == Lacks{{"nvrtc", {"-lnvrtc"}}});
+  CHECK(without_header("mine.h").empty());
+  CHECK(lacks_of_build("a.cu:3: undefined reference to `cuInit'\n"
+                       "a.cu:4: undefined reference to `cuMemAlloc_v2'\n"
+                       "a.cu:5: undefined reference to `cublasLtMatmul'\n") ==
+        Lacks{{"", {"-lcuda"}}, {"", {"-lcublasLt"}}});
+  CHECK(lacks_of_build("a.cu:3: undefined reference to `cuSquare(int)'").empty());
+  CHECK(lacks_of_build("ptxas fatal : Unresolved extern function '_Z4cubei'").empty());
 }
 
 TEST_CASE_METHOD(ProgramRun, "A compile error is a wrong program") {

@@ -102,8 +102,9 @@ clusters, `wgmma` and the tensor memory accelerator are left out.
          sections(simulated) + "\n## Runtime functions that are not\n" + sections(missing) +
          "\n## Libraries\n\n" +
          support::wrap(
-             "Header libraries such as Thrust, CUB and libcu++ compile into the program "
-             "and run. These talk to the driver themselves, and do not: " +
+             "Header libraries such as Thrust, CUB, libcu++, NVTX and cuRAND's device API compile "
+             "into the program and run. NVRTC runs too. These talk to the driver themselves, and "
+             "do not: " +
                  support::listed(libraries) + ".",
              0, 100);
 }

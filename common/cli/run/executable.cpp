@@ -9,6 +9,7 @@
 
 #include "binary/bytes.hpp"
 #include "binary/elf.hpp"
+#include "binary/executable_ptx.hpp"
 #include "binary/fatbin.hpp"
 #include "cli/fetched.hpp"
 #include "cli/places.hpp"
@@ -47,9 +48,18 @@ void require_program_for_this_machine(std::string_view bytes) {
   }
 }
 
-bool defines_kernels(const fs::path& file) {
-  return std::ranges::any_of(binary::read_binary(file).fatbins, [](const binary::Fatbin& fatbin) {
-    return !fatbin.images.empty() && !fatbin.images.front().kernels().empty();
+// A link by nvcc adds a module with no kernel, which is never loaded.
+std::vector<binary::RegisteredFatbin> modules_with_kernels(const fs::path& file) {
+  auto modules = binary::modules_of(binary::read_binary(file));
+  std::erase_if(modules, [](const binary::RegisteredFatbin& module) {
+    return module.fatbin.images.empty() || module.fatbin.images.front().kernels().empty();
+  });
+  return modules;
+}
+
+bool has_ptx(const binary::RegisteredFatbin& module) {
+  return std::ranges::any_of(module.fatbin.images, [&](const binary::Image& image) {
+    return !binary::executable_ptx(module, image).empty();
   });
 }
 
@@ -66,8 +76,11 @@ Executable::Executable(const fs::path& file, Origin origin)
     require_program_for_this_machine(bytes.view);
     const binary::Elf elf(bytes.view);
     is_dynamic_ = elf.find(".interp") != nullptr;
-    has_kernels_ =
-        origin == Origin::given && elf.find(".nv_fatbin") != nullptr && defines_kernels(file);
+    if (origin == Origin::given && elf.find(".nv_fatbin") != nullptr) {
+      const auto modules = modules_with_kernels(file);
+      has_kernels_ = !modules.empty();
+      has_ptx_ = std::ranges::any_of(modules, has_ptx);
+    }
     if (access(file.c_str(), X_OK) != 0) {
       throw std::runtime_error("it may not be executed. Try: chmod +x " +
                                support::shell_quote(file.string()));
@@ -114,9 +127,10 @@ std::optional<Unsimulated> Executable::unsimulated() const {
       return Unsimulated{std::string(*closed)};
     }
   }
-  if (!has_kernels_ || has_shared_api) return std::nullopt;
+  if (!has_kernels_ || (has_shared_api && has_ptx_)) return std::nullopt;
   return Unsimulated{
-      "a statically linked CUDA runtime, which is nvcc's default",
+      has_shared_api ? "SASS, and this program's kernels come without their PTX"
+                     : "a statically linked CUDA runtime, which is nvcc's default",
       "Rebuild with `nvcc -cudart shared -lineinfo -g`, or give `run` the .cu files."};
 }
 

@@ -36,6 +36,7 @@ class Executable : public Runnable {
   Origin origin_;
   bool is_dynamic_ = false;
   bool has_kernels_ = false;
+  bool has_ptx_ = false;
 };
 
 }  // namespace course::cli

@@ -55,13 +55,13 @@ RunVerdict PythonScript::review(RunVerdict verdict, bool used_cuda) const {
   const bool failed = verdict.code != model::ExitCode::pass;
   for (const std::string& line : support::lines_of(support::read_file(needs_file()))) {
     const std::string module(support::after(line, " "));
-    const bool ended_for_want_of_it = failed && line.starts_with("needed ");
+    const bool is_cause_of_failure = failed && !line.starts_with("asked ");
     // A script that asks for a GPU and then does without one has not run what it is about.
     if (const auto missing = unsimulated_package(module);
-        missing && (ended_for_want_of_it || !used_cuda)) {
+        missing && (is_cause_of_failure || !used_cuda)) {
       return refuse_to_simulate(*missing);
     }
-    if (ended_for_want_of_it) {
+    if (failed && line.starts_with("missed ")) {
       verdict.code = model::ExitCode::usage;
       verdict.message = fmt::format(
           "the script imports {}, which is not installed. If that is a package, add --with {}",

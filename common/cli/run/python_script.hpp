@@ -20,7 +20,7 @@ class PythonScript : public Runnable {
   [[nodiscard]] RunVerdict review(RunVerdict verdict, bool used_cuda) const override;
 
  private:
-  /// Where scripts/python/sitecustomize.py notes what the script lacked.
+  /// Where scripts/python/sitecustomize.py notes what the script needs.
   [[nodiscard]] std::filesystem::path needs_file() const { return scratch_.path() / "needs"; }
 
   std::string script_;

@@ -4,6 +4,7 @@
 #include "device/host/heap_blocks.hpp"
 #include "device/host/loaded_files.hpp"
 #include "device/host/page_watch.hpp"
+#include "device/host/python.hpp"
 #include "device/host/stack_frames.hpp"
 
 #include <fcntl.h>
@@ -115,7 +116,9 @@ std::optional<Overrun> find_overrun(std::uintptr_t address, std::size_t bytes, b
   if (const auto block = heap_blocks::holding(address)) {
     const std::size_t room = block->start + block->bytes - address;
     if (bytes <= room) return std::nullopt;
-    return Overrun{"a block from malloc, new or a std::vector", room};
+    return Overrun{python::is_in_process() ? "an array of Python's, or a block from malloc or new,"
+                                           : "a block from malloc, new or a std::vector",
+                   room};
   }
   if (!stack_of_this_thread().holds(address)) return overrun_of_static(address, bytes, is_solid);
 
