@@ -79,11 +79,17 @@ class ImportListener:
         return spec
 
 
+def could_be_package(module: str) -> bool:
+    """Not if it would lie inside a package that is there. A namespace, such as cuda, is none."""
+    parent = sys.modules.get(module.rpartition(".")[0])
+    return getattr(parent, "__file__", None) is None
+
+
 def note_cause(
     kind: type[BaseException], error: BaseException, trace: TracebackType | None
 ) -> None:
     sys.__excepthook__(kind, error, trace)
-    if isinstance(error, ModuleNotFoundError) and error.name:
+    if isinstance(error, ModuleNotFoundError) and error.name and could_be_package(error.name):
         note("missed", error.name)
     elif "torch" in sys.modules and any(words in str(error) for words in TORCH_WITHOUT_CUDA):
         note("failed", "torch.cuda")

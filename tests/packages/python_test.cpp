@@ -56,6 +56,7 @@ TEST_CASE("A script that wants PyTorch's GPU is not simulated, however it ends w
 TEST_CASE("A missing package is told from one that is not simulated, and from a mistake") {
   CHECK(run_text("a.py", "import cupy").code == 3);
   CHECK(run_text("a.py", "import numpy\nnumpy.zeros(2)[2]").code == 1);
+  CHECK(run_text("a.py", "import numpy.linalgebra").code == 1);
   const auto missing = run_text("a.py", "from cuda.bindings import driver");
   CHECK(missing.code == 2);
   CHECK_THAT(unfolded(missing.err), ContainsSubstring("--with cuda-bindings"));

@@ -8,6 +8,7 @@
 #include "cli/run/closed_libraries.hpp"
 #include "support/scan.hpp"
 #include "support/text.hpp"
+#include "toolchain/locate.hpp"
 
 namespace course::cli {
 namespace {
@@ -17,14 +18,13 @@ struct OptionalPart {
   std::string_view function;  // The same for its functions, which go on in upper case
   std::string_view package;
   std::string_view library;
-  bool always_linked = false;  // Whether a program that has the header needs the library
 };
 
 constexpr auto optional_parts = std::to_array<OptionalPart>({
-    {"cublasLt", "cublasLt", "headers", "-lcublasLt", true},
-    {"cublas", "cublas", "headers", "-lcublas", true},
-    {"curand", "curand", "headers", "-lcurand"},
-    {"nvrtc", "nvrtc", "nvrtc", "-lnvrtc", true},
+    {"cublasLt", "cublasLt", "headers", "-lcublasLt"},
+    {"cublas", "cublas", "headers", "-lcublas"},
+    {"curand", "", "headers"},
+    {"nvrtc", "nvrtc", "nvrtc", "-lnvrtc"},
     {"nvtx3/", "", "headers"},
     {"nvToolsExt", "", "headers"},
     {"cuda_profiler_api.h", "", "headers"},
@@ -49,11 +49,16 @@ std::optional<Lack> lack_in_line(std::string_view line) {
   for (const OptionalPart& part : optional_parts) {
     const std::vector<std::string> library = support::fields_of(part.library);
     if (!part.header.empty() && missed.header.starts_with(part.header)) {
-      return Lack{std::string(part.package), part.always_linked ? library : decltype(library){}};
+      return Lack{std::string(part.package), library};
     }
     if (starts_a_word(missed.function, part.function)) return Lack{"", library};
   }
   if (missed.library == "nvrtc") return Lack{"nvrtc"};
+  // Only a GPU can run cuRAND's host API, so its library is never fetched.
+  if (starts_a_word(missed.function, "curand") &&
+      std::filesystem::exists(toolchain::toolkit_library_folder() / "libcurand.so")) {
+    return Lack{"", {"-lcurand"}};
+  }
   return std::nullopt;
 }
 
