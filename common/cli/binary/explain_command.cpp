@@ -11,6 +11,7 @@
 #include "cli/command.hpp"
 #include "cli/device.hpp"
 #include "cli/places.hpp"
+#include "cli/run/missing_flags.hpp"
 #include "cli/source/build_advice.hpp"
 #include "cli/source/user_sources.hpp"
 #include "cli/terminal.hpp"
@@ -42,8 +43,8 @@ class Explain : public Command {
     const support::ScratchFolder scratch;
     const auto output = scratch.path() / "explained.fatbin";
     const UserSources sources({plain_path()}, support::flag_words(flags_), scratch.path());
-    const auto compiler = nvcc_command(sources, target, output);
-    const auto outcome = support::run(compiler);
+    auto compiler = nvcc_command(sources, target, output);
+    const auto outcome = run_with_missing_flags(compiler);
     sources.tell_of_strays(outcome);
     if (!outcome.ok()) {
       fmt::print(stderr, "{}{}course: nvcc {}\n",

@@ -72,17 +72,7 @@ std::vector<std::string> flags_to_use(const std::string& package) {
           "-Xlinker=-rpath," + folder + "/lib"};
 }
 
-}  // namespace
-
-std::vector<Lack> lacks_of_build(std::string_view nvcc_output) {
-  std::vector<Lack> lacks;
-  for (const std::string_view line : support::split_views(nvcc_output, '\n')) {
-    const auto lack = lack_in_line(line);
-    if (lack && std::ranges::count(lacks, *lack) == 0) lacks.push_back(*lack);
-  }
-  return lacks;
-}
-
+// False if there is nothing new to try.
 bool add_missing_flags(std::vector<std::string>& flags, std::string_view nvcc_output) {
   const std::size_t before = flags.size();
   const auto add = [&](const std::vector<std::string>& more) {
@@ -95,6 +85,23 @@ bool add_missing_flags(std::vector<std::string>& flags, std::string_view nvcc_ou
     add(lack.flags);
   }
   return flags.size() > before;
+}
+
+}  // namespace
+
+std::vector<Lack> lacks_of_build(std::string_view nvcc_output) {
+  std::vector<Lack> lacks;
+  for (const std::string_view line : support::split_views(nvcc_output, '\n')) {
+    const auto lack = lack_in_line(line);
+    if (lack && std::ranges::count(lacks, *lack) == 0) lacks.push_back(*lack);
+  }
+  return lacks;
+}
+
+support::Outcome run_with_missing_flags(support::Process& nvcc) {
+  support::Outcome outcome = support::run(nvcc);
+  while (!outcome.ok() && add_missing_flags(nvcc.argv, outcome.out)) outcome = support::run(nvcc);
+  return outcome;
 }
 
 }  // namespace course::cli

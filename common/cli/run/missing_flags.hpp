@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/process.hpp"
+
 namespace course::cli {
 
 struct Lack {
@@ -18,7 +20,7 @@ struct Lack {
 /// One for each part that nvcc's messages show to be missing.
 std::vector<Lack> lacks_of_build(std::string_view nvcc_output);
 
-/// Fetches and adds what the build lacked. False if there is nothing new to try.
-bool add_missing_flags(std::vector<std::string>& flags, std::string_view nvcc_output);
+/// Runs nvcc, and again with whatever it turns out to lack fetched and added to its arguments.
+support::Outcome run_with_missing_flags(support::Process& nvcc);
 
 }  // namespace course::cli

@@ -118,8 +118,7 @@ support::Outcome build_program(const std::vector<std::string>& sources,
   nvcc.environment["LIBRARY_PATH"] =
       put_first(grading::stand_in_folder(simulator_library()), "LIBRARY_PATH");
 
-  auto outcome = support::run(nvcc);
-  while (!outcome.ok() && add_missing_flags(nvcc.argv, outcome.out)) outcome = support::run(nvcc);
+  auto outcome = run_with_missing_flags(nvcc);
   fmt::print(stderr, "{}", with_readable_names(outcome.out));
   files.tell_of_strays(outcome);
   if (outcome.ok()) return outcome;
