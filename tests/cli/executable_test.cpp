@@ -55,6 +55,15 @@ TEST_CASE("A built program runs as it is, or is told how to rebuild") {
   expect_refusal({"run", needing("libc.so.6", "libq.so.6")}, 2, "needs libq.so.6");
 }
 
+TEST_CASE("dlsym's RTLD_NEXT starts from its caller, though the simulator stands in front of it") {
+  const support::ScratchFolder folder;
+  // The simulator comes next after the program, and so has the malloc that everyone uses.
+  support::write_file(folder.path() / "a.cpp", R"(
+    #include <dlfcn.h>
+    int main() { return dlsym(RTLD_NEXT, "malloc") != dlsym(RTLD_DEFAULT, "malloc"); })");
+  CHECK(run_course({"run", folder.path() / "a.cpp", "--nvcc", "-ldl"}).code == 0);
+}
+
 TEST_CASE("A file that cannot be run gets a message that says what it is") {
   const support::ScratchFolder folder;
   const fs::path file = folder.path() / "file";
