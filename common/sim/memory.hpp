@@ -19,18 +19,21 @@ namespace course::sim {
 
 using Address = std::uint64_t;
 
+struct Texture;
+
 /// The byte that fills memory that nothing has written. It makes a NaN of every floating-point
 /// type.
 inline constexpr std::byte unwritten_byte{0xff};
 
 enum class MemoryKind : std::uint8_t {
-  device,     ///< cudaMalloc and its relatives
-  variable,   ///< a `__device__` variable
-  constant,   ///< a `__constant__` variable, or a kernel's arguments
-  heap,       ///< malloc or new in a kernel
-  managed,    ///< cudaMallocManaged, or a `__managed__` variable
-  pinned,     ///< cudaMallocHost, cudaHostAlloc
-  registered  ///< cudaHostRegister
+  device,      ///< cudaMalloc and its relatives
+  variable,    ///< a `__device__` variable
+  constant,    ///< a `__constant__` variable, or a kernel's arguments
+  heap,        ///< malloc or new in a kernel
+  managed,     ///< cudaMallocManaged, or a `__managed__` variable
+  pinned,      ///< cudaMallocHost, cudaHostAlloc
+  registered,  ///< cudaHostRegister
+  array,       ///< A CUDA array, whose address the program never learns
 };
 
 /// A source line that is looked up only if a finding needs it. May be empty.
@@ -46,6 +49,11 @@ struct RowLayout {
   }
 };
 
+/// The texels of a CUDA array, by which findings name its bytes. Other memory has zeros here.
+struct TexelLayout {
+  std::uint32_t texel_bytes = 0, width = 0, height = 0;
+};
+
 struct Allocation {
   Address address = 0;
   std::size_t bytes = 0;
@@ -57,6 +65,9 @@ struct Allocation {
   bool adopted = false;  ///< `data` belongs to the caller of Memory::adopt.
   WrittenBytes written;
   RowLayout rows;
+  TexelLayout texels;
+  bool holds_texels = false;  ///< A texture or surface object has been created over it.
+  std::shared_ptr<const Texture> texture;  ///< Set if it is such an object: see sim/texture.hpp.
 
   /// The size that a pitched buffer's rows would have without their padding.
   [[nodiscard]] std::size_t packed_bytes() const { return bytes / rows.pitch * rows.width; }
@@ -67,6 +78,13 @@ struct Allocation {
 
 inline bool holds_arguments(const Allocation& allocation) {
   return allocation.kind == MemoryKind::constant && allocation.name == "arguments";
+}
+
+/// What a kernel writes a child's arguments into. One thread has it at a time.
+inline constexpr const char* parameter_buffer_name = "for a child's arguments";
+
+inline bool is_parameter_buffer(const Allocation& allocation) {
+  return allocation.kind == MemoryKind::variable && allocation.name == parameter_buffer_name;
 }
 
 /// "the 4000-byte buffer allocated at a.cu:12", "the 32-byte __constant__ variable weights".
@@ -109,6 +127,8 @@ class Memory {
   }
 
   [[nodiscard]] std::vector<Allocation*> live() const;
+  /// The bytes that kernels have allocated and not freed.
+  [[nodiscard]] std::size_t heap_in_use() const { return heap_in_use_; }
 
  private:
   Allocation* add(Address address, std::byte* data, std::size_t bytes, MemoryKind kind,
@@ -118,6 +138,7 @@ class Memory {
   std::size_t window_bytes_ = 0;
   Address next_ = 0;
   bool sparse_ = false;
+  std::atomic<std::size_t> heap_in_use_ = 0;
   mutable std::shared_mutex mutex_;
   std::vector<std::unique_ptr<Allocation>> allocations_;
   std::map<Address, Allocation*> by_address_;

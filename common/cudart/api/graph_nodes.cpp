@@ -1,5 +1,6 @@
 // The nodes of graphs: adding them, and reading and changing what they do.
 #include "cudart/api/arguments.hpp"
+#include "cudart/api/array_arguments.hpp"
 #include "cudart/api/call.hpp"
 #include "cudart/api/graph_memory.hpp"
 #include "device/calls/launch.hpp"
@@ -264,6 +265,7 @@ cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t executable, cudaGraphNode_t 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t handle, cudaKernelNodeParams* launch) {
   return api(__func__, [&] {
     Node& node = of_type(graph_node(handle), NodeType::kernel);
+    if (std::holds_alternative<RoutineTask>(node.task)) unsupported("the kernels inside cuBLAS");
     auto& task = std::get<KernelTask>(node.task);
     node.argument_list.clear();
     for (const sim::Parameter& parameter : task.kernel.code->parameters) {
@@ -290,6 +292,7 @@ cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t handle, cudaMemcpy3DPar
                            .dstPtr = box(copy.to),
                            .extent = {copy.extent.width, copy.extent.height, copy.extent.depth},
                            .kind = cudaMemcpyDefault};
+    name_arrays(copy, *parameters);
   });
 }
 

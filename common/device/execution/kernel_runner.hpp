@@ -42,8 +42,7 @@ struct StopRequest {
 class KernelRunner {
  public:
   KernelRunner(const Settings& settings, const Context& context, sim::Memory& memory,
-               const Libraries& libraries, VirtualClock& clock, SignalClaims& signals,
-               Report& report)
+               Libraries& libraries, VirtualClock& clock, SignalClaims& signals, Report& report)
       : settings_(settings),
         context_(context),
         memory_(memory),
@@ -59,6 +58,7 @@ class KernelRunner {
   /// See Runner::holds_findings().
   [[nodiscard]] bool holds_findings() const { return !held_.empty(); }
   void publish_findings();
+  void hold_finding(sim::Finding finding) { held_.push_back(std::move(finding)); }
 
   /// Reports a kernel's failure that no call has returned and no finding has named.
   void report_unseen_fault();
@@ -81,7 +81,7 @@ class KernelRunner {
   const Settings& settings_;
   const Context& context_;
   sim::Memory& memory_;
-  const Libraries& libraries_;
+  Libraries& libraries_;
   VirtualClock& clock_;
   SignalClaims& signals_;
   Report& report_;

@@ -11,6 +11,7 @@
 
 #include "sim/shadow/access_group.hpp"
 #include "sim/shadow/pattern_facts.hpp"
+#include "sim/shadow/texture_facts.hpp"
 
 namespace course::sim {
 
@@ -60,6 +61,7 @@ struct Race {
   Actor other;
   Gap gap = Gap::unknown;
   std::uint32_t gap_site = no_site;
+  std::uint32_t last_barrier = no_site;  ///< The last one that the block had passed
 
   [[nodiscard]] bool has_narrow_scope() const { return gap >= Gap::narrow_fence; }
 };
@@ -99,7 +101,7 @@ struct BadSync {
 struct Mistake {
   Actor actor;
   std::variant<BadAccess, Race, Unwritten, BadSync, NonFinite, RestrictOverlap, SharedOverlap,
-               PaddingAccess>
+               PaddingAccess, TextureMisuse>
       facts;
 };
 
