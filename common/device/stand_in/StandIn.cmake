@@ -44,10 +44,6 @@ function(stand_in_library target soname version_script)
   # A sanitizer has its own malloc, which must stay the only one.
   if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
     list(APPEND other_calls "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/heap_calls.cpp")
-    # A sanitizer also calls dlsym before any checked code can run. -O2 makes the tail call.
-    set(dlsym_call "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/dlsym_call.cpp")
-    set_source_files_properties("${dlsym_call}" PROPERTIES COMPILE_OPTIONS -O2)
-    list(APPEND other_calls "${dlsym_call}")
   endif()
   target_sources(${target} PRIVATE ${other_calls})
   set_source_files_properties(${other_calls} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
