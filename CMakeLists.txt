@@ -17,10 +17,11 @@ foreach(part IN LISTS parts)
   add_subdirectory("${folder}")
 endforeach()
 
+get_property(on_demand_stand_ins GLOBAL PROPERTY ON_DEMAND_STAND_INS)
 include(Install)
 
 # What scripts/course builds before it starts the command line tool.
 add_custom_target(course-run)
-add_dependencies(course-run course cudart)
+add_dependencies(course-run course cudart ${on_demand_stand_ins})
 add_custom_target(course-tools)
 add_dependencies(course-tools course-run grading)

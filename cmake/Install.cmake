@@ -15,6 +15,9 @@ endfunction()
 
 install_with_libraries(course bin "$ORIGIN/../lib/course")
 install_with_libraries(cudart lib "$ORIGIN/course")
+foreach(stand_in IN LISTS on_demand_stand_ins)
+  install_with_libraries(${stand_in} lib/simulated "$ORIGIN/../course")
+endforeach()
 install_with_libraries(device lib/course "$ORIGIN/")
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib/course
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so")

@@ -68,7 +68,9 @@ inline constexpr ClosedLibrary closed_libraries[] = {
 };
 
 /// The name of the closed library that this file is, as "cuBLAS" for "/lib/libcublas.so.13".
+/// The simulator's own stand-in of that name is none.
 constexpr std::optional<std::string_view> closed_library(std::string_view file) {
+  if (file.substr(0, file.rfind('/')).ends_with("/lib/simulated")) return std::nullopt;
   file.remove_prefix(file.rfind('/') + 1);
   if (!file.starts_with("lib") || file.find(".so") == std::string_view::npos) return std::nullopt;
   for (const auto& [stem, name] : closed_libraries) {

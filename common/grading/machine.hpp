@@ -6,9 +6,11 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cudart/probe.hpp"
 #include "support/process.hpp"
+#include "support/text.hpp"
 
 namespace course::grading {
 
@@ -20,11 +22,19 @@ struct Machine {
   support::Environment environment;
 };
 
+/// The folder beside the simulator's `library` that holds its stand-ins for NVIDIA's other
+/// libraries, under their names.
+inline std::filesystem::path stand_in_folder(const std::filesystem::path& library) {
+  return library.parent_path() / "simulated";
+}
+
 /// The changes that load the simulator's `library` into a program, and make it this machine.
 inline support::Environment simulator_environment(const std::filesystem::path& library,
                                                   const Machine& machine) {
   support::Environment environment = machine.environment;
   environment.merge(support::preloading(library));
+  auto& search_path = environment["LD_LIBRARY_PATH"];
+  search_path = stand_in_folder(library).string() + (search_path ? ":" + *search_path : "");
   environment.try_emplace("CUDA_VISIBLE_DEVICES", std::nullopt);  // It chooses among real GPUs.
   if (!machine.gpu.empty()) environment[cudart::env::gpu] = machine.gpu;
   if (!machine.driver.empty()) environment[cudart::env::driver] = machine.driver;
@@ -39,6 +49,11 @@ inline void drop_inherited_simulator(support::Environment& environment) {
   for (const char* name : {"LD_PRELOAD", env::gpu, env::driver, env::memory, env::report,
                            env::quiet, env::time_limit, env::profile, env::show_images}) {
     environment.try_emplace(name, std::nullopt);
+  }
+  if (const auto search_path = support::environment_variable("LD_LIBRARY_PATH")) {
+    std::vector<std::string> folders = support::split(*search_path, ':');
+    std::erase_if(folders, [](const auto& folder) { return folder.ends_with("/lib/simulated"); });
+    environment.try_emplace("LD_LIBRARY_PATH", support::join(folders, ":"));
   }
 }
 

@@ -103,8 +103,10 @@ support::Outcome build_program(const std::vector<std::string>& sources,
   for (const auto& source : sources) nvcc.argv.push_back(files.to_compile(source));
   files.prepare(nvcc);
   nvcc.argv.insert(nvcc.argv.end(), flags.begin(), flags.end());
-  // So that a GPU run finds the real runtime, wherever the toolkit lies.
-  nvcc.argv.push_back("-Xlinker=-rpath," + toolchain::toolkit_library_folder().string());
+  // So that a GPU run finds the real runtime, wherever the toolkit lies. The loader reads a RUNPATH
+  // after LD_LIBRARY_PATH, where the stand-ins are, but the older RPATH before it.
+  nvcc.argv.push_back("-Xlinker=--enable-new-dtags,-rpath," +
+                      toolchain::toolkit_library_folder().string());
 
   auto outcome = support::run(nvcc);
   fmt::print(stderr, "{}", with_readable_names(outcome.out));

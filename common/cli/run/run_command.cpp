@@ -15,6 +15,7 @@
 #include "cli/run/program.hpp"
 #include "cudart/probe.hpp"
 #include "cudart/scope.hpp"
+#include "grading/machine.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "support/typed.hpp"
@@ -232,7 +233,7 @@ class Run : public Command {
 
   [[nodiscard]] RunVerdict run_on_gpu(const fs::path& program, const fs::path& input) const {
     support::Process hardware = process_for(program);
-    hardware.environment["LD_PRELOAD"] = std::nullopt;
+    grading::drop_inherited_simulator(hardware.environment);
     hardware.input = input;
     return judge_run(hardware, support::run(hardware), {});
   }

@@ -52,3 +52,18 @@ function(stand_in_library target soname version_script)
   target_link_libraries(${target} PRIVATE device)
   target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endfunction()
+
+# on_demand_stand_in(TARGET SONAME VERSION_SCRIPT): a C API over the device that only the programs
+# which ask for it load. It is lib/simulated/SONAME, a folder that comes first on the loader's path
+# in a simulated run. The link beside it, as libcuda.so for libcuda.so.1, is for -l and dlopen.
+function(on_demand_stand_in target soname version_script)
+  simulator_library(${target} "${version_script}")
+  string(REGEX MATCH "^lib(.+)\\.so\\.([0-9]+)$" whole "${soname}")
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME "${CMAKE_MATCH_1}"
+    SOVERSION "${CMAKE_MATCH_2}"
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/simulated")
+  target_link_libraries(${target} PRIVATE device)
+  target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  set_property(GLOBAL APPEND PROPERTY ON_DEMAND_STAND_INS ${target})
+endfunction()
