@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <vector>
 
 namespace course::binary {
@@ -34,7 +35,7 @@ std::optional<std::string> mistake_in_ptx(std::string_view ptx, const std::strin
   const support::Outcome verdict = run_nvidia_tool(
       "ptxas", {"-O0", "--disable-warnings", "-arch=" + gpu, "-o", "/dev/null"}, ptx);
   // A complaint with no line is about the command: a GPU that this ptxas does not know, say.
-  const std::size_t start = verdict.err.find("line ");
+  const std::size_t start = std::min(verdict.err.find("line "), verdict.err.find("Unresolved "));
   if (verdict.ok() || start == std::string::npos) return std::nullopt;
   std::string mistake = verdict.err.substr(start, verdict.err.find('\n', start) - start);
   if (mistake.find("Unsupported .version") != std::string::npos) return std::nullopt;

@@ -38,9 +38,8 @@ inline constexpr MissingFeature missing_features[] = {
     {"Conditional", "conditional graph nodes"},
     {"UserObject", "user objects of graphs"},
     {"Batch", "batched copies and prefetches"},
-    {"DriverEntryPoint", "the driver API"},
-    {"ExportTable", "the driver API"},
-    {"ProcAddress", "the driver API"},
+    {"ExportTable", "the private interfaces of NVIDIA's libraries"},
+    {"ProcAddress", "the private interfaces of NVIDIA's libraries"},
 };
 
 /// The feature that a runtime function belongs to, if it is one of those above.

@@ -17,7 +17,7 @@ void Device::enter(FunctionRef body) {
   });
 }
 
-void Device::reset(const CallSite& site) {
+void Device::reset(const CallSite& site, PoolMemory pool_memory) {
   queue.wait_for(queue.unwaited());
   kernels.report_unseen_fault();
   watch.lift();
@@ -25,8 +25,13 @@ void Device::reset(const CallSite& site) {
   streams.reset();
   leaks.all_handles_destroyed();
   graphs.executables.clear();
-  buffers.release_all(site);
-  pools.clear();
+  const bool pools_go = pool_memory == PoolMemory::goes;
+  buffers.release_if([&](const Buffer& buffer) { return pools_go || buffer.pool == nullptr; },
+                     site);
+  buffers.release_heap(site);
+  if (pools_go) pools.clear();
+  modules.unload_all_of(nullptr, site);
+  contexts.forget_contents();
   libraries.unload_all();
   context = {};
 }

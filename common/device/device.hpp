@@ -1,5 +1,5 @@
 /// \file
-/// The simulated GPU with its one context, as every C API in a process sees it.
+/// The simulated GPU with its contexts, as every C API in a process sees it.
 #pragma once
 
 #include "device/base/function_ref.hpp"
@@ -10,6 +10,8 @@
 #include "device/checks/leaks.hpp"
 #include "device/checks/memset_values.hpp"
 #include "device/checks/unfinished.hpp"
+#include "device/code/modules.hpp"
+#include "device/execution/contexts.hpp"
 #include "device/execution/executor.hpp"
 #include "device/execution/injections.hpp"
 #include "device/execution/progress_thread.hpp"
@@ -28,8 +30,9 @@ struct Device {
   /// Runs the body under the lock, as the program passes control to the device and gets it back.
   /// An exception that leaves the body ends the run.
   void enter(FunctionRef body);
+  enum class PoolMemory { goes, stays };
   /// Runs what is queued, then destroys all that the program has made.
-  void reset(const CallSite& site);
+  void reset(const CallSite& site, PoolMemory pool_memory = PoolMemory::goes);
   /// Makes the checks that are due when the program exits with `status`. Returns the status that
   /// it should exit with instead.
   int finish(int status);
@@ -43,13 +46,14 @@ struct Device {
   Report report{settings};
   Trace trace;
   VirtualClock clock{settings};
-  Context context;
+  Context context;  ///< The settings of the context that `contexts` has entered
   Injections injections;
 
   sim::Memory memory;
   Buffers buffers{memory, settings};
   Pools pools{buffers};
   Libraries libraries{memory, buffers, settings};
+  Modules modules{libraries, buffers, settings};
 
   MissingWaits missing_waits{report};
   Uses uses;
@@ -69,6 +73,7 @@ struct Device {
   Queue queue{executor, clock, trace};
   Graphs graphs;
   Streams streams{queue, graphs};
+  Contexts contexts{context, streams, queue};
   HostTiming host_timing{queue, report};
   EventTiming event_timing{queue, report};
   ProgressThread progress{lock, threads, queue, watch, executor, host_access, kernels, report};

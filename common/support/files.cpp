@@ -14,6 +14,7 @@
 #include <system_error>
 
 #include "support/descriptor.hpp"
+#include "support/excerpt.hpp"
 #include "support/text.hpp"
 
 namespace course::support {
@@ -89,8 +90,12 @@ bool is_stream(const fs::path& path) {
 std::string source_excerpt(const fs::path& path, int line) {
   std::error_code ignored;
   if (line < 1 || !fs::is_regular_file(path, ignored) || access(path.c_str(), R_OK) != 0) return {};
-  const auto lines = lines_of(normalize_text(read_file(path)));
-  if (line > std::ssize(lines)) return {};
+  return text_excerpt(read_file(path), line);
+}
+
+std::string text_excerpt(std::string_view source, int line) {
+  const auto lines = lines_of(normalize_text(source));
+  if (line < 1 || line > std::ssize(lines)) return {};
   const auto& text = lines[static_cast<std::size_t>(line) - 1];
   return fmt::format("{:>5} | {}", line, printable(trim(text).substr(0, 200)));
 }

@@ -90,41 +90,4 @@ HostTask host_task(const cudaHostNodeParams& parameters) {
   return task;
 }
 
-void forbid_capture_of(Stream& stream) {
-  if (!stream.capture) return;
-  stream.capture->invalidated = true;
-  fail(Error::stream_capture_unsupported, "It is not allowed on a stream that is being captured.",
-       "Make the call before cudaStreamBeginCapture, or after cudaStreamEndCapture.");
-}
-
-void check_pool_properties(const cudaMemPoolProps& properties) {
-  constexpr unsigned managed_type = 2;  // CUDA 12 has no name for it.
-  require(properties.allocType != cudaMemAllocationTypeInvalid &&
-              unsigned(properties.allocType) <= managed_type,
-          "allocType is not set to a cudaMemAllocationType.");
-  const bool is_pinned = properties.allocType == cudaMemAllocationTypePinned;
-  require(!is_pinned || properties.location.type != cudaMemLocationTypeInvalid,
-          "The location's type is not set.");
-  if (!is_pinned || properties.location.type != cudaMemLocationTypeDevice)
-    unsupported("pools of host or managed memory");
-  require(properties.location.id == 0, "The location's id is not that of a GPU.");
-  require((properties.handleTypes & (cudaMemHandleTypeWin32 | cudaMemHandleTypeWin32Kmt)) == 0,
-          "That type of handle is only for Windows.");
-}
-
-bool can_become(const FillTask& before, const FillTask& after) {
-  if (before.extent.height == 1 && after.extent.height == 1) return true;
-  return before.extent.height == after.extent.height && before.extent.width == after.extent.width &&
-         before.to.pitch == after.to.pitch && before.element_bytes == after.element_bytes;
-}
-
-std::vector<cudaGraphNode_t> node_list(const cudaGraphNode_t* nodes, std::size_t count,
-                                       const cudaGraphEdgeData* edges) {
-  require(nodes != nullptr || count == 0, "The list of nodes is null.");
-  for (std::size_t i = 0; edges != nullptr && i < count; ++i) {
-    if (edges[i].type != 0 || edges[i].from_port != 0) unsupported("programmatic edges");
-  }
-  return {nodes, nodes + count};
-}
-
 }  // namespace course::cudart

@@ -9,7 +9,6 @@
 #include <cuda_runtime_api.h>
 
 #include <functional>
-#include <vector>
 
 namespace course::cudart {
 
@@ -26,19 +25,6 @@ device::FillTask fill_task(const cudaPitchedPtr& to, unsigned value, const devic
 
 device::HostTask host_task(std::function<void()> function);
 device::HostTask host_task(const cudaHostNodeParams& parameters);
-
-/// For a call that a stream does not allow while it is being captured. That spoils the capture.
-void forbid_capture_of(device::Stream& stream);
-
-/// Fails unless these describe memory on the machine's one GPU that is not shared with others.
-void check_pool_properties(const cudaMemPoolProps& properties);
-
-/// Whether an executable graph can change one memset to the other.
-bool can_become(const device::FillTask& before, const device::FillTask& after);
-
-/// A list of nodes to come after. Only plain edges are simulated.
-std::vector<cudaGraphNode_t> node_list(const cudaGraphNode_t* nodes, std::size_t count,
-                                       const cudaGraphEdgeData* edges = nullptr);
 
 }  // namespace course::cudart
 

@@ -1,6 +1,7 @@
 // Copies and memsets.
 #include "cudart/api/arguments.hpp"
 #include "cudart/api/call.hpp"
+#include "device/calls/capture.hpp"
 #include "device/calls/copies.hpp"
 
 using namespace course;

@@ -1,21 +1,7 @@
-// The forms that CUDA 12 has of some functions, without the edge data and the typed memory
-// locations that CUDA 13 added to them.
+// The forms that CUDA 12 has of some functions, without the edge data that CUDA 13 added to them.
 #include <cuda_runtime_api.h>
 
 #if CUDART_VERSION < 13000
-
-static cudaMemLocation place_of_device(int device) {
-  return {device == cudaCpuDeviceId ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice, device};
-}
-
-cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int device,
-                                 cudaStream_t stream) {
-  return cudaMemPrefetchAsync_v2(pointer, bytes, place_of_device(device), 0, stream);
-}
-
-cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice, int device) {
-  return cudaMemAdvise_v2(pointer, bytes, advice, place_of_device(device));
-}
 
 cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to,
                               size_t* count) {

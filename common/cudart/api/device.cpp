@@ -1,12 +1,10 @@
 // Device management and versions.
 #include "cudart/api/arguments.hpp"
 #include "cudart/api/call.hpp"
-#include "cudart/api/properties.hpp"
+#include "device/calls/context_calls.hpp"
+#include "device/calls/limits.hpp"
+#include "device/calls/properties.hpp"
 #include "device/calls/synchronization.hpp"
-
-#include <algorithm>
-#include <bit>
-#include <cstdio>
 
 using namespace course;
 using namespace course::cudart;
@@ -14,58 +12,11 @@ using namespace course::device;
 
 namespace {
 
-constexpr std::string_view pci_bus_id = "0000:01:00.0";
-
-std::size_t& device_limit(cudaLimit limit) {
-  auto& limits = the_device().context.limits;
-  require(unsigned(limit) < limits.size(), "There is no such limit.");
-  require(
-      limit != cudaLimitDevRuntimeSyncDepth || the_device().settings.gpu->architecture.number < 90,
-      "This GPU has no such limit.", Error::unsupported_limit);
-  return limits[limit];
-}
-
 void set_device_flags(unsigned flags) {
-  require((flags & ~cudaDeviceMask) == 0, "The flags are not valid.");
-  require(std::popcount(flags & cudaDeviceScheduleMask) <= 1, "Give only one way of scheduling.");
+  require_context_flags(flags);
   constexpr unsigned kept =
       cudaDeviceScheduleMask | cudaDeviceLmemResizeToMax | cudaDeviceSyncMemops;
-  the_device().context.flags = (flags & kept) | cudaDeviceMapHost;
-}
-
-void require_unused(bool is_used, const char* why) {
-  if (is_used) fail(Error::invalid_value, why, "Set the limit before the first launch.");
-}
-
-/// What the driver sets a limit to, if it is asked for `value`.
-std::size_t granted_limit(cudaLimit limit, std::size_t value) {
-  const binary::Gpu& gpu = *the_device().settings.gpu;
-  const Context& context = the_device().context;
-  const auto rounded_up = [&](std::size_t unit) { return value + -value % unit; };
-  switch (limit) {
-    case cudaLimitStackSize:
-      require(value < gpu.max_local_bytes_per_thread,
-              "A thread's stack must be smaller than 512 KiB.");
-      return rounded_up(16);
-    case cudaLimitPrintfFifoSize:
-      require_unused(context.has_printf_buffer,
-                     "A kernel with printf or assert has been launched.");
-      return std::max<std::size_t>(rounded_up(256), 512 << 10);
-    case cudaLimitMallocHeapSize:
-      require_unused(context.has_heap, "A kernel with malloc or free has been launched.");
-      return std::max<std::size_t>(rounded_up(64 << 10), 4 << 20);
-    case cudaLimitDevRuntimePendingLaunchCount:
-      return std::max<std::size_t>(value, 32);
-    case cudaLimitMaxL2FetchGranularity:
-      require(value <= 128, "The granularity is at most 128 bytes.");
-      return value;
-    case cudaLimitPersistingL2CacheSize:
-      require(value <= std::size_t(max_persisting_l2_bytes(gpu)),
-              "It is more than cudaDevAttrMaxPersistingL2CacheSize.");
-      return value;
-    default:
-      return value;
-  }
+  the_device().contexts.settings_of_thread().flags = (flags & kept) | cudaDeviceMapHost;
 }
 
 /// For the calls that work even after a kernel has failed.
@@ -82,7 +33,10 @@ cudaError_t cudaGetDevice(int* device) {
 }
 
 cudaError_t cudaSetDevice(int device) {
-  return device_api(__func__, [&] { require_device(device); });
+  return device_api(__func__, [&] {
+    require_device(device);
+    the_device().contexts.make_primary_current();
+  });
 }
 
 cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
@@ -106,21 +60,30 @@ cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
   });
 }
 
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  return device_api(__func__, [&] {
+    require_device(device);
+    describe_device(the_device().settings, pointee(properties));
+  });
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
+  return device_api(__func__, [&] {
+    require_device(device);
+    pointee(value) = device_attribute(the_device().settings, attribute);
+  });
+}
+
 cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device) {
   return device_api(__func__, [&] {
     require_device(device);
-    require(length > 0, "The buffer has no room.");
-    std::snprintf(&pointee(text), length, "%s", pci_bus_id.data());
-    require(std::size_t(length) > pci_bus_id.size(), "The buffer needs 13 characters.");
+    write_pci_bus_id(text, length);
   });
 }
 
 cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* text) {
   return device_api(__func__, [&] {
-    require(text != nullptr && *text != '\0', "The text is empty.");
-    require(std::string_view(text).find(':') != std::string_view::npos,
-            "The text is not of the form domain:bus:device.function.");
-    require(pci_bus_id.ends_with(text), "No GPU has that place on the bus.", Error::invalid_device);
+    require_pci_bus_id(text);
     pointee(device) = 0;
   });
 }
@@ -154,7 +117,9 @@ cudaError_t cudaSetDeviceFlags(unsigned flags) {
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned* flags) {
-  return device_api(__func__, [&] { pointee(flags) = the_device().context.flags; });
+  return device_api(__func__, [&] {
+    pointee(flags) = the_device().contexts.settings_of_thread().flags | cudaDeviceMapHost;
+  });
 }
 
 cudaError_t cudaDeviceSynchronize() {
@@ -166,16 +131,11 @@ cudaError_t cudaDeviceReset() {
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
-  return api(__func__, [&] { pointee(value) = device_limit(limit); });
+  return api(__func__, [&] { pointee(value) = context_limit(this_call(), limit); });
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
-  return api(__func__, [&] {
-    the_device().streams.forbid_unsafe_call();
-    const std::size_t granted = granted_limit(limit, value);
-    this_call().block_on(the_device().queue.unwaited());
-    device_limit(limit) = granted;
-  });
+  return api(__func__, [&] { set_context_limit(this_call(), limit, value); });
 }
 
 // Caches and banks are not simulated, so these settings are only kept.
@@ -184,11 +144,7 @@ cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* config) {
 }
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache config) {
-  return api(__func__, [&] {
-    require(unsigned(config) <= cudaFuncCachePreferEqual, "That is not a cudaFuncCache.");
-    the_device().streams.forbid_unsafe_call();
-    the_device().context.cache_config = config;
-  });
+  return api(__func__, [&] { set_cache_preference(this_call(), config); });
 }
 
 cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* config) {

@@ -2,37 +2,18 @@
 #include "cudart/api/arguments.hpp"
 #include "cudart/api/call.hpp"
 #include "device/calls/events.hpp"
+#include "device/calls/stream_calls.hpp"
 
 using namespace course;
 using namespace course::cudart;
 using namespace course::device;
 
-namespace {
-
-void create_with_flags(cudaEvent_t* event, unsigned flags) {
-  constexpr unsigned known = cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess;
-  require((flags & ~known) == 0, "The flags are not valid.");
-  require((flags & cudaEventInterprocess) == 0 || (flags & cudaEventDisableTiming) != 0,
-          "cudaEventInterprocess needs cudaEventDisableTiming too.");
-  require(event != nullptr, "The place for the new event is null.");
-  *event = create_event(this_call(), (flags & cudaEventDisableTiming) == 0, event);
-}
-
-void record_with_flags(cudaEvent_t event, cudaStream_t stream_handle, unsigned flags) {
-  this_call().event(event);
-  Stream& stream = this_call().stream(stream_handle);
-  require(flags <= cudaEventRecordExternal, "The flags are not valid.");
-  record_event(this_call(), event, stream, flags == cudaEventRecordExternal);
-}
-
-}  // namespace
-
 cudaError_t cudaEventCreate(cudaEvent_t* event) {
-  return api(__func__, [&] { create_with_flags(event, cudaEventDefault); });
+  return api(__func__, [&] { create_event_with_flags(this_call(), event, cudaEventDefault); });
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
-  return api(__func__, [&] { create_with_flags(event, flags); });
+  return api(__func__, [&] { create_event_with_flags(this_call(), event, flags); });
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
@@ -40,11 +21,12 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  return api(__func__, [&] { record_with_flags(event, stream, cudaEventRecordDefault); });
+  return api(__func__,
+             [&] { record_event_with_flags(this_call(), event, stream, cudaEventRecordDefault); });
 }
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
-  return api(__func__, [&] { record_with_flags(event, stream, flags); });
+  return api(__func__, [&] { record_event_with_flags(this_call(), event, stream, flags); });
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
@@ -66,10 +48,6 @@ cudaError_t cudaEventElapsedTime_v2(float* milliseconds, cudaEvent_t start, cuda
 #endif
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream_handle, cudaEvent_t handle, unsigned flags) {
-  return api(__func__, [&] {
-    Stream& stream = this_call().stream(stream_handle);
-    this_call().event(handle);
-    require(flags <= cudaEventWaitExternal, "The flags are not valid.");
-    wait_for_event(this_call(), stream, handle, flags == cudaEventWaitExternal);
-  });
+  return api(__func__,
+             [&] { wait_for_event_with_flags(this_call(), stream_handle, handle, flags); });
 }

@@ -1,74 +1,46 @@
 // Function attributes and occupancy.
 #include "cudart/api/arguments.hpp"
 #include "cudart/api/call.hpp"
+#include "device/calls/functions.hpp"
 #include "device/code/occupancy.hpp"
 
 using namespace course;
 using namespace course::cudart;
 using namespace course::device;
 
-namespace {
-
-void set_function_attribute(const void* function, cudaFuncAttribute attribute, int value) {
-  const LoadedKernel kernel = the_device().libraries.kernel(function);
-  if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
-    kernel.set_max_dynamic_shared_bytes(*the_device().settings.gpu, value);
-  } else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
-    require(value >= -1 && value <= 100, "The carve-out is a percentage, or -1.");
-    kernel.function->carveout = value;
-  } else {
-    require(attribute > cudaFuncAttributePreferredSharedMemoryCarveout &&
-                attribute < cudaFuncAttributeMax,
-            "There is no such attribute.");
-    unsupported("thread block clusters");
-  }
-}
-
-void count_active_blocks(int* blocks, const void* function, int threads, size_t shared_bytes) {
-  const LoadedKernel kernel = the_device().libraries.kernel_with_registers(function);
-  require(threads > 0, "A block must have at least one thread.");
-  pointee(blocks) =
-      blocks_per_multiprocessor(*the_device().settings.gpu, kernel, threads, shared_bytes);
-}
-
-}  // namespace
-
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
   return api(__func__, [&] {
     cudaFuncAttributes& result = pointee(attributes);
-    const binary::Gpu& gpu = *the_device().settings.gpu;
-    const LoadedKernel kernel = the_device().libraries.kernel_with_registers(function);
-    const binary::Selection& selection = kernel.function->library->selection;
+    const KernelAttributes kernel = kernel_attributes(this_call(), function);
     result = {};
-    result.sharedSizeBytes = kernel.needs().padded_shared_bytes;
+    result.sharedSizeBytes = kernel.shared_bytes;
     result.constSizeBytes = kernel.constant_bytes;
     result.localSizeBytes = kernel.local_bytes;
-    result.maxThreadsPerBlock = kernel.max_threads_per_block(gpu);
+    result.maxThreadsPerBlock = kernel.max_threads_per_block;
     result.numRegs = kernel.registers;
-    result.ptxVersion = kernel.code->virtual_architecture;
-    result.binaryVersion =
-        selection.needs_jit() ? gpu.architecture.number : selection.image->architecture.number;
-    result.maxDynamicSharedSizeBytes = static_cast<int>(kernel.max_dynamic_shared_bytes(gpu));
-    result.preferredShmemCarveout = kernel.function->carveout;
+    result.ptxVersion = kernel.ptx_architecture;
+    result.binaryVersion = kernel.binary_architecture;
+    result.maxDynamicSharedSizeBytes = kernel.max_dynamic_shared_bytes;
+    result.preferredShmemCarveout = kernel.carveout;
   });
 }
 
 cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribute, int value) {
-  return api(__func__, [&] { set_function_attribute(function, attribute, value); });
+  return api(__func__, [&] { set_kernel_attribute(this_call(), function, attribute, value); });
 }
 
 cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, cudaFuncAttribute attribute,
                                             int value, int device) {
   return api(__func__, [&] {
     require_device(device);
-    set_function_attribute(kernel, attribute, value);
+    set_kernel_attribute(this_call(), kernel, attribute, value);
   });
 }
 
 // These two are hints about speed.
 cudaError_t cudaFuncSetCacheConfig(const void* function, cudaFuncCache config) {
   return api(__func__, [&] {
-    require(unsigned(config) <= cudaFuncCachePreferEqual, "That is not a cudaFuncCache.");
+    require_cache_preference(config);
     the_device().libraries.kernel(function);
   });
 }
@@ -84,12 +56,7 @@ cudaError_t cudaFuncGetName(const char** name, const void* function) {
 
 cudaError_t cudaFuncGetParamInfo(const void* function, size_t index, size_t* offset,
                                  size_t* bytes) {
-  return api(__func__, [&] {
-    const auto& parameters = the_device().libraries.kernel(function).code->parameters;
-    require(index < parameters.size(), "The kernel has no such parameter.");
-    pointee(offset) = parameters[index].offset;
-    store_if_wanted(bytes, parameters[index].bytes);
-  });
+  return api(__func__, [&] { describe_parameter(this_call(), function, index, offset, bytes); });
 }
 
 cudaError_t cudaGetKernel(cudaKernel_t* kernel, const void* function) {
@@ -99,15 +66,15 @@ cudaError_t cudaGetKernel(cudaKernel_t* kernel, const void* function) {
 }
 
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t* result, const void* function) {
-  return api(__func__, [&] {
-    pointee(result) =
-        reinterpret_cast<cudaFunction_t>(the_device().libraries.kernel(function).function);
-  });
+  return api(__func__,
+             [&] { pointee(result) = the_device().libraries.kernel(function).function->handle(); });
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function,
                                                           int threads, size_t shared_bytes) {
-  return api(__func__, [&] { count_active_blocks(blocks, function, threads, shared_bytes); });
+  return api(__func__, [&] {
+    pointee(blocks) = active_blocks(this_call(), function, threads, shared_bytes);
+  });
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks,
@@ -115,8 +82,7 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks,
                                                                    int threads, size_t shared_bytes,
                                                                    unsigned flags) {
   return api(__func__, [&] {
-    require(flags <= cudaOccupancyDisableCachingOverride, "The flags are not valid.");
-    count_active_blocks(blocks, function, threads, shared_bytes);
+    pointee(blocks) = active_blocks(this_call(), function, threads, shared_bytes, flags);
   });
 }
 

@@ -1,11 +1,10 @@
 // Kernel launches.
 #include "device/calls/launch.hpp"
 #include "cudart/api/arguments.hpp"
-#include "cudart/api/attributes.hpp"
 #include "cudart/api/call.hpp"
+#include "device/calls/launch_attributes.hpp"
 
 #include <array>
-#include <span>
 
 using namespace course;
 using namespace course::cudart;
@@ -27,26 +26,13 @@ thread_local std::size_t configuration_count = 0;
 /// The line with the <<<>>>. The launch itself comes from a stub on the kernel's own first line.
 thread_local const CallSite* popped_site = nullptr;
 
-/// Checks the attributes, and says whether they ask for a cooperative launch.
-bool read_launch_attributes(const cudaLaunchConfig_t& config) {
-  require(config.attrs != nullptr || config.numAttrs == 0, "The list of attributes is null.");
-  bool cooperative = false;
-  for (const auto& [id, padding, value] : std::span(config.attrs, config.numAttrs)) {
-    check_launch_attribute(id, value);
-    require(id != cudaLaunchAttributeDeviceUpdatableKernelNode ||
-                this_call().stream(config.stream).capture,
-            "That attribute is only for a launch that is being captured.", Error::not_supported);
-    if (id == cudaLaunchAttributeCooperative) cooperative = value.cooperative != 0;
-  }
-  return cooperative;
-}
-
 cudaError_t launch(const char* name, const void* function, const Configuration& configuration,
                    void** arguments, bool cooperative = false,
                    const cudaLaunchConfig_t& with_attributes = {}) {
   const auto body = [&] {
     this_call().writes_data = true;
-    cooperative |= read_launch_attributes(with_attributes);
+    cooperative |= read_launch_attributes(this_call(), with_attributes.stream,
+                                          with_attributes.attrs, with_attributes.numAttrs);
     launch_kernel(this_call(),
                   {function, dimensions(configuration.grid), dimensions(configuration.block),
                    configuration.dynamic_shared_bytes, arguments, cooperative},

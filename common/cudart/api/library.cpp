@@ -1,5 +1,6 @@
 // Libraries of device code, loaded at run time.
 #include "cudart/api/call.hpp"
+#include "device/calls/functions.hpp"
 
 using namespace course;
 using namespace course::cudart;
@@ -8,10 +9,8 @@ using namespace course::device;
 namespace {
 
 void find_library_variable(void** address, size_t* bytes, cudaLibrary_t library, const char* name) {
-  require(address != nullptr || bytes != nullptr, "Both places for results are null.");
-  const sim::Allocation& variable = the_device().libraries.variable(library, name);
-  store_if_wanted(address, pointer_to(variable.address));
-  store_if_wanted(bytes, variable.bytes);
+  describe_variable(the_device().libraries.variable(the_device().libraries[library], name), address,
+                    bytes);
 }
 
 }  // namespace
@@ -36,16 +35,8 @@ cudaError_t cudaLibraryUnload(cudaLibrary_t library) {
 
 cudaError_t cudaLibraryGetKernel(cudaKernel_t* kernel, cudaLibrary_t library, const char* name) {
   return api(__func__, [&] {
-    std::string known;
-    for (Function& function : the_device().libraries[library].functions) {
-      if (function.symbol == &pointee(name)) {
-        pointee(kernel) = reinterpret_cast<cudaKernel_t>(&function);
-        return;
-      }
-      known += " " + function.symbol;
-    }
-    fail(Error::symbol_not_found, std::string("There is no ") + name + ". The library has:" + known,
-         "Give the mangled name, or declare the kernel extern \"C\".");
+    pointee(kernel) =
+        reinterpret_cast<cudaKernel_t>(&kernel_named(the_device().libraries[library], name));
   });
 }
 

@@ -8,48 +8,22 @@ using namespace course::cudart;
 using namespace course::device;
 using sim::MemoryKind;
 
-namespace {
-
-constexpr std::size_t pitch_alignment = 512;
-
-std::size_t allocate_rows(void** result, std::size_t width, std::size_t rows,
-                          const char* allocator) {
-  const std::size_t pitch = width + -width % pitch_alignment;
-  require(pitch >= width, "The width is enormous.");
-  std::size_t bytes = 0;
-  require(!__builtin_mul_overflow(pitch, rows, &bytes), "The size is enormous.",
-          Error::memory_allocation);
-  allocate_into(this_call(), result, bytes, MemoryKind::device, allocator);
-  if (bytes != 0) the_device().buffers.starting_at(*result)->allocation->rows = {width, pitch};
-  return rows != 0 ? pitch : 0;
-}
-
-const sim::Allocation& page_locked_buffer(const void* pointer) {
-  const sim::Allocation* buffer = the_device().buffers.holding(pointer);
-  if (buffer == nullptr || buffer->freed || !is_page_locked(*buffer)) {
-    fail(Error::invalid_value, "The pointer is not to pinned memory.",
-         "Allocate it with cudaMallocHost, or pin it with cudaHostRegister.");
-  }
-  return *buffer;
-}
-
-}  // namespace
-
 cudaError_t cudaMalloc(void** pointer, size_t bytes) {
   return api(__func__,
              [&] { allocate_into(this_call(), pointer, bytes, MemoryKind::device, "cudaMalloc"); });
 }
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
-  return api(__func__,
-             [&] { pointee(pitch) = allocate_rows(pointer, width, height, "cudaMallocPitch"); });
+  return api(__func__, [&] {
+    pointee(pitch) = allocate_rows(this_call(), pointer, width, height, "cudaMallocPitch");
+  });
 }
 
 cudaError_t cudaMalloc3D(cudaPitchedPtr* volume, cudaExtent extent) {
   return api(__func__, [&] {
     pointee(volume) = {nullptr, 0, extent.width, extent.height};
-    volume->pitch =
-        allocate_rows(&volume->ptr, extent.width, extent.height * extent.depth, "cudaMalloc3D");
+    volume->pitch = allocate_rows(this_call(), &volume->ptr, extent.width,
+                                  extent.height * extent.depth, "cudaMalloc3D");
   });
 }
 
@@ -96,32 +70,20 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
 }
 
 cudaError_t cudaHostUnregister(void* pointer) {
-  return api(__func__, [&] {
-    pointee(static_cast<char*>(pointer));
-    const sim::Allocation* buffer = the_device().buffers.holding(pointer);
-    require(buffer != nullptr, "The memory is not registered.", Error::host_memory_not_registered);
-    wait_and_free(this_call(), pointer,
-                  [](const sim::Allocation& held) { return held.kind == MemoryKind::registered; });
-  });
+  return api(__func__, [&] { unregister_host(this_call(), pointer); });
 }
 
 cudaError_t cudaHostGetDevicePointer(void** device_pointer, void* host_pointer, unsigned flags) {
   return api(__func__, [&] {
     require(flags == 0, "The flags must be 0.");
     this_call().target = device_pointer;
-    page_locked_buffer(host_pointer);
+    page_locked_buffer(this_call(), host_pointer);
     pointee(device_pointer) = host_pointer;
   });
 }
 
 cudaError_t cudaHostGetFlags(unsigned* flags, void* pointer) {
-  return api(__func__, [&] {
-    const Buffer* managed = the_device().buffers.starting_at(pointer);
-    const bool is_managed = managed != nullptr && managed->allocation->kind == MemoryKind::managed;
-    const sim::Address start =
-        is_managed ? address_of(pointer) : page_locked_buffer(pointer).address;
-    pointee(flags) = the_device().buffers.live().at(start).flags | cudaHostAllocMapped;
-  });
+  return api(__func__, [&] { pointee(flags) = host_flags(this_call(), pointer); });
 }
 
 cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* total_bytes) {

@@ -1,32 +1,18 @@
 // What a program built with --default-stream per-thread calls: the same functions, in which the
 // null stream is the calling thread's own.
+#include "device/stand_in/per_thread.hpp"
 #include "cudart/api/call.hpp"
 
 extern "C" cudaError_t __cudaLaunchKernel(cudaKernel_t, dim3, dim3, void**, size_t, cudaStream_t);
 
 namespace {
 
-template <auto function>
-struct PerThread;
-
-template <class... Arguments, cudaError_t (*function)(Arguments...)>
-struct PerThread<function> {
-  static cudaError_t call(Arguments... arguments) {
-    course::cudart::runtime_thread.per_thread_default_stream = true;
-    const cudaError_t result = function(arguments...);
-    course::cudart::runtime_thread.per_thread_default_stream = false;
-    return result;
-  }
-};
+bool& per_thread_flag() { return course::cudart::runtime_thread.per_thread_default_stream; }
 
 }  // namespace
 
-// An indirect function gives a template's instance a C name without repeating its parameters.
-#define PER_THREAD(name, suffix)                                                    \
-  extern "C" __attribute__((no_sanitize("address", "thread"))) auto find_##name() { \
-    return &PerThread<name>::call;                                                  \
-  }                                                                                 \
-  extern "C" decltype(name) name##suffix __attribute__((ifunc("find_" #name)));
+#define PER_THREAD(name, suffix) \
+  EXPORT_AS(name##suffix, course::device::PerThread<name, per_thread_flag>::call)
 
 PER_THREAD(cudaMemcpy, _ptds)
 PER_THREAD(cudaMemcpy2D, _ptds)
@@ -41,6 +27,8 @@ PER_THREAD(__cudaLaunchKernel, _ptsz)
 PER_THREAD(cudaEventRecord, _ptsz)
 PER_THREAD(cudaEventRecordWithFlags, _ptsz)
 PER_THREAD(cudaFreeAsync, _ptsz)
+PER_THREAD(cudaGetDriverEntryPoint, _ptsz)
+PER_THREAD(cudaGetDriverEntryPointByVersion, _ptsz)
 PER_THREAD(cudaGraphInstantiateWithParams, _ptsz)
 PER_THREAD(cudaGraphLaunch, _ptsz)
 PER_THREAD(cudaGraphUpload, _ptsz)

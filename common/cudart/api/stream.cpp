@@ -1,51 +1,27 @@
 // Streams and host functions.
 #include "cudart/api/arguments.hpp"
-#include "cudart/api/attributes.hpp"
 #include "cudart/api/call.hpp"
+#include "device/calls/launch_attributes.hpp"
+#include "device/calls/stream_calls.hpp"
 #include "device/calls/synchronization.hpp"
 
-#include <algorithm>
 #include <bit>
 
 using namespace course;
 using namespace course::cudart;
 using namespace course::device;
 
-namespace {
-
-constexpr int least_priority = 0, greatest_priority = -5;
-
-void create_with_flags(cudaStream_t* stream, unsigned flags, int priority) {
-  require(flags == cudaStreamDefault || flags == cudaStreamNonBlocking, "The flags are not valid.");
-  require(stream != nullptr, "The place for the new stream is null.");
-  const StreamKind kind =
-      flags == cudaStreamDefault ? StreamKind::blocking : StreamKind::non_blocking;
-  *stream = create_stream(this_call(), kind,
-                          std::clamp(priority, greatest_priority, least_priority), stream);
-}
-
-/// The error of a kernel that has failed, which a stream's callback is told.
-cudaError_t sticky_error() {
-  Device& device = the_device();
-  Error error = Error::none;
-  device.enter([&] {
-    if (device.kernels.fault) error = device.kernels.fault->failure.code;
-  });
-  return static_cast<cudaError_t>(error);
-}
-
-}  // namespace
-
 cudaError_t cudaStreamCreate(cudaStream_t* stream) {
-  return api(__func__, [&] { create_with_flags(stream, cudaStreamDefault, 0); });
+  return api(__func__,
+             [&] { create_stream_with_flags(this_call(), stream, cudaStreamDefault, 0); });
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
-  return api(__func__, [&] { create_with_flags(stream, flags, 0); });
+  return api(__func__, [&] { create_stream_with_flags(this_call(), stream, flags, 0); });
 }
 
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
-  return api(__func__, [&] { create_with_flags(stream, flags, priority); });
+  return api(__func__, [&] { create_stream_with_flags(this_call(), stream, flags, priority); });
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
@@ -71,9 +47,9 @@ cudaError_t cudaStreamAddCallback(cudaStream_t handle, cudaStreamCallback_t call
                                   unsigned flags) {
   return api(__func__, [&] {
     require(callback != nullptr && flags == 0, "The callback is null, or the flags are not 0.");
-    Stream& stream = this_call().stream(handle);
-    if (stream.capture) the_device().streams.forbid_waiting_for(stream);
-    this_call().submit(stream, host_task([=] { callback(handle, sticky_error(), data); }));
+    queue_callback(this_call(), handle, host_task([=] {
+                     callback(handle, cudaError_t(sticky_error(the_device())), data);
+                   }));
   });
 }
 
@@ -89,50 +65,33 @@ cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
 }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
-  return api(__func__, [&] {
-    the_device().streams.forbid_implicit_capture(this_call().stream(stream));
-    forbid_capture_of(this_call().stream(stream));
-    const bool blocks = this_call().stream(stream).kind != StreamKind::non_blocking;
-    pointee(flags) = blocks ? cudaStreamDefault : cudaStreamNonBlocking;
-  });
+  return api(__func__, [&] { pointee(flags) = stream_flags(this_call(), stream); });
 }
 
 cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
-  return api(__func__, [&] {
-    forbid_capture_of(this_call().stream(stream));
-    pointee(id) = this_call().stream(stream).id;
-  });
+  return api(__func__, [&] { pointee(id) = uncaptured_stream(this_call(), stream).id; });
 }
 
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
   return api(__func__, [&] {
-    forbid_capture_of(this_call().stream(stream));
+    uncaptured_stream(this_call(), stream);
     pointee(device) = 0;
   });
 }
 
-// A stream's attributes are hints about speed, so they are only kept.
 cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
                                    const cudaStreamAttrValue* value) {
   return api(__func__, [&] {
-    check_stream_attribute(attribute, pointee(value));
-    if (attribute == cudaLaunchAttributePriority) {
-      this_call().stream(stream).priority =
-          std::clamp(value->priority, greatest_priority, least_priority);
-    }
-    const auto bytes = std::bit_cast<Stream::Attribute>(pointee(value));
-    this_call().stream(stream).attributes[attribute] = bytes;
+    set_stream_attribute(this_call(), stream, attribute,
+                         std::bit_cast<Stream::Attribute>(pointee(value)));
   });
 }
 
 cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
                                    cudaStreamAttrValue* value) {
   return api(__func__, [&] {
-    require_stream_attribute(attribute);
     pointee(value) =
-        std::bit_cast<cudaStreamAttrValue>(this_call().stream(stream).attributes[attribute]);
-    if (attribute == cudaLaunchAttributePriority)
-      value->priority = this_call().stream(stream).priority;
+        std::bit_cast<cudaStreamAttrValue>(stream_attribute(this_call(), stream, attribute));
   });
 }
 

@@ -13,6 +13,8 @@ struct Api {
   /// The API's own name and text for an error, which findings quote.
   const char* (*error_name)(Error) = nullptr;
   const char* (*error_text)(Error) = nullptr;
+  /// The driver API leaves it to the program to start it and to make a context current.
+  bool is_driver = false;
 };
 
 }  // namespace course::device

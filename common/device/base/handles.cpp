@@ -30,7 +30,7 @@ const std::shared_ptr<void>& HandleTable::object(const void* handle) const {
   const auto value = reinterpret_cast<std::uintptr_t>(handle);
   const std::string subject = std::string("The ") + noun_;
   if (value >= first_ && value < next_) {
-    fail(invalid_, subject + " has been destroyed. NVIDIA's runtime may crash here.",
+    fail(invalid_, subject + " has been destroyed. NVIDIA's library may crash here.",
          "Destroy it only after its last use.");
   }
   fail_as_after_effect(invalid_, subject + (value == 0 ? " is null." : " was never created."),

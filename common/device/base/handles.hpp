@@ -17,6 +17,9 @@ struct CUgraphNode_st;
 struct CUgraphExec_st;
 struct CUmemPoolHandle_st;
 struct CUlib_st;
+struct CUfunc_st;
+struct CUmod_st;
+struct CUctx_st;
 
 namespace course::device {
 
@@ -27,6 +30,9 @@ using NodeHandle = CUgraphNode_st*;
 using ExecutableGraphHandle = CUgraphExec_st*;
 using PoolHandle = CUmemPoolHandle_st*;
 using LibraryHandle = CUlib_st*;
+using FunctionHandle = CUfunc_st*;
+using ModuleHandle = CUmod_st*;
+using ContextHandle = CUctx_st*;
 
 /// Handles are never reused, so a stale one is always caught.
 class HandleTable {
@@ -34,6 +40,7 @@ class HandleTable {
   /// `noun` is for messages, and `invalid` is the error for a handle that is not in the table.
   HandleTable(const char* noun, Error invalid);
 
+  [[nodiscard]] bool contains(const void* handle) const { return objects_.contains(handle); }
   void clear() { objects_.clear(); }
 
  protected:

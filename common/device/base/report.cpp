@@ -1,5 +1,6 @@
 #include "device/base/report.hpp"
 
+#include "device/base/driver_words.hpp"
 #include "model/exit_code.hpp"
 #include "model/not_simulated.hpp"
 #include "support/files.hpp"
@@ -79,7 +80,8 @@ void Report::add(sim::Finding finding) {
                 finding.kind == FindingKind::invalid_pointer ||
                 finding.kind == FindingKind::use_after_free;
   if (const Cause cause = cause_of(finding.kind); cause != Cause::other) damage.found.insert(cause);
-  if (!settings_.quiet) print("\n" + views::describe(finding) + "\n");
+  fit_words_to_api(finding);
+  if (!settings_.quiet) print("\n" + views::describe(finding, sources_) + "\n");
   if (finding.locations.empty()) {
     note({DiagnosticKind::no_line_numbers, "Build with nvcc -g -lineinfo to see the line."});
   }
@@ -95,7 +97,8 @@ void Report::note(model::Diagnostic note) {
   const bool is_remark = note.severity() == model::Severity::remark;
   const std::string identity = "note " + note.message + (is_remark ? "" : identity_of(note));
   if (notes_.size() == max_notes || !seen_.insert(identity).second) return;
-  if (!settings_.quiet) print((is_remark ? "" : "\n") + views::describe(note) + "\n");
+  fit_words_to_api(note);
+  if (!settings_.quiet) print((is_remark ? "" : "\n") + views::describe(note, sources_) + "\n");
   notes_.push_back(std::move(note));
   save(Ending::running);
 }
@@ -109,6 +112,42 @@ void Report::withdraw(const model::Diagnostic& note) {
 
 void Report::review_findings(std::function<void(sim::Finding&)> reviewer) {
   reviewers_.push_back(std::move(reviewer));
+}
+
+std::string Report::keep_source(const std::string& name, std::string text) {
+  const auto is_free = [&](const std::filesystem::path& path) {
+    if (const auto kept = sources_.find(path); kept != sources_.end()) return kept->second == text;
+    std::error_code ignored;
+    if (!is_regular_file(path, ignored)) return true;
+    // A program may read its source from a file, and add a line's end or a zero to it.
+    return access(path.c_str(), R_OK) == 0 &&
+           support::trim(support::read_file(path)) == support::trim(text);
+  };
+  // NVRTC takes the name for a path from the working directory.
+  std::error_code no_folder;
+  const std::filesystem::path folder = std::filesystem::current_path(no_folder);
+  std::string kept_as = name;
+  if (!is_free(folder / name)) {
+    kept_as = fmt::format("string-{:08x}/{}", std::uint32_t(std::hash<std::string>{}(text)),
+                          std::filesystem::path(name).filename().string());
+  }
+  sources_[folder / kept_as] = std::move(text);
+  return kept_as;
+}
+
+void Report::note_call_through(const Api& api) {
+  last_called_driver_ = api.is_driver;
+  has_called_runtime_ = has_called_runtime_ || !api.is_driver;
+}
+
+void Report::fit_words_to_api(model::Diagnostic& diagnostic) const {
+  if (!last_called_driver_) return;
+  // In a program that mixes the two, a name outside the cure may be that of the call at fault.
+  if (has_called_runtime_ && diagnostic.kind == DiagnosticKind::leak) return;
+  diagnostic.cure = in_driver_words(diagnostic.cure);
+  if (has_called_runtime_) return;
+  diagnostic.message = in_driver_words(diagnostic.message);
+  diagnostic.detail = in_driver_words(diagnostic.detail);
 }
 
 void Report::print(std::string_view text) {

@@ -2,11 +2,13 @@
 /// The findings of a run, on stderr and in the JSON report, and the ways in which a run ends.
 #pragma once
 
+#include "device/base/api.hpp"
 #include "device/base/failure.hpp"
 #include "device/base/settings.hpp"
 #include "model/ending.hpp"
 #include "model/progress.hpp"
 #include "sim/finding.hpp"
+#include "views/finding.hpp"
 
 #include <cstdint>
 #include <functional>
@@ -41,6 +43,11 @@ class Report {
   void withdraw(const model::Diagnostic& note);
   /// Lets a check that may know a finding's cause rewrite each one before it is added.
   void review_findings(std::function<void(sim::Finding&)> reviewer);
+  /// Keeps source text that has no file, for findings to quote. Returns the name to compile it
+  /// under: `name`, unless that stands for other text already.
+  std::string keep_source(const std::string& name, std::string text);
+  /// Tells which API the program is calling, so that messages name that API's functions.
+  void note_call_through(const Api& api);
   /// Writes to stderr, after what the program has printed so far.
   static void print(std::string_view text);
 
@@ -68,6 +75,7 @@ class Report {
 
  private:
   [[nodiscard]] bool is_after_effect(const sim::Finding& finding) const;
+  void fit_words_to_api(model::Diagnostic& diagnostic) const;
   void save(model::Ending ending, const std::string& message = {});
 
   const Settings& settings_;
@@ -76,6 +84,8 @@ class Report {
   std::set<std::string> seen_;
   std::vector<std::function<void(sim::Finding&)>> reviewers_;
   std::optional<model::Progress> progress_;
+  views::SourceTexts sources_;
+  bool has_called_runtime_ = false, last_called_driver_ = false;
 };
 
 /// The words that add a line to a sentence: " at a.cu:12". Empty if the line is not known.

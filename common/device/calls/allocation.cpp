@@ -68,6 +68,7 @@ void allocate_into(ApiCall& call, void** result, std::size_t bytes, sim::MemoryK
   if (bytes == 0) return;
   Buffer& buffer = call.device.buffers.allocate(bytes, kind, allocator, call.site);
   buffer.flags = flags;
+  buffer.context = call.device.contexts.entered();
   call.device.leaks.buffer_allocated(*buffer.allocation, result, call.site);
   call.entry().pointer = *result = pointer_to(buffer.allocation->address);
 }
@@ -87,9 +88,52 @@ void register_host(ApiCall& call, void* pointer, std::size_t bytes, unsigned fla
            fmt::format("The range overlaps {}.", describe(other)));
     }
   }
-  device.buffers.register_host(pointer, bytes, call.site).flags = flags;
+  Buffer& buffer = device.buffers.register_host(pointer, bytes, call.site);
+  buffer.flags = flags;
+  buffer.context = device.contexts.entered();
   call.entry().pointer = pointer;
   call.entry().bytes = bytes;
+}
+
+std::size_t allocate_rows(ApiCall& call, void** result, std::size_t width, std::size_t rows,
+                          const char* allocator) {
+  constexpr std::size_t pitch_alignment = 512;
+  const std::size_t pitch = width + -width % pitch_alignment;
+  require(pitch >= width, "The width is enormous.");
+  std::size_t bytes = 0;
+  require(!__builtin_mul_overflow(pitch, rows, &bytes), "The size is enormous.",
+          Error::memory_allocation);
+  allocate_into(call, result, bytes, sim::MemoryKind::device, allocator);
+  if (bytes != 0) call.device.buffers.starting_at(*result)->allocation->rows = {width, pitch};
+  return rows != 0 ? pitch : 0;
+}
+
+const sim::Allocation& page_locked_buffer(ApiCall& call, const void* pointer) {
+  const sim::Allocation* buffer = call.device.buffers.holding(pointer);
+  if (buffer == nullptr || buffer->freed || !is_page_locked(*buffer)) {
+    fail(Error::invalid_value, "The pointer is not to pinned memory.",
+         "Allocate it with cudaMallocHost, or pin it with cudaHostRegister.");
+  }
+  return *buffer;
+}
+
+unsigned host_flags(ApiCall& call, const void* pointer) {
+  const Buffer* managed = call.device.buffers.starting_at(pointer);
+  const bool is_managed =
+      managed != nullptr && managed->allocation->kind == sim::MemoryKind::managed;
+  const sim::Address start =
+      is_managed ? address_of(pointer) : page_locked_buffer(call, pointer).address;
+  constexpr unsigned mapped = 2;  // Under unified addressing, all such memory is.
+  return call.device.buffers.live().at(start).flags | mapped;
+}
+
+void unregister_host(ApiCall& call, void* pointer) {
+  pointee(static_cast<char*>(pointer));
+  const sim::Allocation* buffer = call.device.buffers.holding(pointer);
+  require(buffer != nullptr, "The memory is not registered.", Error::host_memory_not_registered);
+  wait_and_free(call, pointer, [](const sim::Allocation& held) {
+    return held.kind == sim::MemoryKind::registered;
+  });
 }
 
 void wait_and_free(ApiCall& call, void* pointer, CanFree can_free) {
@@ -120,8 +164,10 @@ void allocate_in_stream(ApiCall& call, void** result, std::size_t bytes, PoolHan
   call.target = result;
   call.allocates_bytes = bytes;
   if (bytes == 0) return;
-  sim::Allocation& allocation = stream.capture ? device.buffers.allocate_for_graph(bytes, call.site)
-                                               : device.pools.allocate(pool, bytes, call.site);
+  const char* const allocator = call.api.is_driver ? "cuMemAllocAsync" : "cudaMallocAsync";
+  sim::Allocation& allocation = stream.capture
+                                    ? device.buffers.allocate_for_graph(bytes, call.site)
+                                    : device.pools.allocate(pool, bytes, allocator, call.site);
   if (!stream.capture) device.leaks.buffer_allocated(allocation, result, call.site);
   call.submit(stream, PoolTask{&allocation});
   *result = pointer_to(allocation.address);

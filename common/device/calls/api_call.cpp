@@ -24,9 +24,15 @@ void require_gpu(const Settings& settings, const Api& api) {
 /// Whether the error comes from the machine or the binary, and not from one call. Many calls will
 /// return it, and only the first gets a finding.
 bool is_lasting(Error error) {
-  constexpr Error lasting[] = {Error::insufficient_driver,        Error::no_device,
-                               Error::no_kernel_image_for_device, Error::unsupported_ptx_version,
-                               Error::jit_compilation_disabled,   Error::symbol_not_found};
+  constexpr Error lasting[] = {Error::insufficient_driver,
+                               Error::no_device,
+                               Error::no_kernel_image_for_device,
+                               Error::unsupported_ptx_version,
+                               Error::jit_compilation_disabled,
+                               Error::symbol_not_found,
+                               Error::not_initialized,
+                               Error::invalid_context,
+                               Error::context_is_destroyed};
   return std::ranges::count(lasting, error) != 0;
 }
 
@@ -74,9 +80,17 @@ void require_callable(ApiCall& call, Needs needs) {
     fail(Error::not_permitted, "It was called from a host function in a stream.",
          "A host function must not call CUDA. Let it signal another thread that does.");
   }
-  if (needs != Needs::nothing) require_gpu(device.settings, call.api);
+  if (needs == Needs::nothing) return;
+  require_gpu(device.settings, call.api);
+  if (!call.api.is_driver || call.name == "cuInit") {
+    device.contexts.is_initialized = true;
+  } else if (!device.contexts.is_initialized) {
+    fail(Error::not_initialized, "The driver has not been started.",
+         "Call cuInit(0) before any other function of the driver.");
+  }
   const auto& fault = device.kernels.fault;
-  if (needs == Needs::context && fault && fault->visible) throw Failure(fault->failure);
+  if (needs != Needs::gpu && fault && fault->visible) throw Failure(fault->failure);
+  if (needs == Needs::context) call.enter_current_context();
 }
 
 }  // namespace
@@ -85,6 +99,7 @@ void ApiCall::run(Needs needs, FunctionRef body) {
   ApiCall* const outer = std::exchange(active_call, this);
   bool is_timing = false;
   device.enter([&] {
+    device.report.note_call_through(api);
     device.host_timing.call_begins();
     device.event_timing.call_begins();
     device.graph_addresses.check_queued_nodes();
@@ -108,7 +123,37 @@ void ApiCall::run(Needs needs, FunctionRef body) {
 
 ApiCall* ApiCall::active() { return active_call; }
 
+void ApiCall::enter_current_context() {
+  Contexts& contexts = device.contexts;
+  ContextHandle current = contexts.current();
+  if (!api.is_driver &&
+      (current == nullptr || (current == contexts.primary() && !contexts.is_active(current)))) {
+    contexts.make_primary_current();
+    current = contexts.primary();
+  }
+  enter_context(current);
+}
+
+void ApiCall::enter_context(ContextHandle context) {
+  if (context == nullptr) {
+    fail_as_after_effect(Error::invalid_context, "This thread has no current context.",
+                         "Give each thread one: call cuDevicePrimaryCtxRetain and then "
+                         "cuCtxSetCurrent, or call cuCtxCreate.");
+  }
+  if (!device.contexts.is_active(context)) {
+    fail(api.is_driver ? Error::context_is_destroyed : Error::invalid_context,
+         "The context has been destroyed, released or reset.",
+         "End a context only after its last use, by any thread.");
+  }
+  device.contexts.enter(context);
+}
+
 Stream& ApiCall::stream(StreamHandle handle) {
+  if (ContextHandle owner = device.contexts.owner_of(handle)) {
+    device.contexts.enter(owner);
+  } else if (handle == nullptr || handle == legacy_stream() || handle == per_thread_stream()) {
+    enter_current_context();
+  }
   Stream& found =
       device.streams[handle == nullptr && per_thread_default_stream ? per_thread_stream() : handle];
   entry().stream = found.handle;

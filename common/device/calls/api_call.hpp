@@ -13,7 +13,12 @@
 namespace course::device {
 
 /// What must be in working order for a call to succeed.
-enum class Needs { nothing, gpu, context };
+enum class Needs {
+  nothing,
+  gpu,
+  working_gpu,  ///< No kernel has failed. The call's handles say which context it is for.
+  context,      ///< The same, and the calling thread has a current context
+};
 
 struct ApiCall : Origin {
   /// `function` is the name that the trace and findings give the call.
@@ -26,7 +31,14 @@ struct ApiCall : Origin {
   /// The call that this thread is running, or null. Works in a signal handler.
   static ApiCall* active();
 
-  /// These find the object behind a handle, and note the handle in the trace.
+  /// Makes the thread's current context the call's. The runtime takes the primary context if there
+  /// is none, and the driver throws Failure.
+  void enter_current_context();
+  /// Throws Failure if the context has been destroyed.
+  void enter_context(ContextHandle context);
+
+  /// These find the object behind a handle, and note the handle in the trace. A stream's context
+  /// becomes the call's.
   Stream& stream(StreamHandle handle);
   Event& event(EventHandle handle);
   /// As Streams::submit(), for this call.

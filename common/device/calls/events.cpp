@@ -18,7 +18,8 @@ std::vector<OperationId> work_before(const Event& event) {
 EventHandle create_event(ApiCall& call, bool timed, const void* variable) {
   EventHandle handle = call.device.streams.events.add(std::make_shared<Event>(timed));
   call.entry().event = handle;
-  call.device.leaks.handle_created(handle, {"Event", variable, call.site});
+  call.device.leaks.handle_created(handle, {"Event", variable, call.site, call.api.is_driver});
+  call.device.contexts.adopt(handle);
   return handle;
 }
 
@@ -26,6 +27,7 @@ void destroy_event(ApiCall& call, EventHandle handle) {
   call.entry().event = handle;
   call.device.streams.events.remove(handle);
   call.device.leaks.handle_destroyed(handle);
+  call.device.contexts.disown(handle);
   call.device.event_timing.destroyed(handle);
 }
 
@@ -77,7 +79,8 @@ std::vector<OperationId> work_before_event(ApiCall& call, EventHandle event) {
 
 void measure_between(ApiCall& call, float* milliseconds, EventHandle start_handle,
                      EventHandle end_handle) {
-  require(milliseconds != nullptr, "The place for the time is null.");
+  require(milliseconds != nullptr, "The place for the time is null.",
+          call.api.is_driver ? Error::invalid_resource_handle : Error::invalid_value);
   const Event& start = call.event(start_handle);
   const Event& end = call.device.streams.events[end_handle];
   call.entry().end_event = end_handle;

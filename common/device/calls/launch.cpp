@@ -112,6 +112,52 @@ void check_argument_addresses(ApiCall& call, const sim::Kernel& kernel, void** a
   }
 }
 
+void unpack_arguments(ApiCall& call, KernelTask& task, std::span<const std::byte> packed) {
+  const sim::Kernel& code = *task.kernel.code;
+  if (code.parameters.empty()) return;
+  const std::size_t needed = code.parameters.back().offset + code.parameters.back().bytes;
+  const std::string sizes =
+      fmt::format("The buffer has {} bytes, and the kernel's {} take {}.", packed.size(),
+                  support::counted(code.parameters.size(), "parameter"), needed);
+  const char* const cure =
+      "Put each argument at the next multiple of its alignment, and end the size with the last. "
+      "The sizeof of a struct may count padding after that.";
+  if (packed.empty()) fail(Error::invalid_value, sizes, cure);
+  if (packed.size() > needed) {
+    throw Failure{.code = Error::launch_out_of_resources,
+                  .why = sizes,
+                  .cure = cure,
+                  .is_never_expected = true};
+  }
+  task.arguments.resize(code.parameter_bytes);
+  require(read_if_readable(address_of(packed.data()), task.arguments.data(), packed.size()),
+          "The pointer to the buffer of arguments is null, or leads nowhere.");
+  if (packed.size() == needed) return;
+  call.report_mistake({sim::FindingKind::out_of_bounds,
+                       fmt::format("the kernel {} gets only a part of its arguments", code.name),
+                       {},
+                       sizes + " A GPU gives no error, and leaves the rest undefined.",
+                       cure},
+                      false);
+}
+
+/// A module's kernels run only in its context. Other code runs in any, with variables for each.
+void check_context(Device& device, Library& library) {
+  ContextHandle context = device.contexts.entered();
+  if (library.context != nullptr && library.context != context) {
+    fail(Error::invalid_resource_handle,
+         "The kernel's module was loaded in another context than that of the launch.",
+         "Make that context current and use a stream of its own, or load the module in each.");
+  }
+  ContextHandle before = std::exchange(library.launched_in, context);
+  if (before == nullptr || before == context) return;
+  for (const sim::Allocation* held : device.memory.live()) {
+    const bool is_variable = !held->name.empty() && !sim::holds_arguments(*held);
+    if (is_variable && held->kind != sim::MemoryKind::managed && !held->name.starts_with('$'))
+      unsupported("one library of kernels in two contexts, in a program with __device__ variables");
+  }
+}
+
 /// The part of a task that is known before its kernel is loaded.
 KernelTask unchecked_task(ApiCall& call, const LaunchRequest& request) {
   call.writes_data = true;
@@ -137,6 +183,7 @@ KernelTask kernel_task(ApiCall& call, const LaunchRequest& request) {
   task.kernel = request.cooperative
                     ? device.libraries.kernel_with_registers(request.function)
                     : device.libraries.kernel_to_launch(request.function, request.block.count());
+  check_context(device, *task.kernel.function->library);
   apply_directives(task);
   check_shape(call, task);
   // The driver enlarges the stack for a kernel that is known to need more, and leaves it so.
@@ -157,9 +204,15 @@ KernelTask kernel_task(ApiCall& call, const LaunchRequest& request) {
          "kernel.");
   }
 
+  if (request.packed_arguments) {
+    unpack_arguments(call, task, *request.packed_arguments);
+    return task;
+  }
   const sim::Kernel& code = *task.kernel.code;
   void** arguments = request.arguments;
   require(arguments != nullptr || code.parameters.empty(), "The kernel's arguments are missing.");
+  require(code.parameters.empty() || is_host_address(call, arguments),
+          "The list of arguments is not in the host's memory.");
   check_argument_addresses(call, code, arguments);
   task.arguments.resize(code.parameter_bytes);
   for (const auto& [offset, bytes] : code.parameters) {

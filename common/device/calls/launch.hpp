@@ -5,6 +5,8 @@
 #include "device/calls/api_call.hpp"
 
 #include <cstddef>
+#include <optional>
+#include <span>
 
 namespace course::device {
 
@@ -15,6 +17,8 @@ struct LaunchRequest {
   std::size_t dynamic_shared_bytes = 0;
   void** arguments = nullptr;  ///< The address of each
   bool cooperative = false;
+  /// In place of `arguments`: all of them in one buffer, each at its offset.
+  std::optional<std::span<const std::byte>> packed_arguments;
 };
 
 /// Loads the kernel, checks the request against it and the GPU, and copies the arguments. Throws

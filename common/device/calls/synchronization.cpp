@@ -5,7 +5,8 @@ namespace course::device {
 StreamHandle create_stream(ApiCall& call, StreamKind kind, int priority, const void* variable) {
   StreamHandle handle = call.device.streams.create(kind, priority);
   call.entry().stream = handle;
-  call.device.leaks.handle_created(handle, {"Stream", variable, call.site});
+  call.device.leaks.handle_created(handle, {"Stream", variable, call.site, call.api.is_driver});
+  call.device.contexts.adopt(handle);
   return handle;
 }
 
@@ -13,6 +14,7 @@ void destroy_stream(ApiCall& call, StreamHandle handle) {
   call.entry().stream = handle;
   call.device.streams.destroy(handle);
   call.device.leaks.handle_destroyed(handle);
+  call.device.contexts.disown(handle);
 }
 
 std::vector<OperationId> work_in_stream(ApiCall& call, StreamHandle handle) {
@@ -24,16 +26,7 @@ std::vector<OperationId> work_in_stream(ApiCall& call, StreamHandle handle) {
 
 void synchronize_device(ApiCall& call) {
   call.device.streams.forbid_unsafe_call(true);
-  call.block_on(call.device.queue.unwaited());
-}
-
-void reset_device(ApiCall& call) {
-  Device& device = call.device;
-  device.queue.wait_for(device.queue.unwaited());
-  const bool has_failed = device.kernels.fault.has_value();
-  device.reset(call.site);
-  // Once a kernel has failed, only a new process gets the GPU back.
-  if (has_failed) device.kernels.fault = {{Error::devices_unavailable}, true, true};
+  call.block_on(call.device.contexts.unwaited());
 }
 
 }  // namespace course::device

@@ -1,5 +1,5 @@
 /// \file
-/// Calls that make and wait for streams, and those that wait for or reset the whole device.
+/// Calls that make and wait for streams, and the one that waits for a whole context.
 #pragma once
 
 #include "device/calls/api_call.hpp"
@@ -15,6 +15,5 @@ void destroy_stream(ApiCall& call, StreamHandle handle);
 std::vector<OperationId> work_in_stream(ApiCall& call, StreamHandle handle);
 
 void synchronize_device(ApiCall& call);
-void reset_device(ApiCall& call);
 
 }  // namespace course::device

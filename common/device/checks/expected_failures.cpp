@@ -1,5 +1,6 @@
 #include "device/checks/expected_failures.hpp"
 
+#include "device/base/driver_words.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
@@ -53,18 +54,64 @@ constexpr Question questions[] = {
     {"cudaLaunch", Error::launch_out_of_resources},
     {"cudaLaunch", Error::cooperative_launch_too_large},
     {"cudaGraphExecUpdate", Error::graph_exec_update_failure},
+
+    // The same questions in the driver API, which can also be asked whether it has a context.
+    {"cuCtxGet", Error::not_initialized},
+    {"cuCtxGet", Error::invalid_context},
+    {"cuGetError", Error::invalid_value},
+    {"cuGetProcAddress", Error::symbol_not_found},
+    {"cuDevice", Error::invalid_device},
+    {"cuCtxEnablePeerAccess", Error::peer_access_unsupported},
+    {"cuCtxDisablePeerAccess", Error::peer_access_not_enabled},
+    {"cuDeviceGetAttribute", Error::invalid_value},
+    {"cuCtxGetLimit", Error::invalid_value},
+    {"cuCtx", Error::unsupported_limit},
+    {"cuPointerGetAttribute", Error::invalid_value},
+    {"cuMemGetAddressRange", Error::symbol_not_found},
+    {"cuMemHostGet", Error::invalid_value},
+    {"cuMemHostRegister", Error::host_memory_already_registered},
+    {"cuMemHostRegister", Error::invalid_value},
+    {"cuMemRangeGetAttribute", Error::invalid_value},
+    {"cuMemAdvise", Error::invalid_value},
+    {"cuMemAdvise", Error::invalid_device},
+    {"cuMemPrefetchAsync", Error::invalid_value},
+    {"cuMemPrefetchAsync", Error::invalid_device},
+    {"cuFuncGetParamInfo", Error::invalid_value},
+    {"cuKernelGetParamInfo", Error::invalid_value},
+    {"cuFuncSetAttribute", Error::invalid_value},
+    {"cuKernelSetAttribute", Error::invalid_value},
+    {"cuLibrary", Error::no_kernel_image_for_device},
+    {"cuLibrary", Error::unsupported_ptx_version},
+    {"cuLibraryLoadFromFile", Error::file_not_found},
+    {"cuLibraryGet", Error::symbol_not_found},
+    {"cuModuleLoad", Error::no_kernel_image_for_device},
+    {"cuModuleLoad", Error::unsupported_ptx_version},
+    {"cuModuleLoad", Error::file_not_found},
+    {"cuModuleGet", Error::symbol_not_found},
+    {"cuLaunch", Error::launch_out_of_resources},
+    {"cuLaunch", Error::cooperative_launch_too_large},
+    {"cuGraphExecUpdate", Error::graph_exec_update_failure},
 };
 
+/// A function's name without the "cuda" of the runtime or the "cu" of the driver.
+std::string_view without_prefix(std::string_view function) {
+  return function.substr(
+      std::min<std::size_t>(function.starts_with("cuda") ? 4 : 2, function.size()));
+}
+
 bool launches_a_kernel(std::string_view function) {
-  return function.starts_with("cudaLaunch") && function != "cudaLaunchHostFunc";
+  const std::string_view name = without_prefix(function);
+  return name.starts_with("Launch") && name != "LaunchHostFunc";
 }
 
 bool moves_data(std::string_view function) {
-  return function.starts_with("cudaMemcpy") || function.starts_with("cudaMemset");
+  const std::string_view name = without_prefix(function);
+  return name.starts_with("Memcpy") || name.starts_with("Memset");
 }
 
 bool sets_kernel_attribute(std::string_view function) {
-  return function == "cudaFuncSetAttribute" || function == "cudaKernelSetAttributeForDevice";
+  const std::string_view name = without_prefix(function);
+  return name == "FuncSetAttribute" || name.starts_with("KernelSetAttribute");
 }
 
 bool fetches_last_error(std::string_view function) {
@@ -199,10 +246,10 @@ void ExpectedFailures::succeeded(const CallFacts& call) {
     if (refused_launch_ && !refused_launch_->was_seen) blame_refused_launch();
   } else if (sets_kernel_attribute(call.function)) {
     refused_attribute_.reset();
-  } else if (call.function.starts_with("cudaGraphInstantiate")) {
+  } else if (without_prefix(call.function).starts_with("GraphInstantiate")) {
     // The program has fallen back. It may well keep the old executable graph for the old shape.
     stale_graphs_.clear();
-  } else if (call.function == "cudaGraphExecUpdate") {
+  } else if (without_prefix(call.function) == "GraphExecUpdate") {
     stale_graphs_.erase(call.target);
   } else if (call.target != nullptr) {
     pointer_stored(call);
@@ -222,8 +269,9 @@ void ExpectedFailures::launched(const CallFacts& call) {
   refused_attribute_.reset();
   if (!kernels_launched_.contains(call.subject)) kernels_launched_.emplace(call.subject);
   if (!refused_launch_) return;
-  // A cooperative launch returns its error, so the program need not fetch that.
-  if (refused_launch_->was_seen || refused_launch_->kernel == call.subject ||
+  // A cooperative launch returns its error, as the driver's do, so the program need not fetch that.
+  if (refused_launch_->was_seen || is_driver_function(call.function) ||
+      refused_launch_->kernel == call.subject ||
       refused_launch_->error == Error::cooperative_launch_too_large) {
     excuse_refused_launch();
   } else {

@@ -1,5 +1,6 @@
 #include "device/checks/leaks.hpp"
 
+#include "device/base/driver_words.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
@@ -96,7 +97,10 @@ std::map<sim::Location, LeakCheck::LeakedLine> LeakCheck::leaked_memory() const 
     const sim::Location line =
         allocation.allocated_at ? allocation.allocated_at() : sim::Location{};
     LeakedLine& leaked =
-        lines.try_emplace(line, allocator, cure, allocation.kind == sim::MemoryKind::heap)
+        lines
+            .try_emplace(line, allocator,
+                         is_driver_function(allocator) ? in_driver_words(cure) : cure,
+                         allocation.kind == sim::MemoryKind::heap)
             .first->second;
     leaked.things.insert(allocation.address);
     leaked.bytes += allocation.bytes;
@@ -120,7 +124,8 @@ std::map<sim::Location, LeakCheck::LeakedLine> LeakCheck::leaked_handles() const
   std::map<sim::Location, LeakedLine> lines;
   for (const auto& [handle, origin] : handles_) {
     lines
-        .try_emplace(origin.site.location(), origin.noun, fmt::format("cuda{}Destroy", origin.noun))
+        .try_emplace(origin.site.location(), origin.noun,
+                     fmt::format("{}{}Destroy", origin.is_drivers ? "cu" : "cuda", origin.noun))
         .first->second.things.insert(address_of(handle));
   }
   return lines;
@@ -139,7 +144,7 @@ std::vector<sim::Finding> LeakCheck::find() const {
   return findings;
 }
 
-void LeakCheck::report_to(Report& report) const {
+void LeakCheck::report_to(Report& report, Held held) const {
   const std::set<std::uintptr_t> lost = lost_.lost_again_and_again();
   for (const auto& [line, leaked] : leaked_memory()) {
     sim::Finding leak = leaked.memory_finding(line);
@@ -148,14 +153,14 @@ void LeakCheck::report_to(Report& report) const {
       leak.detail = "This line runs again after the last pointer to what it allocated is gone. " +
                     leak.detail;
       report.add(std::move(leak));
-    } else {
+    } else if (held == Held::gets_a_note) {
       report.note(held_until_exit(std::move(leak)));
     }
   }
   for (const auto& [line, leaked] : leaked_handles()) {
     if (leaked.has_any_of(lost)) {
       report.add(leaked.handle_finding(line));
-    } else {
+    } else if (held == Held::gets_a_note) {
       report.note(held_until_exit(leaked.handle_note(line)));
     }
   }

@@ -19,6 +19,7 @@ struct HandleOrigin {
   const char* noun = "";           ///< "Stream", as in the names of its functions
   const void* variable = nullptr;  ///< Where the program had the handle stored
   CallSite site;
+  bool is_drivers = false;  ///< The driver API made it
 };
 
 class LeakCheck {
@@ -40,9 +41,10 @@ class LeakCheck {
   /// What a lesson demands: one finding for each line whose allocations are still live, or that has
   /// stored one live handle over another.
   [[nodiscard]] std::vector<sim::Finding> find() const;
+  enum class Held { gets_a_note, is_no_matter };
   /// For a program's exit: a finding for each line that has lost what it made again and again, and
   /// a note for each other line that has left something behind.
-  void report_to(Report& report) const;
+  void report_to(Report& report, Held held = Held::gets_a_note) const;
 
  private:
   struct LeakedLine;

@@ -5,7 +5,7 @@
 #include "binary/nvidia_tools.hpp"
 #include "device/base/failure.hpp"
 #include "device/base/report.hpp"
-#include "support/files.hpp"
+#include "device/code/images.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
@@ -128,35 +128,31 @@ void LoadedKernel::set_max_dynamic_shared_bytes(const binary::Gpu& gpu, int byte
 LibraryHandle Libraries::add_image(std::string bytes) {
   std::vector<binary::RegisteredFatbin> contents;
   std::set<std::string> symbols;
+  const binary::Binary file = parse_image(std::move(bytes));
+  using enum binary::FileKind;
   try {
-    contents = binary::modules_of(binary::parse_binary(std::move(bytes)));
-    require(contents.size() == 1, "It is not one fatbin, cubin or PTX text.",
-            Error::invalid_kernel_image);
+    contents = binary::modules_of(file);
+    require(contents.size() == 1 && (file.kind == fatbin || file.kind == cubin || file.kind == ptx),
+            "It is not one fatbin, cubin or PTX text.", Error::invalid_kernel_image);
     for (const binary::Image& image : contents[0].fatbin.images) {
       for (std::string& symbol : image.kernels()) symbols.insert(std::move(symbol));
     }
   } catch (const binary::Error& error) {
-    fail(Error::invalid_kernel_image, support::capitalized(error.what()) + ".");
+    fail(file.kind == ptx ? Error::invalid_ptx : Error::invalid_kernel_image,
+         support::capitalized(error.what()) + ".");
   }
   Library& library = libraries_.emplace_back();
   library.contents = std::move(contents[0]);
   for (const std::string& symbol : symbols) add_function(library, symbol);
-  return handles_.add(std::make_shared<Library*>(&library));
+  library.is_bare_ptx = file.kind == ptx;
+  return library.handle = handles_.add(std::make_shared<Library*>(&library));
 }
 
-LibraryHandle Libraries::add_from_memory(const char* start) {
-  return add_image(std::string(binary::image_at(start)));
+LibraryHandle Libraries::add_from_memory(const void* start) {
+  return add_image(image_in_memory(start));
 }
 
-LibraryHandle Libraries::add_from_file(const char* path) {
-  std::string bytes;
-  try {
-    bytes = support::read_file(path);
-  } catch (const std::runtime_error& error) {
-    fail(Error::file_not_found, support::capitalized(error.what()));
-  }
-  return add_image(std::move(bytes));
-}
+LibraryHandle Libraries::add_from_file(const char* path) { return add_image(image_in_file(path)); }
 
 Library& Libraries::operator[](LibraryHandle handle) {
   Library& library = *handles_[handle];
@@ -166,15 +162,18 @@ Library& Libraries::operator[](LibraryHandle handle) {
 
 void Libraries::remove(LibraryHandle handle) {
   // The Library itself stays, since graphs may still point to its functions.
-  const Library& library = *handles_[handle];
-  std::erase_if(functions_, [&](const auto& entry) { return entry.second->library == &library; });
+  Library& library = *handles_[handle];
+  for (Function& function : library.functions) {
+    unloaded_.insert(functions_.extract(&function));
+    unloaded_.insert(functions_.extract(function.handle()));
+  }
   std::erase_if(variables_, [&](const auto& entry) { return entry.second.library == &library; });
   handles_.remove(handle);
 }
 
 Function& Libraries::add_function(Library& library, std::string symbol, const void* host_function) {
   Function& function = library.functions.emplace_back(&library, std::move(symbol), host_function);
-  functions_[&function] = &function;
+  functions_[&function] = functions_[function.handle()] = &function;
   if (host_function != nullptr) functions_[host_function] = &function;
   return function;
 }
@@ -217,10 +216,7 @@ void Libraries::load(Library& library) {
   options.fuse_multiply_add = !image->debug;
   for (auto& [text, ptxas_options] : binary::executable_ptx(*library.contents, *image)) {
     texts.push_back(std::move(text));
-    if (support::contains(ptxas_options, "fmad false") ||
-        support::contains(ptxas_options, "fmad=false")) {
-      options.fuse_multiply_add = false;
-    }
+    if (!allows_fusing(ptxas_options)) options.fuse_multiply_add = false;
   }
   if (texts.empty()) {
     throw sim::Unsupported(fmt::format(
@@ -245,6 +241,12 @@ Function& Libraries::function(const void* name) {
   const auto found = functions_.find(name);
   if (found != functions_.end()) return *found->second;
   if (name == nullptr) fail_as_after_effect(Error::invalid_device_function, "The kernel is null.");
+  if (const auto gone = unloaded_.find(name); gone != unloaded_.end()) {
+    fail(Error::invalid_resource_handle,
+         fmt::format("The code of the kernel {} has been unloaded, or its context destroyed.",
+                     binary::plain_name(gone->second->symbol)),
+         "Keep a module or a library until the last use of its kernels.");
+  }
   fail(Error::invalid_resource_handle, "The function is not a kernel.",
        "Pass the name of a __global__ function, compiled by nvcc.");
 }
@@ -280,7 +282,8 @@ LoadedKernel Libraries::kernel(const void* name) {
 void Libraries::compile(Function& function) const {
   if (std::exchange(function.asked_ptxas, true)) return;
   const Library& library = *function.library;
-  const binary::Image& image = *library.selection.image;
+  binary::Image image = *library.selection.image;
+  image.ptxas_options += library.jit_options;
   // Code for one architecture alone, such as sm_90a, must be compiled under that name.
   const bool is_for_this_gpu = !library.selection.needs_jit() ||
                                image.architecture.number == settings_.gpu->architecture.number;
@@ -324,11 +327,13 @@ sim::Allocation& Libraries::variable(const void* host_variable) {
   return *allocation;
 }
 
-sim::Allocation& Libraries::variable(LibraryHandle handle, const char* symbol) {
-  sim::Allocation* const allocation = (*this)[handle].module->variable(&pointee(symbol));
-  require(allocation != nullptr, "The library has no variable of that name.",
-          Error::symbol_not_found);
-  return *allocation;
+sim::Allocation& Libraries::variable(Library& library, const char* symbol) {
+  if (sim::Allocation* const allocation = library.module->variable(&pointee(symbol)))
+    return *allocation;
+  require(std::ranges::count(library.functions, symbol, &Function::symbol) == 0,
+          "That is the name of a kernel.");
+  fail(Error::symbol_not_found, fmt::format("There is no variable {}.", symbol),
+       "A variable in a namespace goes by its mangled name.");
 }
 
 const Variable* Libraries::shadowed_at(sim::Address address) const {
@@ -341,6 +346,7 @@ const Variable* Libraries::shadowed_at(sim::Address address) const {
 void Libraries::unload_all() {
   for (Library& library : libraries_) {
     library.module.reset();
+    library.launched_in = nullptr;
     for (Function& function : library.functions) {
       function = {&library, function.symbol, function.host_function};
     }

@@ -35,6 +35,10 @@ struct Function {
   bool asked_ptxas = false;
   std::optional<CompiledKernel> compiled;
   std::vector<std::uint32_t> frames;  ///< See sim::StackLimit. Empty unless its stack varies.
+
+  /// Its name as a CUfunction. As a CUkernel it is named by its address, and the driver tells the
+  /// two apart.
+  FunctionHandle handle() { return reinterpret_cast<FunctionHandle>(&symbol); }
 };
 
 /// A kernel of a loaded module.
@@ -69,7 +73,13 @@ struct Library {
   std::list<Function> functions;
   std::map<std::string, sim::Allocation*, std::less<>> managed;
 
+  LibraryHandle handle = nullptr;   ///< Null if it is part of the program
+  ContextHandle context = nullptr;  ///< Set if the driver has loaded it as a module
+  bool is_bare_ptx = false;         ///< It was given as PTX text, and not in a fatbin
+  std::string jit_options;  ///< What the program asks of the driver's compiler, as for ptxas
+
   // These are set while the library is loaded.
+  ContextHandle launched_in = nullptr;
   std::shared_ptr<sim::LoadedModule> module;
   binary::Selection selection;
   std::optional<binary::Cubin> cubin;
@@ -83,17 +93,23 @@ class Libraries {
   /// Adds a fatbin that is part of the program, as nvcc's start-up code does.
   Library& add_embedded(const void* wrapper) { return libraries_.emplace_back(wrapper); }
   /// These add a fatbin, a cubin or PTX text at run time. They throw Failure if it is none.
-  LibraryHandle add_from_memory(const char* start);
+  LibraryHandle add_from_memory(const void* start);
   LibraryHandle add_from_file(const char* path);
   void remove(LibraryHandle handle);
   /// Loads the library, if that has not been done.
   Library& operator[](LibraryHandle handle);
+  Library& unloaded(LibraryHandle handle) { return *handles_[handle]; }
 
-  /// The Function's own address names it too, as a cudaKernel_t or cudaFunction_t.
+  /// The Function's own address and its handle() name it too.
   Function& add_function(Library& library, std::string symbol, const void* host_function = nullptr);
   void add_variable(const void* host_variable, Variable variable);
   /// The memory of a `__managed__` variable, which is allocated on first use.
   sim::Allocation& managed_variable(Library& library, std::string_view symbol, std::size_t bytes);
+
+  /// Whether this names a kernel, or did until its library was removed.
+  [[nodiscard]] bool knows(const void* name) const {
+    return functions_.contains(name) || unloaded_.contains(name);
+  }
 
   /// These throw Failure with the driver's error, or sim::Unsupported.
   void load(Library& library);
@@ -104,7 +120,7 @@ class Libraries {
   /// The same, with as much as a launch in blocks of `threads` depends on.
   LoadedKernel kernel_to_launch(const void* name, std::uint64_t threads);
   sim::Allocation& variable(const void* host_variable);
-  sim::Allocation& variable(LibraryHandle handle, const char* symbol);
+  sim::Allocation& variable(Library& library, const char* symbol);
   /// As load(), but a failure is left for the library's first use to report.
   void load_if_possible(Library& library);
 
@@ -124,7 +140,7 @@ class Libraries {
   const Settings& settings_;
   std::list<Library> libraries_;
   Handles<LibraryHandle, Library*> handles_{"library", Error::invalid_resource_handle};
-  std::map<const void*, Function*> functions_;
+  std::map<const void*, Function*> functions_, unloaded_;
   std::map<sim::Address, Variable> variables_;
 };
 

@@ -1,5 +1,5 @@
 /// \file
-/// The settings of the device's one context, which last until the device is reset.
+/// The settings of a context, which last until it is destroyed or reset.
 #pragma once
 
 #include <array>

@@ -1,5 +1,7 @@
 #include "device/host/loaded_files.hpp"
 
+#include "support/text.hpp"
+
 #include <link.h>
 
 #include <algorithm>
@@ -40,9 +42,14 @@ Linkage read_linkage(const std::string& path) {
       const std::filesystem::path name = binary::string_at(elf.contents(".dynstr"), tag.d_un.d_val);
       linkage.libraries.push_back(name.filename());
     }
-    const auto is_runtime = [](const std::string& name) { return name.starts_with("libcudart."); };
-    linkage.uses_cuda =
-        elf.find(".nv_fatbin") != nullptr || std::ranges::any_of(linkage.libraries, is_runtime);
+    const auto is_cuda = [](const std::string& name) {
+      return name.starts_with("libcudart.") || name.starts_with("libcuda.");
+    };
+    // A program that opens the driver with dlopen has only its name to show for that.
+    const bool is_program = elf.find(".interp") != nullptr;
+    linkage.uses_cuda = elf.find(".nv_fatbin") != nullptr ||
+                        std::ranges::any_of(linkage.libraries, is_cuda) ||
+                        (is_program && support::contains(elf.contents(".rodata"), "libcuda.so"));
   } catch (const std::exception&) {
     return {};
   }

@@ -103,8 +103,19 @@ void Buffers::release(sim::Allocation& allocation, const CallSite& site) {
   }
 }
 
-void Buffers::release_all(const CallSite& site) {
-  while (!live_.empty()) release(*live_.begin()->second.allocation, site);
+void Buffers::release_variable(sim::Allocation& variable, const CallSite& site) {
+  std::erase(variables_, &variable);
+  release(variable, site);
+}
+
+void Buffers::release_if(const std::function<bool(const Buffer&)>& goes, const CallSite& site) {
+  for (auto next = live_.begin(); next != live_.end();) {
+    const Buffer& buffer = next++->second;
+    if (goes(buffer)) release(*buffer.allocation, site);
+  }
+}
+
+void Buffers::release_heap(const CallSite& site) {
   for (sim::Allocation* allocation : memory_.live()) {
     if (allocation->kind == sim::MemoryKind::heap) memory_.free(*allocation, site);
   }

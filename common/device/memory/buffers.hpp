@@ -9,6 +9,7 @@
 #include "device/memory/untouched_pages.hpp"
 #include "sim/memory.hpp"
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -42,6 +43,7 @@ struct Buffer {
   bool freed_by_own_graph = false;
   bool awaits_free = false;  ///< A graph's launch has allocated it, and nothing has freed it since
   bool may_leak = true;
+  ContextHandle context = nullptr;  ///< Null for the memory of a pool or a graph
 };
 
 /// What a program has said about one page of managed memory, by advice and by prefetches.
@@ -66,7 +68,10 @@ class Buffers {
   sim::Allocation& allocate_variable(std::size_t bytes, std::string name);
 
   void release(sim::Allocation& allocation, const CallSite& site);
-  void release_all(const CallSite& site);
+  void release_variable(sim::Allocation& variable, const CallSite& site);
+  void release_if(const std::function<bool(const Buffer&)>& goes, const CallSite& site);
+  /// Frees what kernels have allocated.
+  void release_heap(const CallSite& site);
 
   void put_in_pool(Buffer& buffer, PoolHandle pool);
   /// Notes the cudaFreeAsync that will free a buffer, whose bytes its pool then has back.

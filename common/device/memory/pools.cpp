@@ -29,8 +29,9 @@ Pool& Pools::operator[](PoolHandle handle) {
   return pool;
 }
 
-sim::Allocation& Pools::allocate(PoolHandle handle, std::size_t bytes, const CallSite& site) {
-  Buffer& buffer = buffers_.allocate(bytes, sim::MemoryKind::device, "cudaMallocAsync", site);
+sim::Allocation& Pools::allocate(PoolHandle handle, std::size_t bytes, const char* allocator,
+                                 const CallSite& site) {
+  Buffer& buffer = buffers_.allocate(bytes, sim::MemoryKind::device, allocator, site);
   buffers_.put_in_pool(buffer, handle);
   (*this)[handle];  // raises its high-water marks
   return *buffer.allocation;

@@ -36,7 +36,8 @@ class Pools {
   void destroy(PoolHandle handle);
   /// Brings the pool's figures up to date first. Throws Failure for a handle that is not a pool.
   Pool& operator[](PoolHandle handle);
-  sim::Allocation& allocate(PoolHandle handle, std::size_t bytes, const CallSite& site);
+  sim::Allocation& allocate(PoolHandle handle, std::size_t bytes, const char* allocator,
+                            const CallSite& site);
 
   PoolHandle default_pool();
   /// The pool that an allocation comes from if it names none.

@@ -29,6 +29,15 @@ Streams::Streams(Queue& queue, Graphs& graphs)
   legacy_->chain = queue_.new_chain();
 }
 
+Streams::Legacy Streams::exchange_legacy(Legacy next) {
+  if (!next.stream) {
+    next.stream = std::make_shared<Stream>();
+    next.stream->chain = queue_.new_chain();
+  }
+  return {std::exchange(legacy_, std::move(next.stream)),
+          std::exchange(blocking_tails_, std::move(next.blocking_tails))};
+}
+
 StreamHandle Streams::create(StreamKind kind, int priority) {
   const auto stream = std::make_shared<Stream>();
   stream->id = ++last_id_;

@@ -61,7 +61,16 @@ struct Event {
 
 class Streams {
  public:
+  /// A context's legacy stream, and the work that it must wait for.
+  struct Legacy {
+    std::shared_ptr<Stream> stream;  ///< Null in a context that has never been entered
+    std::map<unsigned long long, Queue::Pointer> blocking_tails;
+  };
+
   Streams(Queue& queue, Graphs& graphs);
+
+  /// Takes another context's legacy stream into use, and returns the one that was.
+  Legacy exchange_legacy(Legacy next);
 
   /// `kind` is blocking or non-blocking.
   StreamHandle create(StreamKind kind, int priority = 0);

@@ -27,6 +27,12 @@ void record_launch(const KernelTask& task, Launch& launch) {
   }
 }
 
+bool can_become(const FillTask& before, const FillTask& after) {
+  if (before.extent.height == 1 && after.extent.height == 1) return true;
+  return before.extent.height == after.extent.height && before.extent.width == after.extent.width &&
+         before.to.pitch == after.to.pitch && before.element_bytes == after.element_bytes;
+}
+
 std::string describe(const Task& task) {
   if (const auto* launch = std::get_if<KernelTask>(&task)) {
     return "the kernel " + binary::plain_name(launch->kernel.function->symbol);

@@ -78,6 +78,9 @@ struct FillTask {
   std::size_t element_bytes = 1;
 };
 
+/// Whether an executable graph can change one memset to the other.
+bool can_become(const FillTask& before, const FillTask& after);
+
 struct HostTask {
   std::function<void()> function;
   // What the program passed, which it can ask a graph's node for.

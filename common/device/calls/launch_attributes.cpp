@@ -1,28 +1,29 @@
-#include "cudart/api/attributes.hpp"
+#include "device/calls/launch_attributes.hpp"
 
-#include "cudart/api/call.hpp"
-#include "cudart/api/properties.hpp"
+#include "device/calls/properties.hpp"
+#include "device/calls/stream_calls.hpp"
 
-namespace course::cudart {
+#include <driver_types.h>
 
-using namespace device;
+#include <algorithm>
 
+namespace course::device {
 namespace {
 
-void check_window(const cudaAccessPolicyWindow& window) {
+void check_window(ApiCall& call, const cudaAccessPolicyWindow& window) {
   require(window.hitRatio >= 0 && window.hitRatio <= 1, "hitRatio must be from 0 to 1.");
   require(window.missProp != cudaAccessPropertyPersisting, "missProp cannot be persisting.");
   // Older GPUs have no such window, and what they say to one has not been recorded.
-  if (the_device().settings.gpu->architecture.number < 80) return;
+  if (call.device.settings.gpu->architecture.number < 80) return;
   require(window.num_bytes <= max_access_policy_window_bytes,
           "The window is larger than cudaDevAttrMaxAccessPolicyWindowSize.");
 }
 
 /// For the attributes that both launches and streams have. False for any other.
-bool check_shared_attribute(cudaLaunchAttributeID id, const cudaLaunchAttributeValue& value) {
+bool check_shared_attribute(ApiCall& call, int id, const cudaLaunchAttributeValue& value) {
   constexpr unsigned domains = 4;
   if (id == cudaLaunchAttributeAccessPolicyWindow) {
-    check_window(value.accessPolicyWindow);
+    check_window(call, value.accessPolicyWindow);
   } else if (id == cudaLaunchAttributeMemSyncDomain) {
     require(unsigned(value.memSyncDomain) <= cudaLaunchMemSyncDomainRemote,
             "That is not a cudaLaunchMemSyncDomain.");
@@ -35,15 +36,13 @@ bool check_shared_attribute(cudaLaunchAttributeID id, const cudaLaunchAttributeV
   return true;
 }
 
-}  // namespace
-
-void check_launch_attribute(cudaLaunchAttributeID id, const cudaLaunchAttributeValue& value) {
-  if (check_shared_attribute(id, value)) return;
+void check_launch_attribute(ApiCall& call, int id, const cudaLaunchAttributeValue& value) {
+  if (check_shared_attribute(call, id, value)) return;
   switch (id) {
     case cudaLaunchAttributeIgnore:
     case cudaLaunchAttributeCooperative:
     case cudaLaunchAttributeProgrammaticStreamSerialization:
-#if CUDART_VERSION >= 13000
+#if COURSE_TOOLKIT_VERSION >= 13000
     case cudaLaunchAttributeNvlinkUtilCentricScheduling:
 #endif
       return;
@@ -69,16 +68,43 @@ void check_launch_attribute(cudaLaunchAttributeID id, const cudaLaunchAttributeV
   }
 }
 
-void require_stream_attribute(cudaLaunchAttributeID id) {
-  require(id == cudaLaunchAttributeSynchronizationPolicy || check_shared_attribute(id, {}),
+void require_stream_attribute(ApiCall& call, int id) {
+  require(id == cudaLaunchAttributeSynchronizationPolicy || check_shared_attribute(call, id, {}),
           "A stream has no such attribute.");
 }
 
-void check_stream_attribute(cudaLaunchAttributeID id, const cudaLaunchAttributeValue& value) {
-  if (check_shared_attribute(id, value)) return;
-  require_stream_attribute(id);
+void check_stream_attribute(ApiCall& call, int id, const cudaLaunchAttributeValue& value) {
+  if (check_shared_attribute(call, id, value)) return;
+  require_stream_attribute(call, id);
   require(value.syncPolicy >= cudaSyncPolicyAuto && value.syncPolicy <= cudaSyncPolicyBlockingSync,
           "That is not a cudaSynchronizationPolicy.");
 }
 
-}  // namespace course::cudart
+}  // namespace
+
+void read_launch_attribute(ApiCall& call, StreamHandle stream, int id, Stream::Attribute bytes,
+                           bool& cooperative) {
+  const auto value = std::bit_cast<cudaLaunchAttributeValue>(bytes);
+  check_launch_attribute(call, id, value);
+  require(id != cudaLaunchAttributeDeviceUpdatableKernelNode || call.stream(stream).capture,
+          "That attribute is only for a launch that is being captured.", Error::not_supported);
+  if (id == cudaLaunchAttributeCooperative) cooperative = value.cooperative != 0;
+}
+
+void set_stream_attribute(ApiCall& call, StreamHandle stream, int id, Stream::Attribute bytes) {
+  const auto value = std::bit_cast<cudaLaunchAttributeValue>(bytes);
+  check_stream_attribute(call, id, value);
+  if (id == cudaLaunchAttributePriority) {
+    call.stream(stream).priority = std::clamp(value.priority, greatest_priority, least_priority);
+  }
+  call.stream(stream).attributes[id] = bytes;
+}
+
+Stream::Attribute stream_attribute(ApiCall& call, StreamHandle stream, int id) {
+  require_stream_attribute(call, id);
+  auto value = std::bit_cast<cudaLaunchAttributeValue>(call.stream(stream).attributes[id]);
+  if (id == cudaLaunchAttributePriority) value.priority = call.stream(stream).priority;
+  return std::bit_cast<Stream::Attribute>(value);
+}
+
+}  // namespace course::device

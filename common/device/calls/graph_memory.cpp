@@ -1,11 +1,6 @@
-#include "cudart/api/graph_memory.hpp"
+#include "device/calls/graph_memory.hpp"
 
-#include "cudart/api/call.hpp"
-
-namespace course::cudart {
-
-using namespace device;
-
+namespace course::device {
 namespace {
 
 std::vector<PoolTask> memory_tasks(const Graph& graph) {
@@ -17,8 +12,8 @@ std::vector<PoolTask> memory_tasks(const Graph& graph) {
 }
 
 /// Null once the device has been reset.
-Buffer* buffer_of(const sim::Allocation& allocation) {
-  return the_device().buffers.starting_at(pointer_to(allocation.address));
+Buffer* buffer_of(Buffers& buffers, const sim::Allocation& allocation) {
+  return buffers.starting_at(pointer_to(allocation.address));
 }
 
 }  // namespace
@@ -30,8 +25,8 @@ void forbid_memory_nodes(const Graph& graph, const char* action) {
        "Allocate the memory outside the graph, or build a second graph.");
 }
 
-void note_free_node(const Graph& graph, const sim::Allocation& allocation) {
-  Buffer& buffer = pointee(buffer_of(allocation));
+void note_free_node(Buffers& buffers, const Graph& graph, const sim::Allocation& allocation) {
+  Buffer& buffer = pointee(buffer_of(buffers, allocation));
   require(!buffer.freed_by_own_graph, "The graph that allocates the memory already frees it.");
   bool allocates = false;
   for (const PoolTask& task : memory_tasks(graph)) {
@@ -48,10 +43,10 @@ void note_instance(Graph& graph, const std::shared_ptr<ExecutableGraph>& instanc
   graph.last_instance = instance;
 }
 
-void require_allocations_freed(const ExecutableGraph& executable) {
+void require_allocations_freed(Buffers& buffers, const ExecutableGraph& executable) {
   if ((executable.flags & cudaGraphInstantiateFlagAutoFreeOnLaunch) != 0) return;
   for (const PoolTask& task : memory_tasks(executable.graph)) {
-    const Buffer* buffer = buffer_of(*task.allocation);
+    const Buffer* buffer = buffer_of(buffers, *task.allocation);
     if (task.frees || buffer == nullptr || !buffer->awaits_free) continue;
     fail(Error::invalid_value, "The memory that its last launch allocated has not been freed.",
          "Free it in the graph or between launches, or instantiate the graph with "
@@ -59,11 +54,11 @@ void require_allocations_freed(const ExecutableGraph& executable) {
   }
 }
 
-void note_allocations(const ExecutableGraph& executable) {
+void note_allocations(Buffers& buffers, const ExecutableGraph& executable) {
   // Nodes are in the order in which they were added, so an allocation comes before its free.
   for (const PoolTask& task : memory_tasks(executable.graph)) {
-    if (Buffer* buffer = buffer_of(*task.allocation)) buffer->awaits_free = !task.frees;
+    if (Buffer* buffer = buffer_of(buffers, *task.allocation)) buffer->awaits_free = !task.frees;
   }
 }
 
-}  // namespace course::cudart
+}  // namespace course::device

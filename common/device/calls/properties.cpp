@@ -1,17 +1,21 @@
 // A device's properties and attributes: two views of one list of facts.
-#include "cudart/api/properties.hpp"
-#include "cudart/api/arguments.hpp"
-#include "cudart/api/call.hpp"
+#include "device/calls/properties.hpp"
+
+#include "device/base/failure.hpp"
+
+#include <driver_types.h>
 
 #include <algorithm>
+#include <array>
 #include <climits>
+#include <cstdio>
+#include <map>
 #include <span>
 
-using namespace course;
-using namespace course::cudart;
-using namespace course::device;
-
+namespace course::device {
 namespace {
+
+constexpr std::string_view pci_bus_id = "0000:01:00.0";
 
 class DeviceFacts {
  public:
@@ -125,7 +129,7 @@ class DeviceFacts {
     attributes[cudaDevAttrMemoryClockRate] = gpu_.memory_clock_khz;
     attributes[cudaDevAttrSingleToDoublePrecisionPerfRatio] = gpu_.single_to_double_ratio;
     attributes[cudaDevAttrGpuOverlap] = 1;
-#if CUDART_VERSION < 13000
+#if COURSE_TOOLKIT_VERSION < 13000
     p.clockRate = gpu_.clock_khz;
     p.memoryClockRate = gpu_.memory_clock_khz;
     p.singleToDoublePrecisionPerfRatio = gpu_.single_to_double_ratio;
@@ -138,19 +142,26 @@ class DeviceFacts {
 
 }  // namespace
 
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-  const auto body = [&] {
-    require_device(device);
-    pointee(properties) = DeviceFacts(the_device().settings).p;
-  };
-  return api(__func__, body, Needs::gpu);
+void describe_device(const Settings& settings, cudaDeviceProp& properties) {
+  properties = DeviceFacts(settings).p;
 }
 
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-  const auto body = [&] {
-    require_device(device);
-    require(attribute > 0 && attribute < cudaDevAttrMax, "There is no such attribute.");
-    pointee(value) = DeviceFacts(the_device().settings).attributes[attribute];
-  };
-  return api(__func__, body, Needs::gpu);
+int device_attribute(const Settings& settings, int attribute) {
+  require(attribute > 0 && attribute < cudaDevAttrMax, "There is no such attribute.");
+  return DeviceFacts(settings).attributes[cudaDeviceAttr(attribute)];
 }
+
+void write_pci_bus_id(char* text, int length) {
+  require(length > 0, "The buffer has no room.");
+  std::snprintf(&pointee(text), length, "%s", pci_bus_id.data());
+  require(std::size_t(length) > pci_bus_id.size(), "The buffer needs 13 characters.");
+}
+
+void require_pci_bus_id(const char* text) {
+  require(text != nullptr && *text != '\0', "The text is empty.");
+  require(std::string_view(text).find(':') != std::string_view::npos,
+          "The text is not of the form domain:bus:device.function.");
+  require(pci_bus_id.ends_with(text), "No GPU has that place on the bus.", Error::invalid_device);
+}
+
+}  // namespace course::device

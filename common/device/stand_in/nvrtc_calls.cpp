@@ -1,0 +1,78 @@
+// NVRTC is NVIDIA's own. These two functions stand in front of it, so that a finding can name and
+// quote a line of a source string, and so that a cubin keeps the PTX by way of which it runs.
+#include "device/process/instance.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace {
+
+using course::device::Device;
+using course::device::process_device;
+
+constexpr int nvrtc_internal_error = 11;
+
+/// The function of the NVRTC that the program has loaded, into any scope. Null if there is none.
+template <auto ours>
+decltype(ours) real_nvrtc(const char* name) {
+  std::string path;
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, std::size_t, void* found) {
+        const std::string_view file = object->dlpi_name;
+        if (!file.substr(file.rfind('/') + 1).starts_with("libnvrtc.")) return 0;
+        *static_cast<std::string*>(found) = file;
+        return 1;
+      },
+      &path);
+  void* const library = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  return library == nullptr ? nullptr : reinterpret_cast<decltype(ours)>(dlsym(library, name));
+}
+
+/// Keeps a source for findings to quote, and gives the text to compile. If its name already stands
+/// for other text, a #line directive gives it a new one.
+std::string kept_source(const char* text, const std::string& name) {
+  Device& device = process_device();
+  std::string kept_as;
+  device.enter([&] { kept_as = device.report.keep_source(name, text); });
+  return kept_as == name ? text : "#line 1 \"" + kept_as + "\"\n" + text;
+}
+
+}  // namespace
+
+extern "C" int nvrtcCreateProgram(void** program, const char* source, const char* name,
+                                  int header_count, const char* const* headers,
+                                  const char* const* header_names) {
+  const auto create = real_nvrtc<nvrtcCreateProgram>(__func__);
+  if (create == nullptr) return nvrtc_internal_error;
+  const auto has_null = [&](const char* const* list) {
+    return header_count > 0 &&
+           (list == nullptr || std::count(list, list + header_count, nullptr) != 0);
+  };
+  if (source == nullptr || has_null(headers) || has_null(header_names))
+    return create(program, source, name, header_count, headers, header_names);
+
+  const std::string text =
+      kept_source(source, name != nullptr && *name != '\0' ? name : "default_program");
+  std::vector<std::string> header_texts;
+  for (int i = 0; i < header_count; ++i)
+    header_texts.push_back(kept_source(headers[i], header_names[i]));
+  std::vector<const char*> header_list(header_texts.size());
+  std::ranges::transform(header_texts, header_list.begin(), &std::string::c_str);
+  return create(program, text.c_str(), name, header_count, header_list.data(), header_names);
+}
+
+extern "C" int nvrtcCompileProgram(void* program, int option_count, const char* const* options) {
+  const auto compile = real_nvrtc<nvrtcCompileProgram>(__func__);
+  if (compile == nullptr) return nvrtc_internal_error;
+  if (option_count < 0 || (option_count > 0 && options == nullptr))
+    return compile(program, option_count, options);
+
+  std::vector<const char*> with_lines(options, options + option_count);
+  with_lines.push_back("--generate-line-info");
+  return compile(program, option_count + 1, with_lines.data());
+}
