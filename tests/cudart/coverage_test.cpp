@@ -81,6 +81,7 @@ std::string coverage_page() {
   }
   std::vector<std::string> libraries;
   for (const auto& library : cudart::closed_libraries) {
+    if (library.has_stand_in) continue;
     if (libraries.empty() || libraries.back() != library.name) libraries.emplace_back(library.name);
   }
   return R"(# What is simulated
@@ -101,8 +102,9 @@ clusters, `wgmma` and the tensor memory accelerator are left out.
          sections(simulated) + "\n## Runtime functions that are not\n" + sections(missing) +
          "\n## Libraries\n\n" +
          support::wrap(
-             "Header libraries such as Thrust, CUB and libcu++ compile into the program "
-             "and run. These talk to the driver themselves, and do not: " +
+             "Header libraries such as Thrust, CUB, libcu++, NVTX and cuRAND's device API compile "
+             "into the program and run. NVRTC runs too. These talk to the driver themselves, and "
+             "do not: " +
                  support::listed(libraries) + ".",
              0, 100);
 }
