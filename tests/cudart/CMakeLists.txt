@@ -4,7 +4,10 @@ target_compile_options(test-cudart PRIVATE -O0)
 target_compile_definitions(test-cudart PRIVATE
   COURSE_SIMULATOR="$<TARGET_FILE:cudart>"
   COURSE_REAL_RUNTIME="${CUDA_CUDART}"
+  COURSE_DRIVER="$<TARGET_FILE:driver>"
+  COURSE_REAL_DRIVER="${CUDA_cuda_driver_LIBRARY}"
   COURSE_TOOLKIT_MAJOR=${CUDAToolkit_VERSION_MAJOR})
+add_dependencies(test-cudart driver)
 
 cuda_test_program(cudart api SOURCES conformance/api.cu FLAGS -arch=sm_90)
 cuda_test_program(cudart kernels-sm_90 SOURCES conformance/kernels/kernels.cu FLAGS -w -arch=sm_90)

@@ -1,12 +1,14 @@
 // docs/simulated.md is written from the library's own symbols and the simulator's tables.
 #include "binary/elf.hpp"
 #include "cudart/scope.hpp"
+#include "driver/scope.hpp"
 #include "sim/module.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 
 #include <map>
 #include <set>
@@ -15,7 +17,7 @@ namespace {
 
 using namespace course;
 
-/// Each runtime function that a library exports, and whether it is more than a weak stand-in.
+/// Each function of CUDA that a library exports, and whether it is more than a weak stand-in.
 std::map<std::string, bool> exported_functions(const char* library) {
   const std::string bytes = support::read_file(library);
   const binary::Elf elf(bytes);
@@ -25,7 +27,7 @@ std::map<std::string, bool> exported_functions(const char* library) {
     Elf64_Sym symbol;
     table.copy(reinterpret_cast<char*>(&symbol), sizeof symbol, offset);
     const std::string name = names.data() + symbol.st_name;
-    if (symbol.st_shndx != SHN_UNDEF && (name.starts_with("cuda") || name.starts_with("__cuda"))) {
+    if (symbol.st_shndx != SHN_UNDEF && !name.starts_with("cudbg") && (name.starts_with("cu") || name.starts_with("__cuda"))) {
       functions[name] = ELF64_ST_BIND(symbol.st_info) != STB_WEAK;
     }
   }
@@ -54,9 +56,14 @@ const char* section_of(const std::string& function) {
       {"Kernel", "kernels"},
       {"Occupancy", "kernels"},
       {"Library", "kernels"},
+      {"Module", "kernels"},
+      {"cuLink", "kernels"},
+      {"cuCtx", "contexts"},
+      {"PrimaryCtx", "contexts"},
       {"Stream", "streams and events"},
       {"Event", "streams and events"},
       {"cudaMem", "memory"},
+      {"cuMem", "memory"},
       {"Malloc", "memory"},
       {"Free", "memory"},
       {"Host", "memory"},
@@ -67,6 +74,26 @@ const char* section_of(const std::string& function) {
     if (support::contains(function, mark)) return section;
   }
   return "devices, versions and errors";
+}
+
+/// A function is listed under its name in cuda.h, as simulated if its newest form is.
+std::string driver_sections() {
+  std::map<std::string, bool> functions;
+  for (const auto& [symbol, is_simulated] : exported_functions(COURSE_DRIVER)) {
+    if (!support::contains(symbol, "_pt")) functions[symbol.substr(0, symbol.find("_v"))] = is_simulated;
+  }
+  functions.at("cuGetExportTable") = false;  // It is defined only to refuse in its own words.
+  std::map<std::string, std::vector<std::string>> simulated, missing;
+  for (const auto& [name, is_simulated] : functions) {
+    if (is_simulated) {
+      simulated[section_of(name)].push_back(name);
+    } else {
+      missing[std::string(driver::feature_of(name).value_or("various"))].push_back(name);
+    }
+  }
+  return "\n## Driver functions that are simulated\n\n"
+         "[The driver API](driver.md) says how they behave, and which older forms work too.\n" +
+         sections(simulated) + "\n## Driver functions that are not\n" + sections(missing);
 }
 
 std::string coverage_page() {
@@ -100,7 +127,7 @@ clusters, `wgmma` and the tensor memory accelerator are left out.
          "\n## Runtime functions that are simulated\n\n"
          "Each also works with `--default-stream per-thread`.\n" +
          sections(simulated) + "\n## Runtime functions that are not\n" + sections(missing) +
-         "\n## Libraries\n\n" +
+         driver_sections() + "\n## Libraries\n\n" +
          support::wrap(
              "Header libraries such as Thrust, CUB, libcu++, NVTX and cuRAND's device API compile "
              "into the program and run. NVRTC runs too. These talk to the driver themselves, and "
@@ -111,9 +138,11 @@ clusters, `wgmma` and the tensor memory accelerator are left out.
 
 }  // namespace
 
-TEST_CASE("every function of the real runtime is there, so no program meets a loader error") {
-  const auto ours = exported_functions(COURSE_SIMULATOR);
-  const auto real = exported_functions(COURSE_REAL_RUNTIME);
+TEST_CASE("every function of the real runtime and driver is there, so no program meets a loader error") {
+  const auto [stand_in, library] = GENERATE(table<const char*, const char*>(
+      {{COURSE_SIMULATOR, COURSE_REAL_RUNTIME}, {COURSE_DRIVER, COURSE_REAL_DRIVER}}));
+  const auto ours = exported_functions(stand_in);
+  const auto real = exported_functions(library);
   REQUIRE(real.size() > 300);
   for (const auto& [name, is_strong] : real) {
     INFO(name);

@@ -1,5 +1,4 @@
-#include "harness/marks.hpp"
-#include "harness/simulation.hpp"
+#include "harness/scenarios.hpp"
 #include "scenarios/program.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -14,54 +13,18 @@ namespace {
 using namespace course;
 using Catch::Matchers::ContainsSubstring;
 
-struct Scenario {
-  std::string name, kind, words;
-  std::vector<std::string> places;
-  bool needs_glibc_malloc = false;
-  std::vector<std::string> programs{scenarios_program};
-};
-
-/// Reads the scenarios that `macro` opens. See scenarios/scenario.cuh.
+/// The scenarios that `macro` opens, each with the programs that hold it.
 std::vector<Scenario> scenarios_of(const std::string& macro) {
   const std::string host_code = support::read_file("scenarios/host_code.cuh");
-  std::vector<Scenario> scenarios;
-  for (const auto& file : std::filesystem::directory_iterator("scenarios")) {
-    const auto lines = support::lines_of(support::read_file(file));
-    for (std::size_t i = 0; i < lines.size(); ++i) {
-      if (!lines[i].starts_with(macro + "(")) continue;
-      const std::string head = lines[i].substr(macro.size() + 1) + lines[i + 1];
-      Scenario& scenario = scenarios.emplace_back(head.substr(0, head.find_first_of(",)")));
-      if (support::contains(host_code, '"' + file.path().filename().string())) {
-        scenario.programs.emplace_back(optimized_scenarios_program);
-      }
-      if (const auto quoted = support::split(head, '"'); quoted.size() > 3) {
-        scenario.kind = quoted[1];
-        scenario.words = quoted[3];
-      }
-      for (; lines.at(i) != "}"; ++i) {
-        scenario.needs_glibc_malloc |= lines[i].ends_with("// needs glibc's malloc");
-        if (const auto marked = marked_place(file, lines, i)) scenario.places.push_back(*marked);
-      }
+  std::vector<Scenario> scenarios = read_scenarios(macro);
+  for (Scenario& scenario : scenarios) {
+    scenario.programs.emplace_back(scenarios_program);
+    if (support::contains(host_code, '"' + scenario.file)) {
+      scenario.programs.emplace_back(optimized_scenarios_program);
     }
   }
   REQUIRE(scenarios.size() > 10);
   return scenarios;
-}
-
-void check_diagnostic(const Scenario& scenario, const model::Diagnostic& said,
-                      const Simulation& run) {
-  CHECK(sim::name(said.kind) == scenario.kind);
-  CHECK_THAT(said.message + said.detail + said.cure, ContainsSubstring(scenario.words));
-  CHECK_THAT(run.err, ContainsSubstring(said.message) && ContainsSubstring(said.cure));
-  std::string places;
-  for (const auto& location : said.locations) places += sim::to_string(location) + " ";
-  for (const auto& place : scenario.places) CHECK_THAT(places, ContainsSubstring(place + " "));
-}
-
-std::vector<model::Diagnostic> notes_without_remarks(const Simulation& run) {
-  std::vector<model::Diagnostic> notes = run.report.notes;
-  std::erase_if(notes, [](const auto& note) { return note.severity() != model::Severity::note; });
-  return notes;
 }
 
 }  // namespace
