@@ -16,6 +16,7 @@
 #include "device/execution/injections.hpp"
 #include "device/execution/progress_thread.hpp"
 #include "device/memory/pools.hpp"
+#include "device/memory/texture_objects.hpp"
 #include "device/streams/streams.hpp"
 
 namespace course::device {
@@ -52,6 +53,8 @@ struct Device {
   sim::Memory memory;
   Buffers buffers{memory, settings};
   Pools pools{buffers};
+  Arrays arrays{buffers};
+  TextureObjects texture_objects{memory};
   Libraries libraries{memory, buffers, settings};
   Modules modules{libraries, buffers, settings};
 

@@ -1,6 +1,7 @@
 // The nodes of graphs: adding them, and reading and changing what they do.
 #include "device/calls/graph_nodes.hpp"
 #include "cudart/api/arguments.hpp"
+#include "cudart/api/array_arguments.hpp"
 #include "cudart/api/call.hpp"
 #include "device/calls/launch.hpp"
 
@@ -203,6 +204,7 @@ cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t handle, cudaMemcpy3DPar
                            .dstPtr = box(copy.to),
                            .extent = {copy.extent.width, copy.extent.height, copy.extent.depth},
                            .kind = cudaMemcpyDefault};
+    name_arrays(copy, *parameters);
   });
 }
 
