@@ -1,6 +1,7 @@
 #include "cudart/api/call.hpp"
 
 #include "cudart/scope.hpp"
+#include "device/calls/properties.hpp"
 #include "device/process/instance.hpp"
 
 #include <link.h>
@@ -13,7 +14,8 @@ constexpr device::Api runtime_api{
     .bad_launch_shape = CUDART_VERSION >= 13000 ? device::Error::invalid_value
                                                 : device::Error::invalid_configuration,
     .error_name = [](device::Error error) { return cudaGetErrorName(cudaError_t(error)); },
-    .error_text = [](device::Error error) { return cudaGetErrorString(cudaError_t(error)); }};
+    .error_text = [](device::Error error) { return cudaGetErrorString(cudaError_t(error)); },
+    .device_attribute = device::find_device_attribute};
 
 /// Ends the run if the program has loaded a library that talks to NVIDIA's driver itself.
 device::Device& refuse_closed_libraries(device::Device& device) {

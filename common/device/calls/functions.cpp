@@ -11,15 +11,13 @@ KernelAttributes kernel_attributes(ApiCall& call, const void* function, bool exa
   Libraries& libraries = call.device.libraries;
   const LoadedKernel kernel =
       exact_registers ? libraries.kernel_with_registers(function) : libraries.kernel(function);
-  const binary::Selection& selection = kernel.function->library->selection;
   return {.max_threads_per_block = kernel.max_threads_per_block(gpu),
           .shared_bytes = kernel.needs().padded_shared_bytes,
           .constant_bytes = kernel.constant_bytes,
           .local_bytes = kernel.local_bytes,
           .registers = kernel.registers,
           .ptx_architecture = kernel.code->virtual_architecture,
-          .binary_architecture = selection.needs_jit() ? gpu.architecture.number
-                                                       : selection.image->architecture.number,
+          .binary_architecture = kernel.binary_version(gpu),
           .max_dynamic_shared_bytes = static_cast<int>(kernel.max_dynamic_shared_bytes(gpu)),
           .carveout = kernel.function->carveout};
 }

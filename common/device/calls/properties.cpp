@@ -153,9 +153,15 @@ void describe_device(const Settings& settings, cudaDeviceProp& properties) {
   properties = DeviceFacts(settings).p;
 }
 
-int device_attribute(const Settings& settings, int attribute) {
-  require(attribute > 0 && attribute < cudaDevAttrMax, "There is no such attribute.");
+std::optional<int> find_device_attribute(const Settings& settings, int attribute) {
+  if (attribute <= 0 || attribute >= cudaDevAttrMax) return std::nullopt;
   return DeviceFacts(settings).attributes[cudaDeviceAttr(attribute)];
+}
+
+int device_attribute(const Settings& settings, int attribute) {
+  const std::optional<int> found = find_device_attribute(settings, attribute);
+  require(found.has_value(), "There is no such attribute.");
+  return *found;
 }
 
 void write_pci_bus_id(char* text, int length) {

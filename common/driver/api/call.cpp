@@ -1,5 +1,7 @@
 #include "driver/api/call.hpp"
 
+#include "device/calls/properties.hpp"
+
 namespace course::driver {
 namespace {
 
@@ -14,6 +16,7 @@ const char* ask_about(CUresult (*question)(CUresult, const char**), Error error)
 constexpr device::Api driver_api{
     .error_name = [](Error error) { return ask_about(cuGetErrorName, error); },
     .error_text = [](Error error) { return ask_about(cuGetErrorString, error); },
+    .device_attribute = device::find_device_attribute,
     .is_driver = true};
 
 }  // namespace
