@@ -38,6 +38,15 @@ void Device::reset(const CallSite& site, PoolMemory pool_memory) {
   context = {};
 }
 
+void Device::report_leaks(LeakCheck::Held held) {
+  // A program whose calls fail cannot be expected to free its memory.
+  if (report.damage.any_call || settings.quiet) return;
+  // A program can ask an object for the memory under it, so that memory is not lost.
+  for (const auto& [handle, object] : texture_objects.live())
+    leaks.used(handle_of(object.resource));
+  leaks.report_to(report, held);
+}
+
 int Device::finish(int status) {
   // The lock is never given back, which keeps the progress thread from running more work.
   if (!this_thread.holds_lock) lock.lock();
@@ -50,13 +59,8 @@ int Device::finish(int status) {
     expected_failures.finish(status);
     host_timing.finish();
     if (!settings.quiet) unmeasured_times.report_to(report);
-    // A program that gives up, or whose calls fail, cannot be expected to free its memory.
-    if (status == 0 && !kernels.fault && !report.damage.any_call && !settings.quiet) {
-      // A program can ask an object for the memory under it, so that memory is not lost.
-      for (const auto& [handle, object] : texture_objects.live())
-        leaks.used(handle_of(object.resource));
-      leaks.report_to(report);
-    }
+    // A program that gives up cannot be expected to free its memory.
+    if (status == 0 && !kernels.fault) report_leaks(LeakCheck::Held::gets_a_note);
     kernels.print_profiles();
   });
   return report.close(status);

@@ -34,6 +34,7 @@ struct Device {
   enum class PoolMemory { goes, stays };
   /// Runs what is queued, then destroys all that the program has made.
   void reset(const CallSite& site, PoolMemory pool_memory = PoolMemory::goes);
+  void report_leaks(LeakCheck::Held held);
   /// Makes the checks that are due when the program exits with `status`. Returns the status that
   /// it should exit with instead.
   int finish(int status);

@@ -28,6 +28,7 @@ inline constexpr cudart::MissingFeature missing_features[] = {
     {"MemOp", "memory operations in streams"},
     {"TexRef", "texture and surface references"},
     {"SurfRef", "texture and surface references"},
+    {"cuTexObject", "reading a texture object's description back"},
     {"cuParamSet", "the launches of CUDA 3"},
     {"cuLaunchGrid", "the launches of CUDA 3"},
     {"cuFuncSetBlockShape", "the launches of CUDA 3"},

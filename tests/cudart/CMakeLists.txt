@@ -5,7 +5,7 @@ target_compile_definitions(test-cudart PRIVATE
   COURSE_SIMULATOR="$<TARGET_FILE:cudart>"
   COURSE_REAL_RUNTIME="${CUDA_CUDART}"
   COURSE_DRIVER="$<TARGET_FILE:driver>"
-  COURSE_REAL_DRIVER="${CUDA_cuda_driver_LIBRARY}"
+  COURSE_REAL_DRIVER="${CUDA_DRIVER_STUB}"
   COURSE_TOOLKIT_MAJOR=${CUDAToolkit_VERSION_MAJOR})
 add_dependencies(test-cudart driver)
 

@@ -27,7 +27,8 @@ std::map<std::string, bool> exported_functions(const char* library) {
     Elf64_Sym symbol;
     table.copy(reinterpret_cast<char*>(&symbol), sizeof symbol, offset);
     const std::string name = names.data() + symbol.st_name;
-    if (symbol.st_shndx != SHN_UNDEF && !name.starts_with("cudbg") && (name.starts_with("cu") || name.starts_with("__cuda"))) {
+    if (symbol.st_shndx != SHN_UNDEF && !name.starts_with("cudbg") &&
+        (name.starts_with("cu") || name.starts_with("__cuda"))) {
       functions[name] = ELF64_ST_BIND(symbol.st_info) != STB_WEAK;
     }
   }
@@ -80,7 +81,8 @@ const char* section_of(const std::string& function) {
 std::string driver_sections() {
   std::map<std::string, bool> functions;
   for (const auto& [symbol, is_simulated] : exported_functions(COURSE_DRIVER)) {
-    if (!support::contains(symbol, "_pt")) functions[symbol.substr(0, symbol.find("_v"))] = is_simulated;
+    if (!support::contains(symbol, "_pt"))
+      functions[symbol.substr(0, symbol.find("_v"))] = is_simulated;
   }
   functions.at("cuGetExportTable") = false;  // It is defined only to refuse in its own words.
   std::map<std::string, std::vector<std::string>> simulated, missing;
@@ -138,7 +140,8 @@ clusters, `wgmma` and the tensor memory accelerator are left out.
 
 }  // namespace
 
-TEST_CASE("every function of the real runtime and driver is there, so no program meets a loader error") {
+TEST_CASE(
+    "every function of the real runtime and driver is there, so no program meets a loader error") {
   const auto [stand_in, library] = GENERATE(table<const char*, const char*>(
       {{COURSE_SIMULATOR, COURSE_REAL_RUNTIME}, {COURSE_DRIVER, COURSE_REAL_DRIVER}}));
   const auto ours = exported_functions(stand_in);

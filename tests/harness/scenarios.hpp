@@ -46,7 +46,7 @@ inline std::vector<Scenario> read_scenarios(const std::string& macro) {
 }
 
 inline void check_diagnostic(const Scenario& scenario, const course::model::Diagnostic& said,
-                      const Simulation& run) {
+                             const Simulation& run) {
   using Catch::Matchers::ContainsSubstring;
   CHECK(course::model::name(said.kind) == scenario.kind);
   CHECK_THAT(said.message + said.detail + said.cure, ContainsSubstring(scenario.words));
@@ -58,6 +58,7 @@ inline void check_diagnostic(const Scenario& scenario, const course::model::Diag
 
 inline std::vector<course::model::Diagnostic> notes_without_remarks(const Simulation& run) {
   std::vector<course::model::Diagnostic> notes = run.report.notes;
-  std::erase_if(notes, [](const auto& note) { return note.severity() != course::model::Severity::note; });
+  std::erase_if(notes,
+                [](const auto& note) { return note.severity() != course::model::Severity::note; });
   return notes;
 }

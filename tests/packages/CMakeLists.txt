@@ -1,5 +1,5 @@
 # These fetch Python, PyTorch and NVRTC, which the first `make` does not install.
-add_executable(test-packages python_test.cpp toolkit_test.cpp)
+add_executable(test-packages nvrtc_test.cpp python_test.cpp toolkit_test.cpp)
 course_part(test-packages)
 target_include_directories(test-packages PRIVATE ../cli)
 target_link_libraries(test-packages PRIVATE Catch2::Catch2WithMain cli nlohmann_json::nlohmann_json)

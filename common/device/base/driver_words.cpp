@@ -12,6 +12,10 @@ namespace {
 /// Names that differ in more than their prefix.
 std::string driver_name_for(std::string_view name) {
   static const std::map<std::string_view, std::string_view> names{
+      {"cudaArraySurfaceLoadStore", "CUDA_ARRAY3D_SURFACE_LDST"},
+      {"cudaArrayTextureGather", "CUDA_ARRAY3D_TEXTURE_GATHER"},
+      {"cudaDestroySurfaceObject", "cuSurfObjectDestroy"},
+      {"cudaDestroyTextureObject", "cuTexObjectDestroy"},
       {"cudaDevAttrMaxAccessPolicyWindowSize", "CU_DEVICE_ATTRIBUTE_MAX_ACCESS_POLICY_WINDOW_SIZE"},
       {"cudaDevAttrMaxPersistingL2CacheSize", "CU_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE"},
       {"cudaDevAttrMaxSharedMemoryPerBlockOptin",
@@ -23,8 +27,10 @@ std::string driver_name_for(std::string_view name) {
       {"cudaEventInterprocess", "CU_EVENT_INTERPROCESS"},
       {"cudaEventWaitExternal", "CU_EVENT_WAIT_EXTERNAL"},
       {"cudaFree", "cuMemFree"},
+      {"cudaFreeArray", "cuArrayDestroy"},
       {"cudaFreeAsync", "cuMemFreeAsync"},
       {"cudaFreeHost", "cuMemFreeHost"},
+      {"cudaFreeMipmappedArray", "cuMipmappedArrayDestroy"},
       {"cudaFuncAttributeMaxDynamicSharedMemorySize",
        "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES"},
       {"cudaFuncCache", "CUfunc_cache"},
@@ -35,9 +41,12 @@ std::string driver_name_for(std::string_view name) {
       {"cudaHostRegister", "cuMemHostRegister"},
       {"cudaHostUnregister", "cuMemHostUnregister"},
       {"cudaLaunchMemSyncDomain", "CUlaunchMemSyncDomain"},
+      {"cudaLimitDevRuntimePendingLaunchCount", "CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT"},
       {"cudaLimitMallocHeapSize", "CU_LIMIT_MALLOC_HEAP_SIZE"},
       {"cudaLimitStackSize", "CU_LIMIT_STACK_SIZE"},
       {"cudaMalloc", "cuMemAlloc"},
+      {"cudaMalloc3DArray", "cuArray3DCreate"},
+      {"cudaMallocArray", "cuArrayCreate"},
       {"cudaMallocAsync", "cuMemAllocAsync"},
       {"cudaMallocHost", "cuMemAllocHost"},
       {"cudaMallocManaged", "cuMemAllocManaged"},
@@ -47,11 +56,14 @@ std::string driver_name_for(std::string_view name) {
       {"cudaMemLocationType", "CUmemLocationType"},
       {"cudaMemPoolProps", "CUmemPoolProps"},
       {"cudaMemRangeAttribute", "CUmem_range_attribute"},
+      {"cudaMemcpy2DToArray", "cuMemcpy2D"},
       {"cudaMemcpyDefault", "use cuMemcpy"},
       {"cudaMemcpyFromSymbol", "cuMemcpyDtoH"},
       {"cudaMemcpyToSymbol", "cuMemcpyHtoD"},
       {"cudaMemoryAdvise", "CUmem_advise"},
       {"cudaMemset", "cuMemsetD8"},
+      {"cudaReadModeElementType", "CU_TRSF_READ_AS_INTEGER"},
+      {"cudaReadModeNormalizedFloat", "no CU_TRSF_READ_AS_INTEGER"},
       {"cudaStreamCaptureMode", "CUstreamCaptureMode"},
       {"cudaStreamNonBlocking", "CU_STREAM_NON_BLOCKING"},
       {"cudaSynchronizationPolicy", "CUsynchronizationPolicy"}};
@@ -74,8 +86,9 @@ std::string in_driver_words(std::string_view text) {
   while (!text.empty()) {
     const std::size_t length = std::ranges::find_if_not(text, is_in_name) - text.begin();
     const std::string_view word = text.substr(0, std::max<std::size_t>(length, 1));
-    result += word.starts_with("cuda") ? driver_name_for(word) : std::string(word);
     text.remove_prefix(word.size());
+    const bool names_file = text.size() > 1 && text[0] == '.' && is_in_name(text[1]);
+    result += word.starts_with("cuda") && !names_file ? driver_name_for(word) : std::string(word);
   }
   return support::replace_all(std::move(result), "The launch reads <<<blocks, threads per block>>>",
                               "The grid's three sizes come first, then the block's");

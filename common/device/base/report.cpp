@@ -145,7 +145,8 @@ void Report::fit_words_to_api(model::Diagnostic& diagnostic) const {
   // In a program that mixes the two, a name outside the cure may be that of the call at fault.
   if (has_called_runtime_ && diagnostic.kind == DiagnosticKind::leak) return;
   diagnostic.cure = in_driver_words(diagnostic.cure);
-  if (has_called_runtime_) return;
+  // A kernel calls the runtime, whichever API has launched it.
+  if (has_called_runtime_ || diagnostic.culprit) return;
   diagnostic.message = in_driver_words(diagnostic.message);
   diagnostic.detail = in_driver_words(diagnostic.detail);
 }

@@ -168,6 +168,17 @@ Event& ApiCall::event(EventHandle handle) {
   return device.streams.events[handle];
 }
 
+void ApiCall::created(const void* handle, HandleOrigin origin) {
+  origin.is_drivers = api.is_driver;
+  device.leaks.handle_created(handle, origin);
+  device.contexts.adopt(handle);
+}
+
+void ApiCall::destroyed(const void* handle) {
+  device.leaks.handle_destroyed(handle);
+  device.contexts.disown(handle);
+}
+
 Queue::Pointer ApiCall::submit(Stream& stream, Task task, std::vector<OperationId> also_after) {
   device.leaks.used_by(task);
   device.memset_values.submitted(task, site);

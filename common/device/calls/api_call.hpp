@@ -41,6 +41,9 @@ struct ApiCall : Origin {
   /// becomes the call's.
   Stream& stream(StreamHandle handle);
   Event& event(EventHandle handle);
+  /// A new stream, event, array or texture object belongs to the call's context, and may leak.
+  void created(const void* handle, HandleOrigin origin);
+  void destroyed(const void* handle);
   /// As Streams::submit(), for this call.
   Queue::Pointer submit(Stream& stream, Task task, std::vector<OperationId> also_after = {});
   /// A graph's launch calls these for each node that it queues, and then once at its end.

@@ -13,7 +13,7 @@ template <class Handle>
 void wait_and_release(ApiCall& call, Handle handle) {
   call.block_on(call.device.queue.unwaited());
   call.device.arrays.release(handle, call.site);
-  call.device.leaks.handle_destroyed(handle);
+  call.destroyed(handle);
 }
 
 }  // namespace
@@ -22,7 +22,7 @@ ArrayHandle allocate_array(ApiCall& call, const ArrayShape& shape, const void* v
   call.device.streams.forbid_unsafe_call();
   const ArrayHandle handle = call.device.arrays.allocate(shape, call.site);
   call.entry().bytes = call.device.arrays[handle].storage->bytes;
-  call.device.leaks.handle_created(handle, {"Array", variable, call.site, "cudaFreeArray"});
+  call.created(handle, {"Array", variable, call.site, "cudaFreeArray"});
   return handle;
 }
 
@@ -30,8 +30,7 @@ MipmapHandle allocate_mipmap(ApiCall& call, const ArrayShape& shape, unsigned le
                              const void* variable) {
   call.device.streams.forbid_unsafe_call();
   const MipmapHandle handle = call.device.arrays.allocate_mipmap(shape, levels, call.site);
-  call.device.leaks.handle_created(
-      handle, {"Mipmapped array", variable, call.site, "cudaFreeMipmappedArray"});
+  call.created(handle, {"Mipmapped array", variable, call.site, "cudaFreeMipmappedArray"});
   return handle;
 }
 
@@ -65,13 +64,16 @@ PitchedPointer box_in_array(ApiCall& call, ArrayHandle handle, const ArrayPositi
   if (!fits_on_axis(start.byte, extent.width, image.pitch) ||
       !fits_on_axis(start.row, extent.height, image.height) ||
       !fits_on_axis(start.slice, extent.depth, image.depth)) {
-    fail(Cause::size,
-         fmt::format("In bytes, rows and slices, the copy is {} x {} x {} from ({}, {}, {}), and "
-                     "{} is {} x {} x {}. Nothing was done.",
-                     extent.width, extent.height, extent.depth, start.byte, start.row, start.slice,
-                     describe(*array.storage), image.pitch, image.height, image.depth),
-         "The 2D copies take an array's width and offset in bytes. cudaMemcpy3D takes them in "
-         "texels, as cudaMallocArray does.");
+    fail(
+        Cause::size,
+        fmt::format("In bytes, rows and slices, the copy is {} x {} x {} from ({}, {}, {}), and "
+                    "{} is {} x {} x {}. Nothing was done.",
+                    extent.width, extent.height, extent.depth, start.byte, start.row, start.slice,
+                    describe(*array.storage), image.pitch, image.height, image.depth),
+        call.api.is_driver
+            ? "A copy takes an array's width and offset in bytes, and its descriptor in texels."
+            : "The 2D copies take an array's width and offset in bytes. cudaMemcpy3D takes them in "
+              "texels, as cudaMallocArray does.");
   }
   const std::size_t offset = (start.slice * image.height + start.row) * image.pitch + start.byte;
   return {pointer_to(image.address + offset), image.pitch, image.height};

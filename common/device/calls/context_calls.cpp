@@ -2,9 +2,15 @@
 
 #include "device/calls/events.hpp"
 #include "device/calls/synchronization.hpp"
+#include "device/calls/textures.hpp"
 
 namespace course::device {
 namespace {
+
+void release_array(ApiCall& call, auto handle) {
+  call.device.arrays.release(handle, call.site);
+  call.destroyed(handle);
+}
 
 /// For a context that has others beside it, whose things must stay.
 void destroy_contents(ApiCall& call, ContextHandle context) {
@@ -15,6 +21,12 @@ void destroy_contents(ApiCall& call, ContextHandle context) {
   for (void* const handle : device.contexts.owned_by(context)) {
     if (device.streams.events.contains(handle)) {
       destroy_event(call, static_cast<EventHandle>(handle));
+    } else if (device.arrays.is_array(handle)) {
+      release_array(call, static_cast<ArrayHandle>(handle));
+    } else if (device.arrays.is_mipmap(handle)) {
+      release_array(call, static_cast<MipmapHandle>(handle));
+    } else if (device.texture_objects.live().contains(address_of(handle))) {
+      destroy_object(call, address_of(handle));
     } else {
       destroy_stream(call, static_cast<StreamHandle>(handle));
     }
@@ -37,9 +49,7 @@ void destroy_context(ApiCall& call, ContextHandle context) {
 
   if (device.contexts.is_alone(context)) {
     // Nearly every program of the driver API ends so, which must not hide what it has lost.
-    if (!fault && !device.report.damage.any_call && !device.settings.quiet) {
-      device.leaks.report_to(device.report, LeakCheck::Held::is_no_matter);
-    }
+    if (!fault) device.report_leaks(LeakCheck::Held::is_no_matter);
     device.reset(call.site, Device::PoolMemory::stays);
   } else {
     destroy_contents(call, context);

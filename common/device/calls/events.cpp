@@ -18,16 +18,14 @@ std::vector<OperationId> work_before(const Event& event) {
 EventHandle create_event(ApiCall& call, bool timed, const void* variable) {
   EventHandle handle = call.device.streams.events.add(std::make_shared<Event>(timed));
   call.entry().event = handle;
-  call.device.leaks.handle_created(handle, {"Event", variable, call.site, call.api.is_driver});
-  call.device.contexts.adopt(handle);
+  call.created(handle, {"Event", variable, call.site});
   return handle;
 }
 
 void destroy_event(ApiCall& call, EventHandle handle) {
   call.entry().event = handle;
   call.device.streams.events.remove(handle);
-  call.device.leaks.handle_destroyed(handle);
-  call.device.contexts.disown(handle);
+  call.destroyed(handle);
   call.device.event_timing.destroyed(handle);
 }
 

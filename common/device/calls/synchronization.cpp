@@ -5,16 +5,14 @@ namespace course::device {
 StreamHandle create_stream(ApiCall& call, StreamKind kind, int priority, const void* variable) {
   StreamHandle handle = call.device.streams.create(kind, priority);
   call.entry().stream = handle;
-  call.device.leaks.handle_created(handle, {"Stream", variable, call.site, call.api.is_driver});
-  call.device.contexts.adopt(handle);
+  call.created(handle, {"Stream", variable, call.site});
   return handle;
 }
 
 void destroy_stream(ApiCall& call, StreamHandle handle) {
   call.entry().stream = handle;
   call.device.streams.destroy(handle);
-  call.device.leaks.handle_destroyed(handle);
-  call.device.contexts.disown(handle);
+  call.destroyed(handle);
 }
 
 std::vector<OperationId> work_in_stream(ApiCall& call, StreamHandle handle) {

@@ -118,7 +118,7 @@ ObjectHandle add_object(ApiCall& call, sim::Texture texture, const Resource& res
   const ObjectHandle handle =
       call.device.texture_objects.add(std::move(texture), resource, as_given, call.site);
   call.device.leaks.used(handle_of(resource));
-  call.device.leaks.handle_created(pointer_to(handle), origin);
+  call.created(pointer_to(handle), origin);
   return handle;
 }
 
@@ -178,7 +178,7 @@ void destroy_object(ApiCall& call, ObjectHandle handle) {
   if (handle == 0) return;
   if (!device.texture_objects.live().contains(handle)) return report_bad_destroy(call, handle);
   device.texture_objects.remove(handle, call.site);
-  device.leaks.handle_destroyed(pointer_to(handle));
+  call.destroyed(pointer_to(handle));
   device.queue.run_ahead(false);
   // A kernel that waits for the host cannot run yet, so the object then outlasts this call.
   if (std::ranges::all_of(device.queue.unfinished(), [](const auto& entry) {

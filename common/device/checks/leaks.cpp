@@ -125,7 +125,9 @@ std::map<sim::Location, LeakCheck::LeakedLine> LeakCheck::leaked_handles() const
   for (const auto& [handle, origin] : handles_) {
     const std::string cure =
         origin.destroyer != nullptr ? origin.destroyer : fmt::format("cuda{}Destroy", origin.noun);
-    lines.try_emplace(origin.site.location(), origin.noun, origin.is_drivers ? in_driver_words(cure) : cure)
+    lines
+        .try_emplace(origin.site.location(), origin.noun,
+                     origin.is_drivers ? in_driver_words(cure) : cure)
         .first->second.things.insert(address_of(handle));
   }
   return lines;

@@ -20,7 +20,7 @@ struct HandleOrigin {
   const void* variable = nullptr;  ///< Where the program had the handle stored
   CallSite site;
   const char* destroyer = nullptr;  ///< The function that ends it, if not as in cudaStreamDestroy
-  bool is_drivers = false;  ///< The driver API made it
+  bool is_drivers = false;          ///< The driver API made it
 };
 
 class LeakCheck {
@@ -45,7 +45,7 @@ class LeakCheck {
   enum class Held { gets_a_note, is_no_matter };
   /// For a program's exit: a finding for each line that has lost what it made again and again, and
   /// a note for each other line that has left something behind.
-  void report_to(Report& report, Held held = Held::gets_a_note) const;
+  void report_to(Report& report, Held held) const;
 
  private:
   struct LeakedLine;

@@ -24,6 +24,10 @@ const char* cure_for_streams(StreamKind first, StreamKind second) {
   if (first == StreamKind::graph && second == StreamKind::graph) {
     return "Give the graph a dependency between the two, or give each a buffer of its own.";
   }
+  if (first == StreamKind::legacy && second == StreamKind::legacy) {
+    return "The default streams of two contexts do not wait for each other. Call "
+           "cuCtxSynchronize in the first context before queueing the second.";
+  }
   if (first == StreamKind::legacy || second == StreamKind::legacy) {
     return "A non-blocking stream and the default stream do not wait for each other. Put both in "
            "one stream, or call cudaStreamSynchronize on the first before queueing the second.";

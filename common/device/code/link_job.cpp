@@ -1,5 +1,6 @@
 #include "device/code/link_job.hpp"
 
+#include "binary/archive.hpp"
 #include "binary/executable_ptx.hpp"
 #include "device/base/failure.hpp"
 #include "device/code/images.hpp"
@@ -25,7 +26,10 @@ std::string cubin_from(const std::string& program, std::vector<std::string> opti
   const support::ScratchFolder folder;
   options.insert(options.begin(), {toolchain::toolkit_program(program), "-o", "out.cubin"});
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    options.push_back(fmt::format("input{}.{}", i + 1, program == "ptxas" ? "ptx" : "cubin"));
+    options.push_back(fmt::format("input{}.{}", i + 1,
+                                  program == "ptxas"              ? "ptx"
+                                  : binary::is_archive(inputs[i]) ? "a"
+                                                                  : "cubin"));
     support::write_file(folder.path() / options.back(), inputs[i], false);
   }
   const support::Outcome outcome = support::run(toolchain::tool(options, folder.path()));
@@ -46,20 +50,24 @@ void LinkJob::compile(const std::string& ptx, const std::string& target, bool fu
 }
 
 void LinkJob::add(LinkInput kind, std::string bytes) {
-  const binary::Binary input = parse_image(std::move(bytes));
+  const binary::Binary input = parse_image(bytes);
   // A fatbin may be given as a cubin or as PTX, and the driver looks inside.
   if (input.kind != file_kind_of(kind) && input.kind != binary::FileKind::fatbin) {
     fail(Error::invalid_kernel_image,
          fmt::format("The input's type says \"{}\", and its contents say \"{}\".",
                      to_string(file_kind_of(kind)), to_string(input.kind)));
   }
+  // nvlink must see the device runtime, though the simulator does its work itself.
+  if (input.kind == binary::FileKind::static_library &&
+      support::contains(bytes, "cuda_device_runtime")) {
+    objects_.push_back(std::move(bytes));
+    return;
+  }
   const binary::Architecture& gpu = settings_.gpu->architecture;
   for (const binary::Fatbin& fatbin : input.fatbins) {
     const auto [image, error, reason] = binary::select_image(fatbin, gpu, settings_.driver);
     if (!image)
       fail(Error(error), fmt::format("It has no code for {}: {}.", gpu.sm_name(), reason));
-    // The simulator does the work of the device runtime itself.
-    if (fatbin.member.starts_with("cuda_device_runtime")) continue;
     const auto texts = binary::executable_ptx({fatbin}, *image);
     if (texts.empty()) {
       unsupported(fmt::format("SASS, and the {} cubin has no PTX with it (-lineinfo keeps the PTX)",

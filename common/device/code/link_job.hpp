@@ -26,7 +26,7 @@ class LinkJob {
   void compile(const std::string& ptx, const std::string& target, bool fuses_multiply_add);
 
   const Settings& settings_;
-  std::vector<std::string> objects_;  ///< Relocatable cubins
+  std::vector<std::string> objects_;  ///< Relocatable cubins, and the device runtime's library
   std::string cubin_;
 };
 

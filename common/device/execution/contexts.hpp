@@ -52,10 +52,10 @@ class Contexts {
   /// As Queue::unwaited(), for the work of the entered context.
   [[nodiscard]] std::vector<OperationId> unwaited() const;
 
-  /// The entered context becomes the owner of a new stream or event.
+  /// The entered context becomes the owner of a new stream, event, array or texture object.
   void adopt(const void* handle) { owners_[handle] = entered_; }
   void disown(const void* handle) { owners_.erase(handle); }
-  /// Null for a default stream, and for what is no stream or event.
+  /// Null for a default stream, and for what it has not adopted.
   [[nodiscard]] ContextHandle owner_of(const void* handle) const;
   [[nodiscard]] std::vector<void*> owned_by(ContextHandle handle) const;
   /// After a reset of the device, which leaves no work, streams or events.

@@ -66,6 +66,8 @@ class Arrays {
 
   const Array& operator[](ArrayHandle handle) const { return arrays_[handle]; }
   const Mipmap& operator[](MipmapHandle handle) const { return mipmaps_[handle]; }
+  [[nodiscard]] bool is_array(const void* handle) const { return arrays_.contains(handle); }
+  [[nodiscard]] bool is_mipmap(const void* handle) const { return mipmaps_.contains(handle); }
   /// The live array that has this memory, or null.
   [[nodiscard]] ArrayHandle stored_in(const sim::Allocation* storage) const;
 

@@ -23,9 +23,10 @@ struct PerThread<function, flag> {
 
 // Exports a function under the name `symbol`. An indirect function does that without repeating its
 // parameters.
-#define EXPORT_AS(symbol, ...)                                                         \
-  extern "C" __attribute__((no_sanitize("address", "thread"))) auto find_##symbol() {  \
-    return &__VA_ARGS__;                                                               \
-  }                                                                                    \
-  decltype(__VA_ARGS__) exported_##symbol __asm__(#symbol) __attribute__((ifunc("find" \
-                                                                                "_" #symbol)));
+#define EXPORT_AS(symbol, ...)                                                        \
+  extern "C" __attribute__((no_sanitize("address", "thread"))) auto find_##symbol() { \
+    return &__VA_ARGS__;                                                              \
+  }                                                                                   \
+  decltype(__VA_ARGS__) exported_##symbol __asm__(#symbol)                            \
+      __attribute__((ifunc("find"                                                     \
+                           "_" #symbol)));

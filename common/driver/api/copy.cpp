@@ -1,4 +1,5 @@
 // Copies and memsets.
+#include "device/calls/arrays.hpp"
 #include "device/calls/copies.hpp"
 #include "device/calls/copy_validation.hpp"
 #include "driver/api/call.hpp"
@@ -9,11 +10,22 @@ using namespace course::driver;
 
 namespace {
 
-void* as_address(CUdeviceptr pointer) { return pointer_to(pointer); }
-void* as_address(const void* pointer) { return const_cast<void*>(pointer); }
+/// A place in a CUDA array of one dimension.
+struct InArray {
+  CUarray array;
+  size_t byte;
+};
+
+PitchedPointer line_at(const void* pointer, size_t bytes) { return {pointer, bytes, 1}; }
+PitchedPointer line_at(CUdeviceptr pointer, size_t bytes) {
+  return {pointer_to(pointer), bytes, 1};
+}
+PitchedPointer line_at(InArray place, size_t bytes) {
+  return run_in_array(this_call(), place.array, {place.byte}, bytes);
+}
 
 CopyTask line_task(auto to, auto from, size_t bytes, CopyKind kind) {
-  return copy_task(this_call(), as_address(to), as_address(from), bytes, kind);
+  return copy_task(this_call(), line_at(to, bytes), line_at(from, bytes), {bytes}, kind);
 }
 
 CopyTask peer_task(CUdeviceptr to, CUcontext to_context, CUdeviceptr from, CUcontext from_context,
@@ -45,16 +57,19 @@ FillTask memset_task(CUdeviceptr to, size_t pitch, auto value, size_t width, siz
 
 }  // namespace
 
-// Each copy and memset has two calls with the same leading parameters: one in the default stream,
-// and one in a stream that it is given. Each of those has a per-thread form.
+// A copy or a memset in the default stream, with its per-thread form. `kind` is copy or fill.
+#define CALL_NOW(now, kind, task, ...)                            \
+  CUresult now(__VA_ARGS__) {                                     \
+    return api(__func__, [&] { kind##_now(this_call(), task); }); \
+  }                                                               \
+  PER_THREAD(now, _ptds)
+
+// Most have a second call, with the same parameters and then a stream.
 #define BOTH_CALLS(now, later, kind, task, ...)                                    \
-  CUresult now(__VA_ARGS__) {                                                      \
-    return api(__func__, [&] { kind##_now(this_call(), task); });                  \
-  }                                                                                \
+  CALL_NOW(now, kind, task, __VA_ARGS__)                                           \
   CUresult later(__VA_ARGS__, CUstream stream) {                                   \
     return handle_api(__func__, [&] { kind##_async(this_call(), task, stream); }); \
   }                                                                                \
-  PER_THREAD(now, _ptds)                                                           \
   PER_THREAD(later, _ptsz)
 
 BOTH_CALLS(cuMemcpy, cuMemcpyAsync, copy, line_task(to, from, bytes, CopyKind::inferred),
@@ -73,11 +88,22 @@ BOTH_CALLS(cuMemcpyPeer, cuMemcpyPeerAsync, copy,
            CUcontext to_context, CUdeviceptr from, CUcontext from_context, size_t bytes)
 BOTH_CALLS(cuMemcpy2D, cuMemcpy2DAsync, copy, rows_task(pointee(rows)), const CUDA_MEMCPY2D* rows)
 BOTH_CALLS(cuMemcpy3D, cuMemcpy3DAsync, copy, box_task(pointee(box)), const CUDA_MEMCPY3D* box)
+CALL_NOW(cuMemcpy2DUnaligned, copy, rows_task(pointee(rows)), const CUDA_MEMCPY2D* rows)
 
-CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D* rows) {
-  return api(__func__, [&] { copy_now(this_call(), rows_task(pointee(rows))); });
-}
-PER_THREAD(cuMemcpy2DUnaligned, _ptds)
+BOTH_CALLS(cuMemcpyHtoA, cuMemcpyHtoAAsync, copy,
+           line_task(InArray{to, byte}, from, bytes, CopyKind::host_to_device), CUarray to,
+           size_t byte, const void* from, size_t bytes)
+BOTH_CALLS(cuMemcpyAtoH, cuMemcpyAtoHAsync, copy,
+           line_task(to, InArray{from, byte}, bytes, CopyKind::device_to_host), void* to,
+           CUarray from, size_t byte, size_t bytes)
+CALL_NOW(cuMemcpyDtoA, copy, line_task(InArray{to, byte}, from, bytes, CopyKind::device_to_device),
+         CUarray to, size_t byte, CUdeviceptr from, size_t bytes)
+CALL_NOW(cuMemcpyAtoD, copy, line_task(to, InArray{from, byte}, bytes, CopyKind::device_to_device),
+         CUdeviceptr to, CUarray from, size_t byte, size_t bytes)
+CALL_NOW(cuMemcpyAtoA, copy,
+         line_task(InArray{to, to_byte}, InArray{from, from_byte}, bytes,
+                   CopyKind::device_to_device),
+         CUarray to, size_t to_byte, CUarray from, size_t from_byte, size_t bytes)
 
 BOTH_CALLS(cuMemsetD8, cuMemsetD8Async, fill, memset_task(to, 0, value, count, 1), CUdeviceptr to,
            unsigned char value, size_t count)

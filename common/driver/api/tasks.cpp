@@ -1,6 +1,6 @@
 #include "driver/api/tasks.hpp"
 
-#include "device/calls/copy_validation.hpp"
+#include "device/calls/arrays.hpp"
 #include "driver/api/call.hpp"
 
 namespace course::driver {
@@ -14,6 +14,7 @@ struct Side {
   CUmemorytype type;
   const void* host;
   CUdeviceptr device;
+  CUarray array;
   std::size_t x, y, z, pitch, height;
 };
 
@@ -21,7 +22,8 @@ struct Side {
 PitchedPointer start_of(const Side& side, const Extent& extent) {
   require(side.type >= CU_MEMORYTYPE_HOST && side.type <= CU_MEMORYTYPE_UNIFIED,
           "srcMemoryType or dstMemoryType is not set to a CUmemorytype.");
-  if (side.type == CU_MEMORYTYPE_ARRAY) unsupported("CUDA arrays in the driver API");
+  if (side.type == CU_MEMORYTYPE_ARRAY)
+    return box_in_array(this_call(), side.array, {side.x, side.y, side.z}, extent);
   if ((side.pitch != 0 && side.x + extent.width > side.pitch) ||
       (side.height != 0 && side.y + extent.height > side.height)) {
     fail(Error::invalid_value, "What is to be copied goes past the end of a row or of a slice.",
@@ -52,18 +54,18 @@ CopyTask copy_between(const Side& to, const Side& from, const Extent& extent) {
 }  // namespace
 
 CopyTask box_task(const CUDA_MEMCPY3D& box) {
-  return copy_between({box.dstMemoryType, box.dstHost, box.dstDevice, box.dstXInBytes, box.dstY,
-                       box.dstZ, box.dstPitch, box.dstHeight},
-                      {box.srcMemoryType, box.srcHost, box.srcDevice, box.srcXInBytes, box.srcY,
-                       box.srcZ, box.srcPitch, box.srcHeight},
+  return copy_between({box.dstMemoryType, box.dstHost, box.dstDevice, box.dstArray, box.dstXInBytes,
+                       box.dstY, box.dstZ, box.dstPitch, box.dstHeight},
+                      {box.srcMemoryType, box.srcHost, box.srcDevice, box.srcArray, box.srcXInBytes,
+                       box.srcY, box.srcZ, box.srcPitch, box.srcHeight},
                       {box.WidthInBytes, box.Height, box.Depth});
 }
 
 CopyTask rows_task(const CUDA_MEMCPY2D& rows) {
-  return copy_between({rows.dstMemoryType, rows.dstHost, rows.dstDevice, rows.dstXInBytes,
-                       rows.dstY, 0, rows.dstPitch, 0},
-                      {rows.srcMemoryType, rows.srcHost, rows.srcDevice, rows.srcXInBytes,
-                       rows.srcY, 0, rows.srcPitch, 0},
+  return copy_between({rows.dstMemoryType, rows.dstHost, rows.dstDevice, rows.dstArray,
+                       rows.dstXInBytes, rows.dstY, 0, rows.dstPitch, 0},
+                      {rows.srcMemoryType, rows.srcHost, rows.srcDevice, rows.srcArray,
+                       rows.srcXInBytes, rows.srcY, 0, rows.srcPitch, 0},
                       {rows.WidthInBytes, rows.Height});
 }
 

@@ -9,8 +9,11 @@ function(write_table file rows pattern replacement)
   file(CONFIGURE OUTPUT "${generated}/${file}" @ONLY CONTENT "@table@")
 endfunction()
 
-# The functions that it exports.
-execute_process(COMMAND "${CMAKE_NM}" -D --defined-only "${CUDA_cuda_driver_LIBRARY}"
+# The functions that it exports. The machine's own driver, if there is one, may have other ones.
+cmake_path(GET CUDA_CUDART PARENT_PATH toolkit_libraries)
+find_file(CUDA_DRIVER_STUB libcuda.so PATHS "${toolkit_libraries}" "${CUDAToolkit_LIBRARY_DIR}"
+  PATH_SUFFIXES stubs NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+execute_process(COMMAND "${CMAKE_NM}" -D --defined-only "${CUDA_DRIVER_STUB}"
   OUTPUT_VARIABLE exported COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCHALL " cu[A-Z][A-Za-z0-9_]+" functions "${exported}")
 write_table(driver_functions.inc "${functions}" "^ (.+)$" "DRIVER_FUNCTION(\\1)")

@@ -5,6 +5,7 @@
 #include "calls.cuh"
 #include "checks.cuh"
 #include "contexts.cuh"
+#include "textures.cuh"
 
 int main(int argc, char** argv) {
   if (argc != 2 || chdir(dirname(argv[0])) != 0) return 8;
