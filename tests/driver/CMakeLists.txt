@@ -15,7 +15,7 @@ cuda_test_program(driver kernels-sm_80.cubin SOURCES conformance/kernels.cu
 
 # They are linked with the toolkit's stub, as they would be for a GPU.
 cmake_path(GET CUDA_DRIVER_STUB PARENT_PATH stubs)
-set(flags -w -arch=compute_90 "-L${stubs}" -lcuda)
+set(flags -w -arch=compute_90 "-L${stubs}" -lcuda -ldl)
 cuda_test_program(driver api SOURCES conformance/api.cu FLAGS ${flags})
 cuda_test_program(driver scenarios SOURCES scenarios/scenarios.cu FLAGS ${flags})
 

@@ -9,8 +9,7 @@ using namespace course::device;
 namespace {
 
 void find_library_variable(void** address, size_t* bytes, cudaLibrary_t library, const char* name) {
-  describe_variable(the_device().libraries.variable(the_device().libraries[library], name), address,
-                    bytes);
+  describe_variable(this_call(), the_device().libraries[library], name, address, bytes);
 }
 
 }  // namespace

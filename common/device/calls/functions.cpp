@@ -70,8 +70,10 @@ Function& kernel_named(Library& library, const char* name) {
        "Give the mangled name, or declare the kernel extern \"C\".");
 }
 
-void describe_variable(const sim::Allocation& variable, void** address, std::size_t* bytes) {
+void describe_variable(ApiCall& call, Library& library, const char* name, void** address,
+                       std::size_t* bytes) {
   require(address != nullptr || bytes != nullptr, "Both places for results are null.");
+  const sim::Allocation& variable = call.device.libraries.variable(library, name);
   store_if_wanted(address, pointer_to(variable.address));
   store_if_wanted(bytes, variable.bytes);
 }

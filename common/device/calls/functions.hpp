@@ -34,6 +34,7 @@ int active_blocks(ApiCall& call, const void* function, int threads, std::size_t 
 /// Throws a Failure that lists the kernels, if there is none of this name.
 Function& kernel_named(Library& library, const char* name);
 /// Stores a variable's address and size, or just the one that the program wants.
-void describe_variable(const sim::Allocation& variable, void** address, std::size_t* bytes);
+void describe_variable(ApiCall& call, Library& library, const char* name, void** address,
+                       std::size_t* bytes);
 
 }  // namespace course::device

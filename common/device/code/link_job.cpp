@@ -1,6 +1,7 @@
 #include "device/code/link_job.hpp"
 
 #include "binary/archive.hpp"
+#include "binary/embedded_ptx.hpp"
 #include "binary/executable_ptx.hpp"
 #include "device/base/failure.hpp"
 #include "device/code/images.hpp"
@@ -18,6 +19,12 @@ binary::FileKind file_kind_of(LinkInput kind) {
   using enum binary::FileKind;
   constexpr binary::FileKind kinds[] = {cubin, ptx, fatbin, object, static_library};
   return kinds[int(kind)];
+}
+
+bool keeps_its_ptx(const binary::Image& image) {
+  if (image.kind != binary::ImageKind::cubin) return false;
+  const std::string cubin = image.contents();
+  return !binary::embedded_ptx_target(binary::Elf(cubin)).empty();
 }
 
 /// Runs a program of the toolkit on these inputs, and gives the cubin that it writes.
@@ -68,6 +75,10 @@ void LinkJob::add(LinkInput kind, std::string bytes) {
     const auto [image, error, reason] = binary::select_image(fatbin, gpu, settings_.driver);
     if (!image)
       fail(Error(error), fmt::format("It has no code for {}: {}.", gpu.sm_name(), reason));
+    if (keeps_its_ptx(*image)) {
+      objects_.push_back(image->contents());
+      continue;
+    }
     const auto texts = binary::executable_ptx({fatbin}, *image);
     if (texts.empty()) {
       unsupported(fmt::format("SASS, and the {} cubin has no PTX with it (-lineinfo keeps the PTX)",

@@ -40,8 +40,10 @@ function(stand_in_library target soname version_script)
   target_sources(${target} PRIVATE "${file_calls}")
   # They must not meet the C library's declarations in one translation unit.
   set_source_files_properties("${file_calls}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  set(other_calls "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/clock_calls.cpp"
-    "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/nvrtc_calls.cpp")
+  set(nvrtc_calls "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/nvrtc_calls.cpp")
+  # Its dlsym must end in a tail call, in every kind of build.
+  set_source_files_properties("${nvrtc_calls}" PROPERTIES COMPILE_OPTIONS -O2)
+  set(other_calls "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/clock_calls.cpp" "${nvrtc_calls}")
   # A sanitizer has its own malloc, which must stay the only one.
   if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
     list(APPEND other_calls "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/heap_calls.cpp")

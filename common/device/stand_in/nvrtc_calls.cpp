@@ -1,21 +1,36 @@
 // NVRTC is NVIDIA's own. These two functions stand in front of it, so that a finding can name and
 // quote a line of a source string, and so that a cubin keeps the PTX by way of which it runs.
-#include "device/process/instance.hpp"
+#include "device/process/source_strings.hpp"
 
 #include <dlfcn.h>
 #include <link.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace {
 
-using course::device::Device;
-using course::device::process_device;
+using course::device::kept_source;
 
 constexpr int nvrtc_internal_error = 11;
+
+using LookUp = void* (*)(void*, const char*);
+
+/// The C library's dlsym, under the first version that it had on this processor.
+LookUp real_dlsym() {
+#ifdef __aarch64__
+  constexpr const char* version = "GLIBC_2.17";
+#else
+  constexpr const char* version = "GLIBC_2.2.5";
+#endif
+  static constinit std::atomic<LookUp> found = nullptr;
+  if (found == nullptr) found = reinterpret_cast<LookUp>(dlvsym(RTLD_NEXT, "dlsym", version));
+  return found;
+}
 
 /// The function of the NVRTC that the program has loaded, into any scope. Null if there is none.
 template <auto ours>
@@ -30,16 +45,8 @@ decltype(ours) real_nvrtc(const char* name) {
       },
       &path);
   void* const library = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-  return library == nullptr ? nullptr : reinterpret_cast<decltype(ours)>(dlsym(library, name));
-}
-
-/// Keeps a source for findings to quote, and gives the text to compile. If its name already stands
-/// for other text, a #line directive gives it a new one.
-std::string kept_source(const char* text, const std::string& name) {
-  Device& device = process_device();
-  std::string kept_as;
-  device.enter([&] { kept_as = device.report.keep_source(name, text); });
-  return kept_as == name ? text : "#line 1 \"" + kept_as + "\"\n" + text;
+  return library == nullptr ? nullptr
+                            : reinterpret_cast<decltype(ours)>(real_dlsym()(library, name));
 }
 
 }  // namespace
@@ -76,3 +83,21 @@ extern "C" int nvrtcCompileProgram(void* program, int option_count, const char* 
   with_lines.push_back("--generate-line-info");
   return compile(program, option_count + 1, with_lines.data());
 }
+
+// A sanitizer calls dlsym before code that it has instrumented can run.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+// Bindings, such as Python's, open NVRTC and look inside it, which would pass the two functions by.
+void* look_up(void* library, const char* name) __asm__("dlsym");
+void* look_up(void* library, const char* name) {
+  if (library != RTLD_NEXT && library != RTLD_DEFAULT) {
+    void* const ours = std::strcmp(name, "nvrtcCreateProgram") == 0
+                           ? reinterpret_cast<void*>(nvrtcCreateProgram)
+                       : std::strcmp(name, "nvrtcCompileProgram") == 0
+                           ? reinterpret_cast<void*>(nvrtcCompileProgram)
+                           : nullptr;
+    if (ours != nullptr && real_dlsym()(library, name) != nullptr) return ours;
+  }
+  // What RTLD_NEXT means depends on who calls, so this must be a tail call. See StandIn.cmake.
+  return real_dlsym()(library, name);
+}
+#endif

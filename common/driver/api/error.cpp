@@ -39,10 +39,11 @@ CUresult store_answer(const char** place, const char* answer) {
   the_device().report.end_unsupported(what);
 }
 
-bool is_in_nvrtc(const void* code) {
+bool is_in_compiler(const void* code) {
   Dl_info file{};
-  return dladdr(code, &file) != 0 &&
-         std::string_view(file.dli_fname).find("libnvrtc.") != std::string_view::npos;
+  if (dladdr(code, &file) == 0) return false;
+  const std::string_view path = file.dli_fname;
+  return path.find("libnvrtc.") != path.npos || path.find("libnvJitLink.") != path.npos;
 }
 
 }  // namespace
@@ -67,8 +68,8 @@ CUresult cuGetErrorString(CUresult error, const char** text) {
 }
 
 CUresult cuGetExportTable(const void** table, const CUuuid*) {
-  // NVRTC asks for the driver's cache of compiled code, and does without.
-  if (is_in_nvrtc(__builtin_return_address(0))) {
+  // NVRTC and nvJitLink ask for the driver's cache of compiled code, and do without.
+  if (is_in_compiler(__builtin_return_address(0))) {
     store_if_wanted(table, nullptr);
     return CUDA_ERROR_NOT_SUPPORTED;
   }

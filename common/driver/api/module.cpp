@@ -96,7 +96,7 @@ CUresult cuModuleEnumerateFunctions(CUfunction* functions, unsigned count, CUmod
 
 CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t* bytes, CUmodule module, const char* name) {
   return handle_api(__func__, [&] {
-    describe_variable(libraries().variable(modules()[module], name), as_pointer(address), bytes);
+    describe_variable(this_call(), modules()[module], name, as_pointer(address), bytes);
   });
 }
 
@@ -149,7 +149,7 @@ CUresult cuLibraryGetModule(CUmodule* module, CUlibrary library) {
 CUresult cuLibraryGetGlobal(CUdeviceptr* address, size_t* bytes, CUlibrary library,
                             const char* name) {
   return api(__func__, [&] {
-    describe_variable(libraries().variable(libraries()[library], name), as_pointer(address), bytes);
+    describe_variable(this_call(), libraries()[library], name, as_pointer(address), bytes);
   });
 }
 
@@ -159,6 +159,6 @@ CUresult cuLibraryGetManaged(CUdeviceptr* address, size_t* bytes, CUlibrary libr
     const sim::Allocation& variable = libraries().variable(libraries()[library], name);
     require(variable.kind == sim::MemoryKind::managed, "The variable is not __managed__.",
             Error::symbol_not_found);
-    describe_variable(variable, as_pointer(address), bytes);
+    describe_variable(this_call(), libraries()[library], name, as_pointer(address), bytes);
   });
 }

@@ -1,6 +1,8 @@
 // Mistakes that only the driver API allows, and what it does not simulate.
 #pragma once
 
+#include <dlfcn.h>
+
 #include "session.cuh"
 
 MISTAKE(driver_is_not_started, "api-error", "Call cuInit(0)") {
@@ -87,6 +89,10 @@ MISTAKE(block_is_too_large, "api-error", "The grid's three sizes come first") {
   Session s;
   LAUNCH(s.fill, 2048, nullptr, s.arguments, nullptr);  // here
 }
+
+// The simulator stands in front of dlsym. From the program, the next cudaFree is the simulator's,
+// and from the simulator there is none.
+QUIET(dlsym_still_knows_its_caller) { EXPECT(dlsym(RTLD_NEXT, "cudaFree") != nullptr); }
 
 SPECIAL(reserves_addresses) {
   Session s;

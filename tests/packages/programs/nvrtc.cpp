@@ -1,7 +1,8 @@
 // Compiles source strings with NVRTC, asking for no line information, and runs them through the
-// driver. `nvrtc FORM` takes the PTX or the cubin, or links the cubin first. The last kernel
-// overruns.
+// driver. `nvrtc FORM` takes the PTX or the cubin, links the cubin first, or opens NVRTC as
+// bindings do. The last kernel overruns.
 #include <cuda.h>
+#include <dlfcn.h>
 #include <nvrtc.h>
 
 #include <cstdio>
@@ -25,7 +26,13 @@ std::string compiled(const char* source, const std::string& form) {
   nvrtcCreateProgram(&program, source, "programs/nvrtc.cpp", 1, &header, &header_name);
   std::vector<const char*> options{"-arch=sm_86"};
   if (form == "linked") options.push_back("-rdc=true");
-  nvrtcCompileProgram(program, int(options.size()), options.data());
+  auto* compile = &nvrtcCompileProgram;
+  if (form == "opened") {
+    void* const library =
+        dlopen(("libnvrtc.so." + std::to_string(CUDA_VERSION / 1000)).c_str(), RTLD_LAZY);
+    compile = reinterpret_cast<decltype(compile)>(dlsym(library, "nvrtcCompileProgram"));
+  }
+  compile(program, int(options.size()), options.data());
   std::size_t size = 0;
   (form == "ptx" ? nvrtcGetPTXSize : nvrtcGetCUBINSize)(program, &size);
   std::string code(size, '\0');
