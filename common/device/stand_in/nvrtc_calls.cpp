@@ -80,8 +80,14 @@ extern "C" int nvrtcCompileProgram(void* program, int option_count, const char* 
     return compile(program, option_count, options);
 
   std::vector<const char*> with_lines(options, options + option_count);
-  with_lines.push_back("--generate-line-info");
-  return compile(program, option_count + 1, with_lines.data());
+  // Debug information has the lines already, and ptxas warns if it is asked for both.
+  const auto asks_for_debugging = [](const char* option) {
+    return option != nullptr &&
+           (std::strcmp(option, "-G") == 0 || std::strcmp(option, "--device-debug") == 0);
+  };
+  if (std::ranges::none_of(with_lines, asks_for_debugging))
+    with_lines.push_back("--generate-line-info");
+  return compile(program, int(with_lines.size()), with_lines.data());
 }
 
 // A sanitizer calls dlsym before code that it has instrumented can run.

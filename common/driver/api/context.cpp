@@ -66,6 +66,9 @@ CUresult cuCtxDestroy(CUcontext context) {
 }
 ALSO_FIRST_FORM(cuCtxDestroy)
 
+// It gives up a reference. cuCtxAttach is not simulated, so that is always the last one.
+CUresult cuCtxDetach(CUcontext context) { return cuCtxDestroy(context); }
+
 CUresult cuCtxGetCurrent(CUcontext* context) {
   return device_api(__func__, [&] { pointee(context) = contexts().current(); });
 }

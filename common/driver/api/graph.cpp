@@ -147,3 +147,16 @@ CUresult cuGraphRemoveDependencies(CUgraph graph, const CUgraphNode* from, const
 }
 
 }  // extern "C"
+
+// The forms of CUDA 11. In cuda.h, the name now stands for cuGraphInstantiateWithFlags.
+#undef cuGraphInstantiate
+
+extern "C" CUresult cuGraphInstantiate_v2(CUgraphExec* executable, CUgraph graph,
+                                          CUgraphNode* culprit, char* log, size_t log_bytes) {
+  return api(__func__, [&] {
+    store_if_wanted(culprit, nullptr);
+    if (log_bytes != 0) store_if_wanted(log, '\0');
+    instantiate(this_call(), executable, graph, 0);
+  });
+}
+EXPORT_AS(cuGraphInstantiate, cuGraphInstantiate_v2)

@@ -81,7 +81,9 @@ inline void handles_without_context() {
   SHOW(cuEventQuery(event));
   SHOW(cuStreamSynchronize(bench.stream));
   SHOW(cuStreamQuery(bench.stream));
+#if CUDA_VERSION >= 13000
   SHOW(cuCtxSynchronize_v2(bench.context));
+#endif
   SHOW(cuFuncGetAttribute(&number, CU_FUNC_ATTRIBUTE_NUM_REGS, bench.fill));
   SHOW(cuOccupancyMaxActiveBlocksPerMultiprocessor(&number, bench.fill, 32, 0));
   SHOW(cuModuleGetFunction(&function, bench.module, "count"));
