@@ -182,7 +182,7 @@ cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t executable, cudaGraphNode_t 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t handle, cudaKernelNodeParams* launch) {
   return api(__func__, [&] {
     Node& node = node_of_type(this_call(), handle, NodeType::kernel);
-    const auto& task = std::get<KernelTask>(node.task);
+    const KernelTask& task = launch_of(node);
     const Function* function = task.kernel.function;
     pointee(launch) = {
         const_cast<void*>(function->host_function ? function->host_function : function),

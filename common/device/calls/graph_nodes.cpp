@@ -119,8 +119,13 @@ void replace_work(ApiCall& call, NodeHandle handle, Node fresh) {
   replace_in_place(call.device.graphs.node(handle), std::move(fresh));
 }
 
+KernelTask& launch_of(Node& node) {
+  if (std::holds_alternative<RoutineTask>(node.task)) unsupported("the kernels inside cuBLAS");
+  return std::get<KernelTask>(node.task);
+}
+
 void** lend_arguments(Node& node) {
-  auto& task = std::get<KernelTask>(node.task);
+  KernelTask& task = launch_of(node);
   node.argument_list.clear();
   for (const sim::Parameter& parameter : task.kernel.code->parameters) {
     node.argument_list.push_back(&task.arguments[parameter.offset]);

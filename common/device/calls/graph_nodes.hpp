@@ -41,6 +41,8 @@ void replace_work(ApiCall& call, NodeHandle handle, Node fresh);
 void replace_executable_work(ApiCall& call, ExecutableGraphHandle executable, NodeHandle handle,
                              Node fresh);
 
+/// What a kernel node launches. Ends the run if that is a library's routine.
+KernelTask& launch_of(Node& node);
 /// The address of each argument of a kernel node, in a list that the node keeps.
 void** lend_arguments(Node& node);
 

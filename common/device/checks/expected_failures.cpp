@@ -54,6 +54,8 @@ constexpr Question questions[] = {
     {"cudaLaunch", Error::launch_out_of_resources},
     {"cudaLaunch", Error::cooperative_launch_too_large},
     {"cudaGraphExecUpdate", Error::graph_exec_update_failure},
+    // Can cuBLAS do this product in one step?
+    {"cublasLtMatmulAlgoGetHeuristic", Error::not_supported},
 
     // The same questions in the driver API, which can also be asked whether it has a context.
     {"cuCtxGet", Error::not_initialized},

@@ -132,7 +132,7 @@ CUresult cuGraphNodeGetEnabled(CUgraphExec executable, CUgraphNode handle, unsig
 CUresult cuGraphKernelNodeGetParams(CUgraphNode handle, CUDA_KERNEL_NODE_PARAMS* launch) {
   return device_api(__func__, [&] {
     Node& node = node_of_type(this_call(), handle, NodeType::kernel);
-    const auto& task = std::get<KernelTask>(node.task);
+    const KernelTask& task = launch_of(node);
     pointee(launch) = {.func = task.kernel.function->handle(),
                        .gridDimX = task.grid.x,
                        .gridDimY = task.grid.y,
