@@ -17,7 +17,7 @@ void Device::enter(FunctionRef body) {
   });
 }
 
-void Device::reset(const CallSite& site) {
+void Device::reset(const CallSite& site, PoolMemory pool_memory) {
   queue.wait_for(queue.unwaited());
   kernels.report_unseen_fault();
   watch.lift();
@@ -25,12 +25,26 @@ void Device::reset(const CallSite& site) {
   streams.reset();
   leaks.all_handles_destroyed();
   graphs.executables.clear();
-  buffers.release_all(site);
-  pools.clear();
+  const bool pools_go = pool_memory == PoolMemory::goes;
+  buffers.release_if([&](const Buffer& buffer) { return pools_go || buffer.pool == nullptr; },
+                     site);
+  buffers.release_heap(site);
+  if (pools_go) pools.clear();
   arrays.clear();
   texture_objects.release_all(site);
+  modules.unload_all_of(nullptr, site);
+  contexts.forget_contents();
   libraries.unload_all();
   context = {};
+}
+
+void Device::report_leaks(LeakCheck::Held held) {
+  // A program whose calls fail cannot be expected to free its memory.
+  if (report.damage.any_call || settings.quiet) return;
+  // A program can ask an object for the memory under it, so that memory is not lost.
+  for (const auto& [handle, object] : texture_objects.live())
+    leaks.used(handle_of(object.resource));
+  leaks.report_to(report, held);
 }
 
 int Device::finish(int status) {
@@ -45,13 +59,8 @@ int Device::finish(int status) {
     expected_failures.finish(status);
     host_timing.finish();
     if (!settings.quiet) unmeasured_times.report_to(report);
-    // A program that gives up, or whose calls fail, cannot be expected to free its memory.
-    if (status == 0 && !kernels.fault && !report.damage.any_call && !settings.quiet) {
-      // A program can ask an object for the memory under it, so that memory is not lost.
-      for (const auto& [handle, object] : texture_objects.live())
-        leaks.used(handle_of(object.resource));
-      leaks.report_to(report);
-    }
+    // A program that gives up cannot be expected to free its memory.
+    if (status == 0 && !kernels.fault) report_leaks(LeakCheck::Held::gets_a_note);
     kernels.print_profiles();
   });
   return report.close(status);

@@ -1,7 +1,7 @@
 #include "cudart/api/call.hpp"
 
-#include "cudart/api/properties.hpp"
 #include "cudart/scope.hpp"
+#include "device/calls/properties.hpp"
 #include "device/process/instance.hpp"
 
 #include <link.h>
@@ -15,7 +15,7 @@ constexpr device::Api runtime_api{
                                                 : device::Error::invalid_configuration,
     .error_name = [](device::Error error) { return cudaGetErrorName(cudaError_t(error)); },
     .error_text = [](device::Error error) { return cudaGetErrorString(cudaError_t(error)); },
-    .device_attribute = device_attribute};
+    .device_attribute = device::find_device_attribute};
 
 /// Ends the run if the program has loaded a library that talks to NVIDIA's driver itself.
 device::Device& refuse_closed_libraries(device::Device& device) {

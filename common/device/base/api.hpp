@@ -8,6 +8,8 @@
 
 namespace course::device {
 
+struct Settings;
+
 struct Api {
   int cuda_version = 0;  ///< Of the toolkit that the API is from: 13000 for CUDA 13.0
   /// The error for a grid or a block of an impossible size. It differs between APIs and versions.
@@ -16,7 +18,9 @@ struct Api {
   const char* (*error_name)(Error) = nullptr;
   const char* (*error_text)(Error) = nullptr;
   /// Answers a kernel's cudaDeviceGetAttribute. It gives nothing if there is no such attribute.
-  std::optional<int> (*device_attribute)(int) = nullptr;
+  std::optional<int> (*device_attribute)(const Settings&, int) = nullptr;
+  /// The driver API leaves it to the program to start it and to make a context current.
+  bool is_driver = false;
 };
 
 }  // namespace course::device

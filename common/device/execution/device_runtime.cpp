@@ -83,7 +83,7 @@ int DeviceRuntime::blocks_per_multiprocessor(const sim::Kernel& kernel, int thre
 std::optional<int> DeviceRuntime::attribute(int number) {
   if (root_.api->device_attribute == nullptr)
     unsupported("cudaDeviceGetAttribute in a kernel that the runtime API did not launch");
-  return root_.api->device_attribute(number);
+  return root_.api->device_attribute(settings_, number);
 }
 
 std::optional<std::size_t> DeviceRuntime::limit(unsigned number) {
