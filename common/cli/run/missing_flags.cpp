@@ -8,6 +8,7 @@
 #include "cli/run/closed_libraries.hpp"
 #include "support/scan.hpp"
 #include "support/text.hpp"
+#include "toolchain/locate.hpp"
 
 namespace course::cli {
 namespace {
@@ -17,14 +18,13 @@ struct OptionalPart {
   std::string_view function;  // The same for its functions, which go on in upper case
   std::string_view package;
   std::string_view library;
-  bool always_linked = false;  // Whether a program that has the header needs the library
 };
 
 constexpr auto optional_parts = std::to_array<OptionalPart>({
-    {"cublasLt", "cublasLt", "headers", "-lcublasLt", true},
-    {"cublas", "cublas", "headers", "-lcublas", true},
-    {"curand", "curand", "headers", "-lcurand"},
-    {"nvrtc", "nvrtc", "nvrtc", "-lnvrtc", true},
+    {"cublasLt", "cublasLt", "headers", "-lcublasLt"},
+    {"cublas", "cublas", "headers", "-lcublas"},
+    {"curand", "", "headers"},
+    {"nvrtc", "nvrtc", "nvrtc", "-lnvrtc"},
     {"nvtx3/", "", "headers"},
     {"nvToolsExt", "", "headers"},
     {"cuda_profiler_api.h", "", "headers"},
@@ -49,11 +49,16 @@ std::optional<Lack> lack_in_line(std::string_view line) {
   for (const OptionalPart& part : optional_parts) {
     const std::vector<std::string> library = support::fields_of(part.library);
     if (!part.header.empty() && missed.header.starts_with(part.header)) {
-      return Lack{std::string(part.package), part.always_linked ? library : decltype(library){}};
+      return Lack{std::string(part.package), library};
     }
     if (starts_a_word(missed.function, part.function)) return Lack{"", library};
   }
   if (missed.library == "nvrtc") return Lack{"nvrtc"};
+  // Only a GPU can run cuRAND's host API, so its library is never fetched.
+  if (starts_a_word(missed.function, "curand") &&
+      std::filesystem::exists(toolchain::toolkit_library_folder() / "libcurand.so")) {
+    return Lack{"", {"-lcurand"}};
+  }
   return std::nullopt;
 }
 
@@ -67,17 +72,7 @@ std::vector<std::string> flags_to_use(const std::string& package) {
           "-Xlinker=-rpath," + folder + "/lib"};
 }
 
-}  // namespace
-
-std::vector<Lack> lacks_of_build(std::string_view nvcc_output) {
-  std::vector<Lack> lacks;
-  for (const std::string_view line : support::split_views(nvcc_output, '\n')) {
-    const auto lack = lack_in_line(line);
-    if (lack && std::ranges::count(lacks, *lack) == 0) lacks.push_back(*lack);
-  }
-  return lacks;
-}
-
+// False if there is nothing new to try.
 bool add_missing_flags(std::vector<std::string>& flags, std::string_view nvcc_output) {
   const std::size_t before = flags.size();
   const auto add = [&](const std::vector<std::string>& more) {
@@ -90,6 +85,23 @@ bool add_missing_flags(std::vector<std::string>& flags, std::string_view nvcc_ou
     add(lack.flags);
   }
   return flags.size() > before;
+}
+
+}  // namespace
+
+std::vector<Lack> lacks_of_build(std::string_view nvcc_output) {
+  std::vector<Lack> lacks;
+  for (const std::string_view line : support::split_views(nvcc_output, '\n')) {
+    const auto lack = lack_in_line(line);
+    if (lack && std::ranges::count(lacks, *lack) == 0) lacks.push_back(*lack);
+  }
+  return lacks;
+}
+
+support::Outcome run_with_missing_flags(support::Process& nvcc) {
+  support::Outcome outcome = support::run(nvcc);
+  while (!outcome.ok() && add_missing_flags(nvcc.argv, outcome.out)) outcome = support::run(nvcc);
+  return outcome;
 }
 
 }  // namespace course::cli

@@ -40,7 +40,10 @@ function(stand_in_library target soname version_script)
   target_sources(${target} PRIVATE "${file_calls}")
   # They must not meet the C library's declarations in one translation unit.
   set_source_files_properties("${file_calls}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  set(other_calls "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/clock_calls.cpp")
+  set(nvrtc_calls "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/nvrtc_calls.cpp")
+  # Its dlsym must end in a tail call, in every kind of build.
+  set_source_files_properties("${nvrtc_calls}" PROPERTIES COMPILE_OPTIONS -O2)
+  set(other_calls "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/clock_calls.cpp" "${nvrtc_calls}")
   # A sanitizer has its own malloc, which must stay the only one.
   if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
     list(APPEND other_calls "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/heap_calls.cpp")
@@ -64,27 +67,22 @@ function(tool_library target)
   target_link_libraries(${target} PRIVATE device sim sim-internals)
 endfunction()
 
-# link_in_stand_in_folder(NAME FILE): a link lib/simulated/NAME to FILE, here and when installed.
-function(link_in_stand_in_folder name file)
-  set(folder "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/simulated")
-  file(MAKE_DIRECTORY "${folder}")
-  file(CREATE_LINK "${file}" "${folder}/${name}" SYMBOLIC)
-  install(FILES "${folder}/${name}" DESTINATION lib/simulated)
-endfunction()
-
 # on_demand_stand_in(TARGET SONAME VERSION_SCRIPT): a C API over the device that only the programs
 # which ask for it load. It is lib/simulated/SONAME, a folder that comes first on the loader's path
 # in a simulated run. The link beside it, as libcuda.so for libcuda.so.1, is for -l and dlopen.
 function(on_demand_stand_in target soname version_script)
   simulator_library(${target} "${version_script}")
+  set(folder "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/simulated")
   string(REGEX MATCH "^lib(.+)\\.so\\.([0-9]+)$" whole "${soname}")
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME "${CMAKE_MATCH_1}"
     SOVERSION "${CMAKE_MATCH_2}"
-    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/simulated")
+    LIBRARY_OUTPUT_DIRECTORY "${folder}")
   target_link_libraries(${target} PRIVATE device)
   target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   # To preload it takes a name that no folder of NVIDIA's has.
-  link_in_stand_in_folder("libcourse-${soname}" "${soname}")
+  file(MAKE_DIRECTORY "${folder}")
+  file(CREATE_LINK "${soname}" "${folder}/libcourse-${soname}" SYMBOLIC)
+  install(FILES "${folder}/libcourse-${soname}" DESTINATION lib/simulated)
   set_property(GLOBAL APPEND PROPERTY ON_DEMAND_STAND_INS ${target})
 endfunction()
