@@ -24,6 +24,9 @@ solution-%:
 bench-%:
 	@$(course) bench $* $(device)
 
+debug-%:
+	@$(course) debug $* $(device)
+
 hint-%:
 	@$(course) hint $*
 

@@ -1,6 +1,8 @@
 # An object library, so that each command's file can register itself and tests can link the rest.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+# Only course-debugger has this command: see common/debugger.
+list(FILTER sources EXCLUDE REGEX "/debug_command\\.cpp$")
 add_library(cli OBJECT ${sources})
 course_part(cli)
 target_link_libraries(cli

@@ -8,6 +8,7 @@ Study
   make solution-05     grade the reference answer
   make watch           grade again on every save
   make hint-05         show one more hint
+  make debug-05        step through the first case that my answer fails
   make reset-05        restore the starter, and keep a backup of my answer
   make grade           grade all my answers
   make bench           time my answers beside NVIDIA's libraries (bench-09: one)
@@ -17,6 +18,7 @@ Study
 
 Any CUDA program (add --help for the options)
   scripts/course run FILE.cu       build it, run it and name its mistakes
+  scripts/course debug FILE.cu     breakpoints, steps and variables in its kernels
   scripts/course inspect BINARY    what it embeds, and what each GPU would run
   scripts/course explain FILE.cu   source, PTX and SASS side by side
   scripts/course table gpus        the GPUs; also sass and ptx, for the opcodes

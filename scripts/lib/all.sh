@@ -9,4 +9,5 @@
 . "$COURSE_ROOT/scripts/lib/toolchain.sh"
 . "$COURSE_ROOT/scripts/lib/build.sh"
 . "$COURSE_ROOT/scripts/lib/clang.sh"
+. "$COURSE_ROOT/scripts/lib/debugger.sh"
 . "$COURSE_ROOT/scripts/lib/editor.sh"

@@ -1,0 +1,12 @@
+# shellcheck shell=bash
+# The libraries that only the debugger needs.
+
+# Installs them if need be, and leaves the link by which CMake finds them.
+use_debugger_libraries() {
+  local prefix link=$COURSE_BUILD/debugger-libraries
+  prefix=$(tool_environment debugger "the debugger's libraries (about 12 MB to download)") || exit
+  [[ $(readlink "$link") != "$prefix" ]] || return 0
+  # The first configuration empties the build folder, so it must come before the link.
+  build_targets
+  ln -sfn "$prefix" "$link"
+}
