@@ -12,6 +12,9 @@
 
 namespace course::debugger {
 
+/// The kind of a finding, and the first of its lines.
+using FindingKey = std::pair<model::DiagnosticKind, model::Location>;
+
 struct PastLaunch {
   std::string kernel;
   model::Dim3 grid, block;
@@ -35,7 +38,7 @@ struct Agent {
   Journal journal;
   std::vector<PastLaunch> launches;
   /// A mistake stops the program once, however many launches make it.
-  std::set<std::pair<model::DiagnosticKind, model::Location>> shown_findings;
+  std::set<FindingKey> shown_findings;
 };
 
 }  // namespace course::debugger

@@ -71,6 +71,7 @@ Move Director::serve() {
 std::optional<Hit> Director::make(const Move& move) {
   breakpoints_.update();
   returned_.reset();
+  focus_time_ = 0;
   try {
     if (move.backwards) return go_back(move);
     if (move.kind == Move::Kind::resume) return resume();
@@ -136,16 +137,17 @@ std::optional<Hit> Director::run_until(const std::function<bool()>& goal) {
   agent_.watchpoints.forget_values();
   if (timeline_.now().warp != nullptr) agent_.watchpoints.check(timeline_, agent_.history, false);
   std::optional<Hit> hit;
-  bool has_finding = false;
-  const bool has_stopped = timeline_.advance([&] {
-    has_finding = findings_.has_news() && findings_.check();
-    if (has_finding) return true;
+  const auto is_there = [&] {
     if (agent_.watchpoints.any() || breakpoints_.any_here()) hit = check_traps();
     if (!hit && goal && goal()) hit = Hit{Reason::step, timeline_.active_thread()};
     return hit.has_value();
-  });
-  focus_time_ = 0;
-  if (has_finding || (!has_stopped && findings_.check_result())) return findings_.go_to_cause();
+  };
+  while (!hit) {
+    if (!timeline_.advance([&] { return findings_.has_news() || is_there(); }))
+      return findings_.check_result();
+    if (!hit) hit = findings_.check_news();
+    if (!hit) is_there();
+  }
   return hit;
 }
 

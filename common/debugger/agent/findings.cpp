@@ -9,8 +9,13 @@
 namespace course::debugger {
 namespace {
 
-std::uint64_t index_in(const model::Dim3& shape, const model::Dim3& position) {
-  return position.x + shape.x * (position.y + std::uint64_t{shape.y} * position.z);
+/// How far to look for the cause of a mistake that has shown first. A read of shared memory that
+/// nothing has written, say, turns out to be a race once the other warp writes there.
+constexpr Time look_ahead = 1 << 21;
+
+FindingKey key_of(const sim::Finding& finding) {
+  return {finding.kind,
+          finding.locations.empty() ? model::Location{} : std::ranges::min(finding.locations)};
 }
 
 }  // namespace
@@ -21,70 +26,85 @@ void FindingWatch::catch_up() {
   words_ = warp != nullptr ? warp->core.error_output.size() : 0;
 }
 
-bool FindingWatch::check() {
+std::vector<sim::Finding> FindingWatch::findings_so_far() const {
+  if (const sim::Warp* warp = timeline_.now().warp)
+    return findings_of(warp->core.checks.mistakes, timeline_.launch, warp->core.grid.fault());
+  return timeline_.result() ? timeline_.result()->findings : std::vector<sim::Finding>{};
+}
+
+std::optional<Hit> FindingWatch::check_news() {
   catch_up();
   // Only the end of a sampled launch tells whether the blocks that did not run are to blame.
-  if (timeline_.launch.sampling) return false;
-  const sim::Core& core = timeline_.now().warp->core;
-  return take_first_new(findings_of(core.checks.mistakes, timeline_.launch, core.grid.fault())) ||
-         take_last_words(core.error_output);
-}
+  if (timeline_.launch.sampling) return std::nullopt;
+  const Time now = timeline_.now().time;
+  std::vector<sim::Finding> fresh = findings_so_far();
+  std::erase_if(fresh, [&](const sim::Finding& finding) {
+    return agent_.shown_findings.contains(key_of(finding)) ||
+           after_effects_.contains(key_of(finding));
+  });
+  if (fresh.empty()) return show_last_words(timeline_.now().warp->core.error_output, now - 1);
+  if (!timeline_.can_rewind()) return show(fresh.front(), now);
 
-bool FindingWatch::check_result() {
-  const auto& result = timeline_.result();
-  if (!result || result->fault == sim::Fault::stopped || !timeline_.can_rewind()) return false;
-  return take_first_new(result->findings) ||
-         (result->fault != sim::Fault::none && take_last_words(result->error_output));
-}
-
-bool FindingWatch::take_first_new(const std::vector<sim::Finding>& findings) {
-  for (const sim::Finding& finding : findings) {
-    if (finding.locations.empty() ||
-        !agent_.shown_findings.emplace(finding.kind, std::ranges::min(finding.locations)).second)
-      continue;
-    message_ = views::describe(finding);
-    location_ = finding.locations.front();
-    culprit_.reset();
-    if (const auto& culprit = finding.culprit) {
-      culprit_ = {index_in(timeline_.launch.grid, culprit->block),
-                  static_cast<unsigned>(index_in(timeline_.launch.block, culprit->thread))};
-    }
-    return true;
+  timeline_.explore([&] { return timeline_.now().time == now + look_ahead; });
+  const std::vector<sim::Finding> later = findings_so_far();
+  for (const sim::Finding& finding : fresh) {
+    const auto lasting = std::ranges::find(later, key_of(finding), key_of);
+    if (lasting != later.end()) return show(*lasting, now - 1);
+    after_effects_.insert(key_of(finding));
   }
-  return false;
+  timeline_.go_to(now);
+  return std::nullopt;
 }
 
-bool FindingWatch::take_last_words(const std::string& words) {
-  if (words.empty() || std::exchange(has_shown_words_, true)) return false;
-  message_ = support::lines_of(support::trim(words)).front();
-  culprit_.reset();
-  return true;
+std::optional<Hit> FindingWatch::check_result() {
+  const std::optional<sim::LaunchResult>& result = timeline_.result();
+  if (!result || result->fault == sim::Fault::stopped || !timeline_.can_rewind()) return {};
+  for (const sim::Finding& finding : findings_so_far()) {
+    if (!agent_.shown_findings.contains(key_of(finding))) return show(finding, time_of(finding));
+  }
+  if (result->fault == sim::Fault::none) return std::nullopt;
+  return show_last_words(result->error_output, timeline_.now().time);
 }
 
-Time FindingWatch::find_culprit() {
+std::optional<ThreadId> FindingWatch::culprit_of(const sim::Finding& finding) const {
+  if (!finding.culprit) return std::nullopt;
+  return ThreadId{index_in(timeline_.launch.grid, finding.culprit->block),
+                  static_cast<unsigned>(index_in(timeline_.launch.block, finding.culprit->thread))};
+}
+
+/// When its thread was last at its line, or else the end of the launch.
+Time FindingWatch::time_of(const sim::Finding& finding) {
   const Time end = timeline_.now().time;
+  const auto culprit = culprit_of(finding);
   Time found = end;
-  if (!culprit_) return found;
+  if (!culprit || finding.locations.empty()) return found;
   timeline_.rewind();
   timeline_.advance([&] {
     const Timeline::Now& now = timeline_.now();
-    if (timeline_.is_active(*culprit_)) {
-      const std::uint32_t site = now.warp->site(now.warp->program.code[now.pc], culprit_->lane());
-      if (timeline_.code.sites[site] == location_) found = now.time;
+    if (timeline_.is_active(*culprit)) {
+      const std::uint32_t site = now.warp->site(now.warp->program.code[now.pc], culprit->lane());
+      if (timeline_.code.sites[site] == finding.locations.front()) found = now.time;
     }
     return now.time == end;
   });
   return found;
 }
 
-Hit FindingWatch::go_to_cause() {
-  if (timeline_.now().warp == nullptr) {
-    timeline_.go_to(find_culprit());
-  } else if (timeline_.can_rewind()) {
-    timeline_.go_to(timeline_.now().time - 1);
-  }
-  const bool is_there = culprit_ && timeline_.warp_of(*culprit_) != nullptr;
-  return {Stop::Reason::finding, is_there ? *culprit_ : timeline_.active_thread(), message_};
+Hit FindingWatch::show(const sim::Finding& finding, Time time) {
+  agent_.shown_findings.insert(key_of(finding));
+  return show(views::describe(finding), culprit_of(finding), time);
+}
+
+Hit FindingWatch::show(std::string message, std::optional<ThreadId> culprit, Time time) {
+  if (timeline_.can_rewind()) timeline_.go_to(time);
+  const bool is_there = culprit && timeline_.warp_of(*culprit) != nullptr;
+  return {Stop::Reason::finding, is_there ? *culprit : timeline_.active_thread(),
+          std::move(message)};
+}
+
+std::optional<Hit> FindingWatch::show_last_words(const std::string& words, Time time) {
+  if (words.empty() || std::exchange(has_shown_words_, true)) return std::nullopt;
+  return show(support::lines_of(support::trim(words)).front(), std::nullopt, time);
 }
 
 }  // namespace course::debugger

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "debugger/agent/agent.hpp"
 
@@ -18,28 +19,26 @@ class FindingWatch {
     const sim::Core& core = timeline_.now().warp->core;
     return core.checks.mistakes.entries().size() != mistakes_ || core.error_output.size() != words_;
   }
-  /// Whether the last instruction has made a finding that has not been shown, or has failed an
-  /// assertion.
-  bool check();
-  /// The same for a launch that has ended, since faults and some checks show only then.
-  bool check_result();
 
-  /// Goes back to the instruction behind what either of those has found.
-  Hit go_to_cause();
+  /// For when there is news. If the last instruction has made a finding that has not been shown, or
+  /// has failed an assertion, this goes back to it. Otherwise the timeline is left as it is.
+  std::optional<Hit> check_news();
+  /// The same for a launch that has ended, since faults and some checks show only then.
+  std::optional<Hit> check_result();
 
  private:
-  bool take_first_new(const std::vector<sim::Finding>& findings);
-  bool take_last_words(const std::string& words);
-  [[nodiscard]] Time find_culprit();
+  [[nodiscard]] std::vector<sim::Finding> findings_so_far() const;
+  [[nodiscard]] std::optional<ThreadId> culprit_of(const sim::Finding& finding) const;
+  [[nodiscard]] Time time_of(const sim::Finding& finding);
+  Hit show(const sim::Finding& finding, Time time);
+  Hit show(std::string message, std::optional<ThreadId> culprit, Time time);
+  std::optional<Hit> show_last_words(const std::string& words, Time time);
 
   Agent& agent_;
   Timeline& timeline_;
   std::size_t mistakes_ = 0, words_ = 0;
   bool has_shown_words_ = false;
-
-  std::string message_;
-  std::optional<ThreadId> culprit_;
-  model::Location location_;
+  std::set<FindingKey> after_effects_;
 };
 
 }  // namespace course::debugger

@@ -18,7 +18,7 @@ std::uint64_t changed_index(std::uint64_t index, const std::vector<std::uint32_t
   if (given.size() > 1) at.y = given[1];
   if (given.size() > 2) at.z = given[2];
   if (at.x >= shape.x || at.y >= shape.y || at.z >= shape.z) refuse_coordinates(what, shape);
-  return at.x + shape.x * (at.y + std::uint64_t{shape.y} * at.z);
+  return index_in(shape, at);
 }
 
 }  // namespace
@@ -48,7 +48,7 @@ bool meet(Timeline& timeline, const ThreadId& focus, const ThreadId& wanted, Tim
     timeline.rewind();
   // A thread that leaves a loop sooner than the other is shown at its last pass.
   Time found = 0;
-  timeline.advance([&] {
+  timeline.explore([&] {
     const Timeline::Now& now = timeline.now();
     if (now.pc == pc && timeline.is_active(wanted)) {
       found = now.time;
@@ -66,7 +66,8 @@ Hit change_focus(Timeline& timeline, const ThreadId& focus, const ThreadId& want
     return {Stop::Reason::focus, wanted};
 
   const std::string name = name_of(wanted, timeline.launch.grid, timeline.launch.block);
-  const std::string line = to_string(Thread(timeline, focus).step().spot->location());
+  const Thread model(timeline, focus);
+  const std::string line = to_string(model.activation(model.own_level()).location);
   const bool had_ended = timeline.has_ended(wanted), could_look = timeline.can_rewind();
   if (meet(timeline, focus, wanted)) {
     return {Stop::Reason::focus, wanted,

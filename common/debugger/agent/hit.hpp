@@ -18,6 +18,11 @@ struct Hit {
   bool is_for_all = false;
 };
 
+/// The inverse of Dim3::position.
+inline std::uint64_t index_in(const model::Dim3& shape, const model::Dim3& position) {
+  return position.x + shape.x * (position.y + std::uint64_t{shape.y} * position.z);
+}
+
 /// "(3,0,0)"
 inline std::string coordinates(const model::Dim3& position) {
   return "(" + std::to_string(position.x) + "," + std::to_string(position.y) + "," +

@@ -43,7 +43,7 @@ bool Stepper::arrives_at_line(const Thread& thread, std::size_t depth) {
   if (has_returned) ptx_line_ = 0;
   const model::Location line = step.spot->location();
   const bool is_new_line = std::exchange(line_, line) != line || has_returned;
-  const bool has_looped = kind_ == Move::Kind::until && step.spot->ptx_line < ptx_line_;
+  const bool has_looped = kind_ == Move::Kind::until && step.spot->ptx_line <= ptx_line_;
   return step.starts_line && is_new_line && !has_looped;
 }
 

@@ -68,6 +68,8 @@ void KernelCode::add_routine(const sim::Program& program, std::uint32_t index) {
     routine.registers.try_emplace(function.registers[number].name, number, 0);
   for (const ptx::Instruction& instruction : function.body) {
     if (irreversible.empty()) irreversible = lasting_effect_of(instruction);
+    calls_free =
+        calls_free || std::ranges::count(instruction.operands, "free", &ptx::Operand::name) > 0;
     for (const std::string& name : registers_of(function, instruction, true)) {
       int& first = routine.registers[name].first_written;
       if (first == 0) first = instruction.ptx_line;

@@ -55,8 +55,9 @@ class KernelCode {
   std::vector<Routine> routines;
   std::vector<const Module*> modules;
   std::vector<model::Location> sites;  ///< As in Program::sites
-  /// What the kernel does that cannot be undone, as in "launches other kernels". Usually empty.
+  /// What the kernel does that cannot be undone, as in "writes to a surface". Usually empty.
   std::string irreversible;
+  bool calls_free = false;
 
  private:
   explicit KernelCode(const sim::Program& program);

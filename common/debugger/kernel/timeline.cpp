@@ -23,7 +23,7 @@ Timeline::Timeline(const sim::Launch& original, int launch_number, sim::Memory& 
   launch.on_progress = nullptr;  // It would count the time spent at the prompt.
   if (!original.on_polling) return;
   launch.on_polling = [this, &original](bool stuck) {
-    const bool has_waited = original.on_polling(stuck);
+    const bool has_waited = !exploring_ && original.on_polling(stuck);
     host_has_run_ = host_has_run_ || has_waited;
     return has_waited;
   };
@@ -56,8 +56,14 @@ bool Timeline::advance(const std::function<bool()>& goal) {
   goal_ = &goal;
   director_->yield();
   goal_ = nullptr;
+  exploring_ = false;
   if (std::exchange(interrupted_, false)) throw Interrupted{};
   return !at_end_;
+}
+
+bool Timeline::explore(const std::function<bool()>& goal) {
+  exploring_ = !at_end_;
+  return advance(goal);
 }
 
 void Timeline::rewind() {
@@ -77,8 +83,8 @@ void Timeline::go_to(Time time) {
 
 std::string Timeline::why_irreversible() const {
   if (host_has_run_) return "has waited for the host";
-  if (std::ranges::any_of(heap_at_start_, &sim::Allocation::freed))
-    return "has freed memory that an earlier kernel allocated";
+  if (code.calls_free && !heap_at_start_.empty())
+    return "may free memory that an earlier kernel has allocated";
   return code.irreversible;
 }
 

@@ -55,12 +55,15 @@ class Timeline : private sim::Observer {
   Timeline(const sim::Launch& original, int launch_number, sim::Memory& device_memory,
            Journal& all_stores);
 
-  /// Runs the launch as `director` steers it with the next three functions. It has a thread of its
+  /// Runs the launch as `director` steers it with the functions below. It has a thread of its
   /// own, so that it can outlive each run. When it returns, the launch runs to its end.
   sim::LaunchResult run(device::Tool::Simulate simulate, const std::function<void()>& director);
 
   /// Goes on to the next instruction at which `goal` holds. False if the launch ends first.
   bool advance(const std::function<bool()>& goal);
+  /// The same for a look ahead, from which the director will come back. So a kernel that waits for
+  /// the host waits in vain.
+  bool explore(const std::function<bool()>& goal);
   /// Makes the next advance() begin at the start. Throws Error if that is not possible.
   void rewind();
   void go_to(Time time);
@@ -120,6 +123,7 @@ class Timeline : private sim::Observer {
 
   std::optional<device::Coroutine> director_;
   const std::function<bool()>* goal_ = nullptr;
+  bool exploring_ = false;
   bool rewinding_ = false, interrupted_ = false, host_has_run_ = false, at_end_ = false;
 
   Now now_;
