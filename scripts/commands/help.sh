@@ -45,6 +45,7 @@ Upkeep
   scripts/course benchmark         measure the simulator and every verdict
   scripts/course sanitize address  test under ASan and UBSan (thread: TSan)
   scripts/course testsite          try the book in a headless browser
+  scripts/course testdebugger      hold the debugger to cuda-gdb's transcripts
   scripts/course notebook          run the notebook with no browser
   scripts/course arm               test the simulator for Arm, under QEMU
   scripts/course fuzz              fuzz the readers of binaries and PTX

@@ -6,6 +6,7 @@
 . "$COURSE_ROOT/scripts/lib/python.sh"
 tools=$(clang_tools)
 use_toolchain
+use_debugger_libraries
 build_targets
 cd "$COURSE_ROOT" || exit
 set -- "${@%/}"
@@ -45,7 +46,8 @@ if (($# == 0)); then
   say "eslint and tsc"
   . "$COURSE_ROOT/scripts/lib/node.sh"
   use_node
-  eslint --config tests/site/eslint.config.js --max-warnings 0 docs/book tests/site ||
+  eslint --config tests/site/eslint.config.js --max-warnings 0 docs/book tests/site \
+    tests/debugger ||
     failed+=(eslint)
   tsc --noEmit --allowJs --checkJs --strict --target es2022 docs/book/book.js || failed+=(tsc)
 

@@ -16,6 +16,7 @@ part "Every known answer, and Thrust and CUB" \
   ends_with_us ctest --test-dir "$COURSE_BUILD" --parallel "$(build_jobs)" --label-regex slow \
   --output-on-failure --no-tests=error
 part "The book in a browser" "$course" testsite
+part "The debugger" "$course" testdebugger
 part "The notebook" "$course" notebook
 part "Every right answer, on 30 seeds" "$course" verify --seeds 30 --device sim
 part "The mutants of every solution" "$course" mutate

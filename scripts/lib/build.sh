@@ -86,15 +86,15 @@ build_targets() {
   with_lock "$COURSE_BUILD/build.lock" configure_and_build "$@"
 }
 
-# build_for_lesson NUMBER: all that one verdict needs, so that `course` need not ask ninja again.
+# build_for_lesson NUMBER [TARGET...]: all that one verdict needs, so that `course` need not ask ninja again.
 build_for_lesson() {
   local id=$1 checks
   [[ ${#id} != 1 ]] || id=0$id
   checks=("$COURSE_ROOT/tests/lessons/$id"-*/*checks.cpp)
   if [[ $id =~ ^[0-9]+$ && -f ${checks[0]} && -f ${checks[0]%/*}/lesson.toml ]]; then
-    build_targets course-tools "checks-$id"
+    build_targets course-tools "checks-$id" "${@:2}"
     export COURSE_NO_BUILD=1
   else
-    build_targets course-tools
+    build_targets course-tools "${@:2}"
   fi
 }

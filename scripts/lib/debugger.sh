@@ -10,3 +10,13 @@ use_debugger_libraries() {
   build_targets
   ln -sfn "$prefix" "$link"
 }
+
+# build_for_debugger SUBJECT: a file, or the number of a lesson.
+build_for_debugger() {
+  use_debugger_libraries
+  if [[ $1 =~ ^[0-9]+$ ]]; then
+    build_for_lesson "$1" course-debugger
+  else
+    build_targets course-debugger
+  fi
+}

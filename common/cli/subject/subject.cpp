@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <future>
 
 #include "binary/compatibility.hpp"
 #include "cli/device.hpp"
@@ -65,19 +66,27 @@ std::optional<Subject> program_subject(const SubjectOptions& options, const fs::
 }
 
 // Only PTX keeps all of nvcc's debug information, and one architecture is quicker to build than
-// the answer's whole list. It is that of the image which this GPU would run.
-fs::path build_for_debugging(Exercise exercise, const Answer& answer, const fs::path& program,
-                             const binary::Gpu& gpu, BuildOptions build) {
-  for (const auto& module : binary::modules_of(binary::read_binary(program))) {
-    const auto image = binary::select_image(module, gpu.architecture).image;
-    if (!image) continue;
-    if (!exercise.architectures.empty())
-      build.extra_nvcc_flags.push_back(gencode_flag(image->architecture.compute_name()));
+// the answer's whole list.
+fs::path build_for_debugging(Exercise exercise, const Answer& answer,
+                             std::optional<binary::Architecture> architecture, int jobs) {
+  BuildOptions build{{"-G"}, jobs};
+  if (architecture && !exercise.architectures.empty()) {
     exercise.architectures.clear();
-    break;
+    build.extra_nvcc_flags.push_back(gencode_flag(architecture->compute_name()));
+    // The device linker needs a cubin.
+    if (exercise.rdc) build.extra_nvcc_flags.push_back(gencode_flag(architecture->sm_name()));
   }
-  build.extra_nvcc_flags.emplace_back("-G");
   return build_checks(exercise, answer, build);
+}
+
+// That of the image which this GPU would run.
+std::optional<binary::Architecture> architecture_run(const fs::path& program,
+                                                     const binary::Gpu& gpu) {
+  for (const auto& module : binary::modules_of(binary::read_binary(program))) {
+    if (const auto image = binary::select_image(module, gpu.architecture).image)
+      return image->architecture;
+  }
+  return std::nullopt;
 }
 
 const CheckResult& check_to_look_at(const ExerciseResult& result) {
@@ -115,24 +124,29 @@ std::optional<Subject> lesson_subject(const SubjectOptions& options) {
                        .only_case = options.only_case,
                        .show_progress = true};
   if (!options.check.empty()) grading.only_checks = {options.check};
+  const binary::Gpu& usual = named != nullptr ? *named : *binary::find_gpu(lesson.device);
+  const auto plans = list_checks(lesson);
+  // Most answers have an image for the GPU itself, so a spare core fills the cache with that.
+  const auto meanwhile = std::async(
+      options.device_debug && grading.jobs > 1 ? std::launch::async : std::launch::deferred,
+      [&] { return build_for_debugging(lesson, answer, usual.architecture, 1); });
   const ExerciseResult result = grade(lesson, answer, grading);
   if (!result.build_error.empty()) {
     fmt::print(stderr, "{}\ncourse: the answer does not build.\n", result.build_error);
     return std::nullopt;
   }
   const CheckResult& check = check_to_look_at(result);
-  const auto plans = list_checks(lesson);
   const CheckMachine machine =
-      machine_of(*std::ranges::find(plans, check.id, &CheckPlan::id), check,
-                 named != nullptr ? *named : *binary::find_gpu(lesson.device));
+      machine_of(*std::ranges::find(plans, check.id, &CheckPlan::id), check, usual);
 
-  const BuildOptions build{.jobs = grading.jobs};
-  CheckRun run{.program = build_checks(lesson, answer, build),
+  CheckRun run{.program = build_checks(lesson, answer, {.jobs = grading.jobs}),
                .environment = machine.environment,
                .seed = options.seed,
                .only_case = check.is_fine() ? options.only_case : check.case_name};
-  if (options.device_debug)
-    run.program = build_for_debugging(lesson, answer, run.program, *machine.gpu, build);
+  if (options.device_debug) {
+    run.program = build_for_debugging(lesson, answer, architecture_run(run.program, *machine.gpu),
+                                      grading.jobs);
+  }
 
   const std::string subject = fmt::format("{}, check `{}`", lesson.heading(), check.id);
   return Subject{.process = check_process(lesson, run, check.id),

@@ -86,6 +86,7 @@ void Watchpoints::note_access(const Timeline& timeline, const sim::Request& requ
       if (address >= end || address + group.bytes() <= begin) return;
       each.accessor = {warp.block.index, warp.thread(lane)};
       each.accessed_at = warp.site(warp.program.code[timeline.now().pc], lane);
+      each.accessed_when = timeline.now().time;
       const Thread thread(timeline, each.accessor);
       each.before = {.type = each.place.type, .bytes = thread.read(begin, end - begin)};
     });
@@ -108,7 +109,9 @@ std::optional<Hit> Watchpoints::check(const Timeline& timeline, const History& h
 std::optional<Hit> Watchpoints::check_address(Watchpoint& watchpoint, const Timeline& timeline) {
   if (!watchpoint.before) return std::nullopt;
   const Value before = *std::exchange(watchpoint.before, std::nullopt);
-  if (timeline.warp_of(watchpoint.accessor) == nullptr) return std::nullopt;
+  if (watchpoint.accessed_when + 1 != timeline.now().time ||
+      timeline.warp_of(watchpoint.accessor) == nullptr)
+    return std::nullopt;
   const Thread thread(timeline, watchpoint.accessor);
   FrameContext context(thread, 0);
   const Value after = loaded(watchpoint.place, context);

@@ -49,6 +49,7 @@ class Watchpoints {
     std::optional<Value> before;
     ThreadId accessor;  ///< With `before`, for an address
     std::uint32_t accessed_at = 0;
+    Time accessed_when = 0;
 
     [[nodiscard]] bool is_global() const {
       return place.address && sim::space_of(*place.address) == sim::Space::global;

@@ -10,7 +10,7 @@
 
 #include "debugger/error.hpp"
 #include "debugger/symbols/debug_sections.hpp"
-#include "debugger/symbols/scope.hpp"
+#include "debugger/symbols/module.hpp"
 
 namespace course::debugger {
 namespace {
@@ -19,6 +19,12 @@ std::string text_attribute(Dwarf_Die& entry, unsigned name) {
   Dwarf_Attribute attribute;
   const char* const text = dwarf_formstring(dwarf_attr_integrate(&entry, name, &attribute));
   return text != nullptr ? text : "";
+}
+
+/// nvcc mangles the names of types and enumerators that are inside something.
+std::string name_of_entry(Dwarf_Die& entry) {
+  const std::string name = text_attribute(entry, DW_AT_name);
+  return name.starts_with("_Z") ? qualified_name(name) : name;
 }
 
 std::optional<std::uint64_t> number_attribute(Dwarf_Die& entry, unsigned name) {
@@ -162,7 +168,7 @@ class DwarfReader {
   const Type& read_type(Dwarf_Die& entry) {
     const Type*& known = types_[dwarf_dieoffset(&entry)];
     if (known != nullptr) return *known;
-    Type& type = add_type({.name = text_attribute(entry, DW_AT_name),
+    Type& type = add_type({.name = name_of_entry(entry),
                            .bytes = number_attribute(entry, DW_AT_byte_size).value_or(0)});
     known = &type;
     describe(entry, type);
@@ -236,7 +242,7 @@ class DwarfReader {
       const auto value =
           static_cast<std::int64_t>(number_attribute(child, DW_AT_const_value).value_or(0));
       type.is_signed = type.is_signed || value < 0;
-      type.enumerators.emplace_back(text_attribute(child, DW_AT_name), value);
+      type.enumerators.emplace_back(name_of_entry(child), value);
       info_.enumerators.emplace(type.enumerators.back().first, &type);
     }
   }

@@ -40,10 +40,15 @@ std::map<std::string, const Type*, std::less<>> make_builtin_types() {
   types["unsigned"] = types["unsigned int"];
   types["size_t"] = types["unsigned long"];
 
-  Type& uint3 = add_type({Kind::record, "uint3", 12});
-  for (const char* axis : {"x", "y", "z"})
-    uint3.members.push_back({axis, types["unsigned"], 4 * uint3.members.size()});
-  types["uint3"] = &uint3;
+  for (const std::string element : {"int", "uint", "float", "double"}) {
+    const Type* const part = types[element == "uint" ? "unsigned" : element];
+    for (std::size_t count = 2; count <= 4; ++count) {
+      Type& vector = add_type({Kind::record, element + std::to_string(count), count * part->bytes});
+      for (std::size_t axis = 0; axis < count; ++axis)
+        vector.members.push_back({{"xyzw"[axis]}, part, axis * part->bytes});
+      types[vector.name] = &vector;
+    }
+  }
   return types;
 }
 

@@ -3,6 +3,8 @@
 #include <climits>
 #include <set>
 
+#include "toolchain/headers.hpp"
+
 namespace course::debugger {
 namespace {
 
@@ -26,14 +28,16 @@ std::vector<const Spot*> first_spots(const Module& module, Test test) {
 }
 
 std::vector<const Spot*> spots_of_function(const Module& module, std::string_view wanted) {
-  std::map<const void*, bool> matches;
+  std::set<const void*> seen;
   return first_spots(module, [&](const Spot& spot) {
     // A function can begin with an inlined call, so the functions around that count too.
     for (const Scope* scope = spot.scope; scope != nullptr; scope = scope->parent) {
-      if (scope->kind == Scope::Kind::block || !matches.try_emplace(scope).second) continue;
+      if (scope->kind == Scope::Kind::block) continue;
+      if (spot.is_system && !toolchain::is_system_header(scope->declared_at.file)) continue;
+      if (!seen.insert(scope).second) continue;
       if (is_named(scope->symbol, wanted)) return true;
     }
-    return spot.scope == nullptr && matches.try_emplace(spot.function).second &&
+    return spot.scope == nullptr && seen.insert(spot.function).second &&
            is_named(spot.function->name, wanted);
   });
 }
@@ -52,7 +56,7 @@ bool is_same_file(std::string_view path, std::string_view wanted) {
 std::vector<const Spot*> find_spots(const Module& module, const Where& where) {
   if (where.function == any_kernel) {
     return first_spots(module, [](const Spot& spot) {
-      return spot.function->is_kernel && spot.inlined_depth == 0;
+      return spot.function->is_kernel && spot.inlined_depth == 0 && !spot.is_system;
     });
   }
   if (!where.function.empty()) return spots_of_function(module, where.function);

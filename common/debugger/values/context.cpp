@@ -35,9 +35,11 @@ std::optional<Value> Context::find(std::string_view name) {
       return variable.name.find(last_name) != name.npos && is_named(variable.name, name);
     });
     if (global != info.globals.end()) return value_of(*global);
-    if (const auto found = info.enumerators.find(last_name); found != info.enumerators.end()) {
+    for (const std::string_view wanted : {name, last_name}) {
+      const auto found = info.enumerators.find(wanted);
+      if (found == info.enumerators.end()) continue;
       for (const auto& [enumerator, number] : found->second->enumerators) {
-        if (enumerator == last_name) return make_value(*found->second, number);
+        if (enumerator == wanted) return make_value(*found->second, number);
       }
     }
   }
