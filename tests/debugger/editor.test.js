@@ -1,10 +1,10 @@
 // The Debug Adapter Protocol, spoken by the client that VS Code's team tests its own adapters with.
 const assert = require("node:assert/strict");
+const { spawn } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
 const { test } = require("node:test");
 const { DebugClient } = require("@vscode/debugadapter-testsupport");
-const { spawn } = require("node:child_process");
 const { programNamed, root } = require("./debug.js");
 
 const readJson = (file) => JSON.parse(fs.readFileSync(file, "utf8"));

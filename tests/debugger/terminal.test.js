@@ -17,7 +17,10 @@ function openTerminal(context, argument) {
   const type = async (keys, pattern) => {
     screen = "";
     terminal.stdin.write(keys);
+    // As in any shell, a Ctrl-C can come just before the prompt is ready for it.
+    const again = keys === "\x03" ? setInterval(() => terminal.stdin.write(keys), 2000).unref() : undefined;
     while (!pattern.test(screen)) await once(terminal.stdout, "data");
+    clearInterval(again);
   };
   return { terminal, type };
 }

@@ -91,6 +91,7 @@ class Adapter {
   void handle(const Json& request) {
     const std::string command = request["command"];
     const Json& arguments = request["arguments"];
+    if (!session_ || !session_->is_running()) interrupt_requested = 0;
     if (command == "initialize") return editor_.respond(request, capabilities());
     if (command == "launch") return launch(request);
     if (command == "setExceptionBreakpoints") return editor_.respond(request);

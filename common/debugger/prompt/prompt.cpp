@@ -111,6 +111,7 @@ model::ExitCode run_prompt(Target target, const PromptOptions& options) {
         "`help` lists the commands.");
   }
   for (const std::string& command : options.commands) {
+    interrupt_requested = 0;
     if (!console.wants_to_quit && !command.empty()) console.execute(command);
   }
   if (options.batch) return session.verdict(options.strict);

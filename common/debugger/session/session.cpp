@@ -47,10 +47,8 @@ const Breakpoint& Session::add_breakpoint(Where where, const std::string& condit
 }
 
 void Session::set_condition(Breakpoint& breakpoint, const std::string& condition) {
-  if (breakpoint.kind != Breakpoint::Kind::code && !condition.empty()) {
-    Context context(sources.modules());
-    parse_expression(condition, context);
-  }
+  if (breakpoint.kind != Breakpoint::Kind::code && !condition.empty())
+    parse_expression(condition, Context(sources.modules()));
   for (const Spot* spot : breakpoint.spots) {
     Context context(sources.modules(), spot->scope);
     if (!condition.empty() && spot->scope != nullptr)
@@ -133,7 +131,6 @@ Event Session::move(Move wanted) {
 }
 
 Event Session::finish_move() {
-  interrupt_requested = 0;
   Event event = wait();
   while (std::holds_alternative<Stop>(event) && !take_stop(std::get<Stop>(event))) {
     inferior_->send(Move{});

@@ -32,7 +32,7 @@ struct Exit {
 };
 using Event = std::variant<Stop, HostPause, Exit>;
 
-/// Set by Ctrl-C, or by a request to pause.
+/// Set by Ctrl-C, or by a request to pause. Clear it before each command.
 extern volatile std::sig_atomic_t interrupt_requested;
 
 class Session {

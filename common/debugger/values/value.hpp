@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,8 +36,8 @@ struct Value {
 /// before the program runs. Its functions throw Error.
 class Context {
  public:
-  explicit Context(std::vector<const Module*> modules, const Scope* scope = nullptr)
-      : modules_(std::move(modules)), scope_(scope) {}
+  explicit Context(std::span<const Module* const> modules, const Scope* scope = nullptr)
+      : modules_(modules), scope_(scope) {}
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
   virtual ~Context() = default;
@@ -59,7 +60,7 @@ class Context {
  private:
   [[nodiscard]] const Variable* find_local(std::string_view name) const;
 
-  std::vector<const Module*> modules_;
+  std::span<const Module* const> modules_;
   const Scope* scope_;
 };
 
