@@ -8,6 +8,7 @@ Study
   make solution-05     grade the reference answer
   make watch           grade again on every save
   make hint-05         show one more hint
+  make debug-05        step through the first case that my answer fails
   make trace-05        replay my answer's first failing case, as a web page
   make reset-05        restore the starter, and keep a backup of my answer
   make grade           grade all my answers
@@ -19,6 +20,7 @@ Study
 Any CUDA program (add --help for the options)
   scripts/course run FILE.cu       build it, run it and name its mistakes
   scripts/course run SCRIPT.py     the same for Python, or for a built program
+  scripts/course debug FILE.cu     breakpoints, steps and variables in its kernels
   scripts/course trace FILE.cu     replay its run, step by step, as a web page
   scripts/course why FILE.cu 'a[7]'  how that element got its value
   scripts/course inspect BINARY    what it embeds, and what each GPU would run
@@ -48,6 +50,7 @@ Upkeep
   scripts/course benchmark         measure the simulator and every verdict
   scripts/course sanitize address  test under ASan and UBSan (thread: TSan)
   scripts/course testsite          try the book in a headless browser
+  scripts/course testdebugger      hold the debugger to cuda-gdb's transcripts
   scripts/course notebook          run the notebook with no browser
   scripts/course arm               test the simulator for Arm, under QEMU
   scripts/course fuzz              fuzz the readers of binaries and PTX

@@ -6,6 +6,7 @@
 . "$COURSE_ROOT/scripts/lib/python.sh"
 tools=$(clang_tools)
 use_toolchain
+use_debugger_libraries
 build_targets
 cd "$COURSE_ROOT" || exit
 set -- "${@%/}"
@@ -46,7 +47,7 @@ if (($# == 0)); then
   . "$COURSE_ROOT/scripts/lib/node.sh"
   use_node
   eslint --config tests/site/eslint.config.js --max-warnings 0 docs/book tests/site \
-    common/replay/page ||
+    common/replay/page tests/debugger ||
     failed+=(eslint)
   tsc --noEmit --allowJs --checkJs --strict --target es2022 docs/book/book.js \
     common/replay/page/*.mjs || failed+=(tsc)
