@@ -58,6 +58,34 @@ histogram 2097152 2097152
 SIZES
 }
 
+# PoCL compiles the same kernels to vector code for this CPU, and checks nothing.
+benchmark_pocl() {
+  local prefix name size round
+  prefix=$(tool_environment pocl "PoCL, an OpenCL compiler for CPUs") || exit
+  build_workloads
+  "$CXX" -O2 "$workloads/workloads-opencl.cpp" -idirafter "$prefix/include" "$prefix/lib/libOpenCL.so" \
+    -Wl,-rpath,"$prefix/lib" -o "$scratch/pocl"
+  printf '%-20s %10s %10s %8s\n' seconds PoCL simulator ratio
+  while read -r name size; do
+    # The two take turns, and the median ratio counts. WARM=1 leaves out PoCL's compiler.
+    for ((round = 0; round < ${COURSE_ROUNDS:-7}; round++)); do
+      WARM=1 OCL_ICD_VENDORS=$prefix/etc/OpenCL/vendors POCL_CACHE_DIR=$scratch/pocl-cache \
+        "$scratch/pocl" "$name" "$size"
+      simulated "$scratch/simulated" "$name" "$size"
+    done >"$scratch/rounds"
+    (($(cut -d ' ' -f 4 "$scratch/rounds" | sort -u | wc -l) == 1)) ||
+      fail "the checksums of $name differ." "$(head -n 2 "$scratch/rounds")"
+    paste - - <"$scratch/rounds" | awk '{ print $1, $2, $6, $12, $12 / $6 }' | median 5
+  done >"$scratch/ratios" <<'SIZES'
+add 16000003
+reduce 8000009
+matmul 509
+histogram 16000003
+SIZES
+  awk '{ printf "%-20s %10.3f %10.3f %8.2f\n", $1 " " $2, $3, $4, $5; logs += log($5) }
+    END { printf "%-42s %8.2f\n", "geometric mean", exp(logs / NR) }' "$scratch/ratios"
+}
+
 # peak_kib PROGRAM ARGUMENT...
 peak_kib() {
   "$(type -P time)" -f %M -o "$scratch/peak" env LD_PRELOAD="$scratch/libcourse-cudart.so" "$@" >/dev/null
