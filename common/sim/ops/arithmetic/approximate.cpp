@@ -19,9 +19,11 @@ double power_of_two(double x) {
   const double bounded = x < -limit ? -limit : x > limit ? limit : x;
   const double shifted = bounded + shifter;
   const double y = (bounded - (shifted - shifter)) * std::numbers::ln2;
-  double sum = 1;
+  constexpr std::array factorials{1, 1, 2, 6, 24, 120, 720, 5040, 40320, 362880};
+  double sum = 1.0 / factorials.back();
 #pragma GCC unroll 9
-  for (int term = 9; term > 0; --term) sum = 1 + sum * (y * (1.0 / term));
+  for (int term = factorials.size() - 2; term >= 0; --term)
+    sum = std::fma(sum, y, 1.0 / factorials[term]);
   return sum * std::bit_cast<double>((std::bit_cast<u64>(shifted) + f64_format.bias()) << 52);
 }
 

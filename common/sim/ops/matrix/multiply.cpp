@@ -19,9 +19,13 @@ unsigned gather(const Instruction& instruction, const Registers& registers, unsi
     const unsigned shift = index % per_register * fragment.bits;
     const Position first = fragment.position(0, index);
     u64* to = matrix + first.row * fragment.columns + first.column;
-    for (unsigned lane = 0; lane < warp_size; ++lane) {
-      to[lane / 4 * down + lane % 4 * across] = registers.get(slot, lane) >> shift;
-    }
+    const auto copy = [&](const auto* words) {
+      for (unsigned row = 0; row < warp_size / 4; ++row) {
+        for (unsigned column = 0; column < 4; ++column)
+          to[row * down + column * across] = words[4 * row + column] >> shift;
+      }
+    };
+    slot.wide ? copy(registers.read<u64>(slot)) : copy(registers.read<u32>(slot));
   }
   return source + fragment.registers();
 }
