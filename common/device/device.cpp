@@ -9,6 +9,7 @@ namespace course::device {
 void Device::enter(FunctionRef body) {
   const std::lock_guard guard(lock);
   without_exceptions(kernels, report, [&] {
+    kernels.cache.forget_contents();
     host_access.collect_touches(queue);
     body();
     executor.return_to_program();

@@ -26,6 +26,7 @@ namespace course::device {
 struct Device {
   explicit Device(Settings initial) : settings(std::move(initial)) {
     report.measure_progress = [this] { return meter.read(); };
+    kernels.cache.host_is_idle = [this] { return threads.others() == HostThreads::Others::none; };
   }
 
   /// Runs the body under the lock, as the program passes control to the device and gets it back.
@@ -72,8 +73,9 @@ struct Device {
 
   KernelRunner kernels{settings, context, memory, libraries, clock, signals, report};
   ProgressMeter meter;
+  TimeProjection projection{settings, meter};
   Executor executor{{lock, threads, signals, watch, buffers, clock, report, kernels, meter, uses,
-                     history, watched, host_access, missing_waits, settings.tool}};
+                     history, watched, host_access, missing_waits, settings.tool, projection}};
   Queue queue{executor, clock, trace};
   Graphs graphs;
   Streams streams{queue, graphs};

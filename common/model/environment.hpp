@@ -20,6 +20,10 @@ inline constexpr const char* cores = "COURSE_SIM_CORES";
 inline constexpr const char* profile = "COURSE_SIM_PROFILE";
 /// Seconds after which the program is stopped as SIGTERM stops it.
 inline constexpr const char* time_limit = "COURSE_SIM_TIME_LIMIT";
+/// Seconds after which something else will stop the program. A run that needs longer says so early.
+inline constexpr const char* time_allowed = "COURSE_SIM_TIME_ALLOWED";
+/// "0" simulates every launch, even one that repeats an earlier launch exactly.
+inline constexpr const char* replay = "COURSE_SIM_REPLAY";
 /// "1" prints no findings and leaves the exit code alone, for a program that uses probe().
 inline constexpr const char* quiet = "COURSE_SIM_QUIET";
 /// "1" says on stderr which image each module loads, and why.

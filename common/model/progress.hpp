@@ -14,6 +14,8 @@ struct Progress {
   /// A block, a launch, a copy or a memset finished in the last third of the run.
   bool advancing = false;
   bool waiting_for_host = false;  ///< That kernel was polling memory that host code may write
+  /// How long the run would have taken to finish those launches, at its pace. 0 if that is unknown.
+  double projected_seconds = 0;
 };
 
 }  // namespace course::model

@@ -11,10 +11,11 @@ target_compile_definitions(sim-internals INTERFACE
   $<$<OR:$<CONFIG:Debug>,$<BOOL:${COURSE_VERIFY_FAST_PATHS}>>:COURSE_VERIFY_FAST_PATHS>)
 
 file(GLOB_RECURSE hot CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
-file(GLOB cold CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" compile/*.cpp report/*.cpp)
+file(GLOB cold CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" compile/*.cpp replay/*.cpp
+  report/*.cpp)
 list(REMOVE_ITEM hot ${cold})
 
-# This code runs once for each kernel or finding, so it is not worth the optimizer's time.
+# This code runs once for each kernel, launch or finding, so it is not worth the optimizer's time.
 add_library(sim-cold OBJECT ${cold})
 course_part(sim-cold)
 target_link_libraries(sim-cold PRIVATE sim-internals ptx binary toolchain support fmt::fmt)

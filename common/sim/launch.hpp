@@ -74,8 +74,8 @@ struct Launch {
   const std::atomic<bool>* stop = nullptr;
   /// Called on the launching thread about once a second, with the number of finished blocks.
   std::function<void(std::uint64_t)> on_progress;
-  /// Called whenever a block has finished, on the thread that ran it.
-  std::function<void()> on_block_finished;
+  /// Called when blocks have finished, on the thread that ran them. Tiny ones come in batches.
+  std::function<void(std::uint64_t blocks)> on_blocks_finished;
   /// Called now and then while all running blocks of a one-core launch poll memory. It may block,
   /// to let the host write there. If `stuck`, nothing in the launch can end their wait, and it is a
   /// deadlock unless this returns true.
@@ -106,6 +106,12 @@ struct FootprintRange {
   std::uint32_t location = 0;  ///< Index into LaunchResult::footprint_locations.
 };
 
+/// A buffer or a global variable that a launch accessed.
+struct AccessedBuffer {
+  Allocation* allocation = nullptr;
+  bool written = false;
+};
+
 struct LaunchResult {
   Fault fault = Fault::none;
   std::vector<Finding> findings;         ///< One per mistake, the cause first.
@@ -118,6 +124,7 @@ struct LaunchResult {
   std::vector<FootprintRange> footprint;
   std::vector<Location> footprint_locations;
   std::optional<Profile> profile;
+  std::vector<AccessedBuffer> buffers;
 };
 
 /// Throws Unsupported if a thread reaches something that is not simulated.

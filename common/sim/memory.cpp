@@ -85,6 +85,7 @@ Allocation* Memory::add(Address address, std::byte* data, std::size_t bytes, Mem
   allocation.data = data;
   allocation.kind = kind;
   allocation.allocated_at = std::move(where);
+  ++layout_changes_;
   return by_address_[address] = &allocation;
 }
 
@@ -122,6 +123,7 @@ Allocation* Memory::adopt(Address address, std::byte* data, std::size_t bytes, M
 
 void Memory::free(Allocation& allocation, LazyLocation where) {
   const std::unique_lock lock(mutex_);
+  ++layout_changes_;
   if (allocation.kind == MemoryKind::heap && !allocation.freed) heap_in_use_ -= allocation.bytes;
   allocation.freed = true;
   allocation.freed_at = std::move(where);

@@ -47,6 +47,7 @@ struct RowLayout {
   [[nodiscard]] bool is_padding(std::size_t offset) const {
     return has_padding() && offset % pitch >= width;
   }
+  bool operator==(const RowLayout&) const = default;
 };
 
 /// The texels of a CUDA array, by which findings name its bytes. Other memory has zeros here.
@@ -127,6 +128,8 @@ class Memory {
   }
 
   [[nodiscard]] std::vector<Allocation*> live() const;
+  /// How often an allocation has been added or freed.
+  [[nodiscard]] std::uint64_t layout_changes() const { return layout_changes_; }
   /// The bytes that kernels have allocated and not freed.
   [[nodiscard]] std::size_t heap_in_use() const { return heap_in_use_; }
 
@@ -138,6 +141,7 @@ class Memory {
   std::size_t window_bytes_ = 0;
   Address next_ = 0;
   bool sparse_ = false;
+  std::atomic<std::uint64_t> layout_changes_ = 0;
   std::atomic<std::size_t> heap_in_use_ = 0;
   mutable std::shared_mutex mutex_;
   std::vector<std::unique_ptr<Allocation>> allocations_;

@@ -31,6 +31,8 @@ struct Kernel {
   std::size_t local_bytes = 0;    ///< Of its own frame, before ptxas adds spills.
   std::uint32_t max_threads = 0;  ///< From `__launch_bounds__`, or 0.
   int virtual_architecture = 0;   ///< 75 for compute_75.
+  /// What it does depends only on its launch and on the memory that it accesses.
+  bool is_pure = false;
   std::shared_ptr<const Program> program;
 };
 

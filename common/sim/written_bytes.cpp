@@ -60,6 +60,22 @@ void WrittenBytes::settle() {
   if (settled_ == bytes_) complete_ = true;
 }
 
+void WrittenBytes::assign(const WrittenBytes& other) {
+  if (!other.complete()) {
+    track(other.bytes_);
+    std::copy_n(&other.bits_[0], bytes_ / 64 + 1, &bits_[0]);
+  }
+  complete_ = other.complete();
+  untouched_ = other.untouched();
+}
+
+bool WrittenBytes::equals(const WrittenBytes& other) const {
+  if (complete() || other.complete())
+    return next(0, false) == bytes_ && other.next(0, false) == other.bytes_;
+  return bytes_ == other.bytes_ &&
+         std::equal(&bits_[0], &bits_[0] + bytes_ / 64 + 1, &other.bits_[0]);
+}
+
 std::size_t WrittenBytes::count(std::size_t offset, std::size_t bytes) const {
   if (complete()) return bytes;
   std::size_t written = 0;

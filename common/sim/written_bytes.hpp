@@ -23,6 +23,9 @@ class WrittenBytes {
   void unmark(std::size_t offset, std::size_t bytes);
   /// Checks whether every byte has been written by now, which makes later calls cheap.
   void settle();
+  /// Neither of these two may be called while a kernel runs.
+  void assign(const WrittenBytes& other);
+  [[nodiscard]] bool equals(const WrittenBytes& other) const;
 
   [[nodiscard]] bool all(std::size_t offset, std::size_t bytes) const {
     return complete() || count(offset, bytes) == bytes;

@@ -43,15 +43,23 @@ model::Ending read_ending(const std::string& name) {
 std::optional<model::Progress> read_progress(const json& document) {
   if (!document.contains("progress")) return std::nullopt;
   const json& facts = document.at("progress");
-  return model::Progress{facts.at("launches"),  facts.at("finished_launches"),
-                         facts.at("blocks"),    facts.at("finished_blocks"),
-                         facts.at("advancing"), facts.at("waiting_for_host")};
+  return model::Progress{facts.at("launches"),
+                         facts.at("finished_launches"),
+                         facts.at("blocks"),
+                         facts.at("finished_blocks"),
+                         facts.at("advancing"),
+                         facts.at("waiting_for_host"),
+                         facts.value("projected_seconds", 0.0)};
 }
 
 json progress_json(const model::Progress& progress) {
-  return {{"launches", progress.launches},   {"finished_launches", progress.finished_launches},
-          {"blocks", progress.blocks},       {"finished_blocks", progress.finished_blocks},
-          {"advancing", progress.advancing}, {"waiting_for_host", progress.waiting_for_host}};
+  return {{"launches", progress.launches},
+          {"finished_launches", progress.finished_launches},
+          {"blocks", progress.blocks},
+          {"finished_blocks", progress.finished_blocks},
+          {"advancing", progress.advancing},
+          {"waiting_for_host", progress.waiting_for_host},
+          {"projected_seconds", progress.projected_seconds}};
 }
 
 json diagnostics_json(const std::vector<Diagnostic>& diagnostics) {

@@ -79,8 +79,24 @@ TEST_CASE("at the time limit, a grid whose blocks keep finishing is advancing") 
   CHECK(progress.finished_blocks > 0);
 }
 
+TEST_CASE("a run that needs too long says so before its limit, and goes on") {
+  namespace env = course::cudart::env;
+  for (const char* scenario : {"one_enormous_grid", "many_slow_launches"}) {
+    const Simulation run =
+        simulate({scenarios_program, scenario},
+                 {{env::time_allowed, "1"}, {env::time_limit, "3"}, {env::cores, "1"}});
+    INFO(run.err);
+    CHECK(course::support::contains(run.err, "its time limit is 1 s"));
+    CHECK(course::support::contains(run.err, "At the time limit of 3 s"));
+    REQUIRE(run.report.progress);
+    CHECK(run.report.progress->projected_seconds > 3);
+  }
+}
+
 TEST_CASE("at the time limit, an endless loop in a kernel or on the host is not advancing") {
-  CHECK_FALSE(progress_at_time_limit("endless_kernel").advancing);
+  const auto endless = progress_at_time_limit("endless_kernel");
+  CHECK_FALSE(endless.advancing);
+  CHECK(endless.projected_seconds == 0);
   const auto progress = progress_at_time_limit("host_loops_after_its_launches");
   CHECK_FALSE(progress.advancing);
   CHECK(progress.finished_launches == 3);

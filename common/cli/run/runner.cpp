@@ -108,6 +108,9 @@ class Runner {
     support::Process process = process_on(&simulated_);
     process.environment[model::env::report] = scratch_.path().string() + '/';
     process.environment[model::env::quiet] = std::nullopt;
+    constexpr double longest_setting = 1e9;
+    process.environment[model::env::time_allowed] =
+        fmt::format("{}", std::min(process.time_limit, longest_setting));
     if (request_.profile) process.environment[model::env::profile] = "1";
     return process;
   }

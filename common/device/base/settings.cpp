@@ -90,6 +90,9 @@ Settings Settings::from_environment() {
   read_number(env::seed, settings.seed, UINT64_MAX);
   read_number(env::cores, settings.cores, 1024U);
   read_number(env::time_limit, settings.time_limit, 1e9);
+  settings.time_allowed = settings.time_limit;
+  read_number(env::time_allowed, settings.time_allowed, 1e9);
+  settings.replays = environment_variable(env::replay) != "0";
   settings.print_profile = is_switched_on(env::profile);
   settings.quiet = is_switched_on(env::quiet);
   settings.show_images = is_switched_on(env::show_images);
@@ -97,6 +100,7 @@ Settings Settings::from_environment() {
   if (const auto library = environment_variable(env::tool)) {
     unsetenv(env::tool);
     settings.tool = &load_tool(*library);
+    settings.replays = false;  // A tool is to see every launch.
   }
   return settings;
 }

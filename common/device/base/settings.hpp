@@ -23,6 +23,8 @@ struct Settings {
   std::uint64_t seed = 1;
   unsigned cores = 0;
   double time_limit = 0;
+  double time_allowed = 0;  ///< The time limit, whoever enforces it, or 0
+  bool replays = true;
   bool print_profile = false;
   bool quiet = false;
   bool show_images = false;

@@ -10,7 +10,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <string_view>
 
 namespace course::device {
 namespace {
@@ -18,17 +17,6 @@ namespace {
 /// Up to this many buffers, it costs little to prepare them all for each kernel.
 constexpr std::size_t few_buffers = 16;
 constexpr std::size_t max_recorded_launches = 1 << 16;
-
-std::size_t hash_of(const KernelTask& launch) {
-  const std::string_view arguments(reinterpret_cast<const char*>(launch.arguments.data()),
-                                   launch.arguments.size());
-  std::size_t hash = std::hash<std::string_view>{}(arguments);
-  for (const std::size_t part :
-       {address_of(launch.kernel.code), launch.grid.count(), launch.block.count()}) {
-    hash = hash * 1'000'003 + part;
-  }
-  return hash;
-}
 
 bool reads_host_flag(const Operation& kernel) {
   return std::ranges::any_of(kernel.footprint.host_visible(),
@@ -59,6 +47,7 @@ void Executor::arm_watch() {
 }
 
 void Executor::return_to_program() {
+  parts_.kernels.cache.forget_contents();
   parts_.threads.set_passive(false);
   parts_.host_access.settle(false);
   arm_watch();
@@ -137,6 +126,9 @@ void Executor::run_other(Operation& operation) {
 }
 
 void Executor::run(Operation& operation, const Queue& queue, FootprintNeed need) {
+  if (!std::holds_alternative<KernelTask>(operation.task) &&
+      !std::holds_alternative<Marker>(operation.task))
+    parts_.kernels.cache.forget_contents();
   open_memory(operation);
   operation.end_us = operation.start_us;
   if (parts_.tool != nullptr && !parts_.kernels.fault) parts_.tool->on_operation_start(operation);
@@ -196,6 +188,7 @@ void Executor::call_host_function(Operation& operation, Queue& queue) {
   parts_.lock.unlock();
   std::get<HostTask>(operation.task).function();
   parts_.lock.lock();
+  parts_.kernels.cache.forget_contents();
   this_thread.in_host_function = false;
   parts_.threads.set_passive(was_passive);
   parts_.host_access.set_host_function(nullptr);
@@ -209,6 +202,7 @@ void Executor::await_host_function(const Operation& operation) {
 }
 
 void Executor::note_wait(Epoch last) {
+  parts_.kernels.cache.forget_contents();
   parts_.watched.note_wait(last);
   recorded_launches_.clear();
 }

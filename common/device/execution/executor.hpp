@@ -31,6 +31,7 @@ class Executor final : public Runner {
     HostAccessCheck& host_access;
     MissingWaits& missing_waits;
     Tool* tool;  ///< Usually null
+    TimeProjection& projection;
   };
 
   explicit Executor(const Parts& parts) : parts_(parts) {}
@@ -64,7 +65,8 @@ class Executor final : public Runner {
   void finish(Operation& operation, bool may_overlap);
 
   Parts parts_;
-  PollingKernels polling_{parts_.lock, parts_.threads, parts_.kernels, parts_.meter};
+  PollingKernels polling_{parts_.lock, parts_.threads, parts_.kernels, parts_.meter,
+                          parts_.projection};
   /// Hashes of the launches whose footprints have been taken on FootprintNeed::possible.
   std::set<std::size_t> recorded_launches_;
   std::condition_variable_any host_function_ended_;

@@ -138,9 +138,12 @@ void KernelRunner::run(Operation& operation, const std::vector<const Operation*>
   signals_.renew();
   stop.kernel_running = true;
   DeviceRuntime runtime(task, settings_, context_, libraries_, profile_totals_);
-  sim::LaunchResult result = task.kernel.needs().calls_runtime
-                                 ? sim::run_with_children(launch, memory_, runtime)
-                                 : runtime.run_grid(launch, memory_);
+  const auto simulate = [&](const sim::Launch& to_run, sim::Memory& memory) {
+    return task.kernel.needs().calls_runtime ? sim::run_with_children(to_run, memory, runtime)
+                                             : runtime.run_grid(to_run, memory);
+  };
+  sim::LaunchResult result =
+      settings_.replays ? cache.run(std::move(launch), simulate) : simulate(launch, memory_);
   stop.kernel_running = false;
   if (options.sampled_run) options.sampled_run->note_launch(result);
   clock_.run_kernel(operation, result);

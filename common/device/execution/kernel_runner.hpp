@@ -10,6 +10,7 @@
 #include "device/work/clock.hpp"
 #include "device/work/operation.hpp"
 #include "sim/launch.hpp"
+#include "sim/replay/launch_cache.hpp"
 
 #include <atomic>
 #include <optional>
@@ -43,7 +44,8 @@ class KernelRunner {
  public:
   KernelRunner(const Settings& settings, const Context& context, sim::Memory& memory,
                Libraries& libraries, VirtualClock& clock, SignalClaims& signals, Report& report)
-      : settings_(settings),
+      : cache(memory),
+        settings_(settings),
         context_(context),
         memory_(memory),
         libraries_(libraries),
@@ -68,6 +70,7 @@ class KernelRunner {
   std::optional<KernelFault> fault;
   RunOptions options;
   StopRequest stop;
+  sim::LaunchCache cache;
   /// Adds to each launch just before it runs.
   std::function<void(sim::Launch&)> complete_launch;
 

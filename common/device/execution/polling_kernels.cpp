@@ -8,9 +8,17 @@ void PollingKernels::run(Operation& kernel, const Queue& queue, bool want_footpr
                          UnderWay* under_way) {
   // Only the finding for a deadlock names this work, so it is not looked for until then.
   std::vector<const Operation*> beside;
+  const double started_at = meter_.seconds();
+  const std::uint64_t replays_before = kernels_.cache.replays();
   kernels_.complete_launch = [&](sim::Launch& launch) {
     meter_.note_started_launch(launch.grid.count());
-    launch.on_block_finished = [this] { meter_.note_finished_block(); };
+    launch.on_blocks_finished = [this](std::uint64_t blocks) {
+      meter_.note_finished_blocks(blocks);
+    };
+    launch.on_progress = [&, print_note = std::move(launch.on_progress)](std::uint64_t blocks) {
+      if (print_note) print_note(blocks);
+      projection_.note_running(kernel, queue, started_at);
+    };
     launch.on_polling = [&](bool stuck) {
       if (under_way != nullptr && yield_to_host(*under_way, stuck)) return true;
       if (stuck) beside = queue.queued_beside(kernel);
@@ -20,6 +28,10 @@ void PollingKernels::run(Operation& kernel, const Queue& queue, bool want_footpr
   kernels_.run(kernel, beside, want_footprint);
   kernels_.complete_launch = nullptr;
   meter_.note_finished_launch();
+  // A kernel that has waited for the host says nothing of how long the next one will take.
+  if (under_way == nullptr || !under_way->has_yielded)
+    projection_.note_finished(kernel, queue, started_at,
+                              kernels_.cache.replays() != replays_before);
 }
 
 bool PollingKernels::yield_to_host(UnderWay& under_way, bool stuck) {

@@ -5,6 +5,7 @@
 #include "device/execution/coroutine.hpp"
 #include "device/execution/kernel_runner.hpp"
 #include "device/execution/progress_meter.hpp"
+#include "device/execution/time_projection.hpp"
 #include "device/host/lock.hpp"
 #include "device/host/threads.hpp"
 #include "device/streams/queue.hpp"
@@ -18,8 +19,8 @@ namespace course::device {
 class PollingKernels {
  public:
   PollingKernels(DeviceLock& lock, HostThreads& threads, KernelRunner& kernels,
-                 ProgressMeter& meter)
-      : lock_(lock), threads_(threads), kernels_(kernels), meter_(meter) {}
+                 ProgressMeter& meter, TimeProjection& projection)
+      : lock_(lock), threads_(threads), kernels_(kernels), meter_(meter), projection_(projection) {}
 
   /// These two return true if the kernel has ended, and false if it is suspended. That can happen
   /// only if it `may_wait_for_host`.
@@ -52,6 +53,7 @@ class PollingKernels {
   HostThreads& threads_;
   KernelRunner& kernels_;
   ProgressMeter& meter_;
+  TimeProjection& projection_;
 
   std::map<OperationId, UnderWay> under_way_;
   /// How many looks in a row have found every thread of the program blocked, and when the first

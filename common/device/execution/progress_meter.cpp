@@ -18,11 +18,12 @@ void ProgressMeter::note_started_launch(std::uint64_t blocks) {
 
 void ProgressMeter::note_finished_launch() {
   ++finished_launches_;
+  last_advance_ = now();
   blocks_ = finished_blocks_ = 0;
 }
 
-void ProgressMeter::note_finished_block() {
-  finished_blocks_.fetch_add(1, std::memory_order_relaxed);
+void ProgressMeter::note_finished_blocks(std::uint64_t blocks) {
+  finished_blocks_.fetch_add(blocks, std::memory_order_relaxed);
   last_advance_.store(now(), std::memory_order_relaxed);
 }
 
@@ -34,7 +35,8 @@ model::Progress ProgressMeter::read() const {
           // The blocks of a kernel's children are counted too.
           .finished_blocks = std::min<std::uint64_t>(finished_blocks_, blocks_),
           .advancing = 3 * (time - last_advance_) <= time - start_,
-          .waiting_for_host = waiting_for_host_};
+          .waiting_for_host = waiting_for_host_,
+          .projected_seconds = projected_seconds_};
 }
 
 }  // namespace course::device

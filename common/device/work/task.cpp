@@ -27,6 +27,17 @@ void record_launch(const KernelTask& task, Launch& launch) {
   }
 }
 
+std::size_t hash_of(const KernelTask& launch) {
+  const std::string_view arguments(reinterpret_cast<const char*>(launch.arguments.data()),
+                                   launch.arguments.size());
+  std::size_t hash = std::hash<std::string_view>{}(arguments);
+  for (const std::size_t part :
+       {address_of(launch.kernel.code), launch.grid.count(), launch.block.count()}) {
+    hash = hash * 1'000'003 + part;
+  }
+  return hash;
+}
+
 bool can_become(const FillTask& before, const FillTask& after) {
   if (before.extent.height == 1 && after.extent.height == 1) return true;
   return before.extent.height == after.extent.height && before.extent.width == after.extent.width &&

@@ -122,6 +122,9 @@ inline bool frees_memory(const Task& task) {
   return pool != nullptr && pool->frees;
 }
 
+/// The same for launches of one kernel with the same size and arguments.
+std::size_t hash_of(const KernelTask& launch);
+
 /// How a finding names a task: "the kernel scale", "the copy".
 std::string describe(const Task& task);
 

@@ -78,7 +78,7 @@ LaunchResult run(const Launch& launch, Memory& memory) {
   Engine engine(grid);
   engine.run(observers, launch.sampling ? &limits : nullptr);
 
-  LaunchResult result{.fault = grid.fault()};
+  LaunchResult result{.fault = grid.fault(), .buffers = grid.accessed_buffers()};
   MistakeLog mistakes = merge_cores(engine.schedulers(), result);
   built_in.finish(result, mistakes);
   result.findings = findings_of(mistakes, launch, result.fault);

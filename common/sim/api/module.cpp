@@ -5,6 +5,7 @@
 #include "sim/compile/linker.hpp"
 #include "sim/compile/program_builder.hpp"
 #include "sim/ops/opcodes.hpp"
+#include "sim/replay/purity.hpp"
 
 namespace course::sim {
 
@@ -35,6 +36,7 @@ const Kernel* LoadedModule::kernel(std::string_view symbol) {
   kernel.virtual_architecture = found->module->architecture;
   kernel.program = ProgramBuilder(*linker_, kernel, instruction_set()).build(*found);
   kernel.static_shared_bytes = kernel.program->static_shared_bytes;
+  kernel.is_pure = is_pure(*kernel.program);
   return &kernels_.emplace(symbol, std::move(kernel)).first->second;
 }
 

@@ -154,6 +154,9 @@ void AddressResolver::gather_global(Address first) {
   if (allocation.freed ||
       (allocation.kind == MemoryKind::constant && request_.operation != Operation::load))
     return;
+  if (const std::atomic_ref was_written(region->was_written);
+      request_.operation != Operation::load && !was_written.load(std::memory_order_relaxed))
+    was_written.store(true, std::memory_order_relaxed);
   if (!request_.only_adds) warp_.core.sums.flush(*region);
   locate(warp_.read<std::uint64_t>(request_.address), instruction_.offset, region->address,
          region->bytes, left_, pattern_);

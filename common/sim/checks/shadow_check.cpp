@@ -13,6 +13,11 @@
 namespace course::sim {
 namespace {
 
+/// The bits in which the records of one thread of one block agree.
+std::uint64_t owner_bits(const HappensBefore& happens_before) {
+  return Record::thread_bits | happens_before.block_bits() << Record::stamp_shift;
+}
+
 /// Checks one warp's access against the shadow memory of one region, cell by cell.
 class ShadowCheck {
  public:
@@ -39,6 +44,8 @@ class ShadowCheck {
     LaneMask starts = group_.run_starts();
     if (!group_.is_one_run() && values_ == nullptr && speculative_ == nullptr) starts &= ~repeats();
     const LaneMask to_spill = keeps_all_reads() ? group_.run_starts() & ~starts : 0;
+    if (group_.pattern->following == 0 && to_spill == 0 && speculative_ == nullptr)
+      starts = record_exclusive_lanes(starts, locking);
     // Lanes mostly stay in one page, whose lock is then taken once.
     const ShadowPage* held = nullptr;
     std::optional<SpinLock> lock;
@@ -62,6 +69,52 @@ class ShadowCheck {
   }
 
  private:
+  /// The fast path for lanes that each go to a cell of their own size, which no other thread has
+  /// accessed since a barrier. It stops at the first lane that does not, and returns those left.
+  [[gnu::noinline]] LaneMask record_exclusive_lanes(LaneMask lanes, bool locking) {
+    const AccessGroup group = group_;
+    const Record access = access_;
+    const std::uint32_t skew = shadow_.skew(), bytes = group.bytes();
+    const unsigned first_thread = warp_.thread(0), shift = access.size_log();
+    const std::uint64_t begin = past_begin_, length = past_length_,
+                        owner = owner_bits(happens_before_);
+    const bool writes = is_write(access.kind()), in_block = in_block_;
+    const std::byte* const values = values_;
+    std::byte* const data = region_.data;
+
+    const ShadowPage* held = nullptr;
+    std::optional<SpinLock> lock;
+    for (; lanes != 0; lanes &= lanes - 1) {
+      const unsigned lane = first_lane(lanes);
+      const std::uint32_t offset = group.offset(lane) + skew;
+      ShadowPage& page = shadow_.page(offset);
+      if (locking && std::exchange(held, &page) != &page) lock.emplace(page.locked, true);
+      Record* const target = page.planes[writes ? ShadowPage::writes : ShadowPage::first_reads];
+      if (page.shift() != shift || target == nullptr || page.spilled != nullptr) break;
+
+      const std::uint32_t cell = offset % ShadowPage::bytes >> shift;
+      const Record mine = access.by(first_thread + lane, offset);
+      const auto is_exclusive = [&](ShadowPage::Plane plane) {
+        const Record other = page.get(plane, cell);
+        return (other.bits == 0) | (other.stamp() - begin < length) |
+               (((other.bits ^ mine.bits) & owner) == 0);
+      };
+      if (!(is_exclusive(ShadowPage::writes) & is_exclusive(ShadowPage::first_reads) &
+            is_exclusive(ShadowPage::second_reads)))
+        break;
+      if (const Record read = target[cell];
+          !writes && read.kind() != mine.kind() && read.bits != 0 && !(in_block && is_past(read)))
+        break;
+      if constexpr (verifies_fast_paths) {
+        mine_ = mine;
+        verify_exclusive(page, cell, 1);
+      }
+      target[cell] = mine;
+      if (values != nullptr) copy_run(data + (offset - skew), values + lane * bytes, bytes);
+    }
+    return lanes;
+  }
+
   /// The lanes that have the same address as the two lanes before them. A cell keeps only two
   /// reads, so these need no visit.
   [[nodiscard]] LaneMask repeats() const {
@@ -118,8 +171,7 @@ class ShadowCheck {
     if (count < 4 || speculative_ != nullptr) return false;
     const ShadowPage::Plane target =
         is_write(access_.kind()) ? ShadowPage::writes : ShadowPage::first_reads;
-    const std::uint64_t owner = Record::thread_bits | happens_before_.block_bits()
-                                                          << Record::stamp_shift;
+    const std::uint64_t owner = owner_bits(happens_before_);
     for (const auto plane :
          {ShadowPage::writes, ShadowPage::first_reads, ShadowPage::second_reads}) {
       const bool replaces_read = plane == target && plane != ShadowPage::writes;
@@ -378,30 +430,55 @@ class ShadowCheck {
   bool same_value_ = false;
 };
 
-/// The fast path for a warp's store to 32 adjacent words that nothing has accessed yet, which is
-/// how most results are written. False if the store is not of that kind.
-bool try_store_to_empty_cell(Warp& warp, AccessGroup group, Record access,
-                             const std::byte* values) {
+constexpr std::uint32_t cell_bytes = 1 << ShadowPage::coarsest;
+
+/// The fast path for a coalesced access to whole cells that no other thread has accessed, which is
+/// how most results are written and most arrays are updated in place. False for any other access.
+[[gnu::always_inline]] inline bool try_record_own_cells(Warp& warp, AccessGroup group,
+                                                        std::uint32_t cell_count, Record access,
+                                                        const std::byte* values) {
   const Region& region = group.region();
   const ShadowMemory& shadow = *region.shadow;
-  constexpr std::uint32_t bytes = 1 << ShadowPage::coarsest;
   const std::uint32_t offset = group.offset(0), begin = offset + shadow.skew();
-  if (warp_size * group.bytes() != bytes || begin % bytes != 0) return false;
+  const std::uint32_t bytes = cell_count * cell_bytes, in_page = begin % ShadowPage::bytes;
+  if (begin % cell_bytes != 0 || (cell_count > 1 && in_page + bytes > ShadowPage::bytes))
+    return false;
   ShadowPage& page = shadow.page(begin);
-  const SpinLock lock(page.locked, warp.core.grid.parallel);
-  if (page.refinement != 0 || page.planes[ShadowPage::first_reads] != nullptr) return false;
-  Record& cell = shadow.plane(page, ShadowPage::writes,
-                              warp.core.checks.records)[begin % ShadowPage::bytes / bytes];
-  if (cell.bits != 0) return false;
+  const SpinLock lock(page.locked, warp.core.grid.parallel && region.place.space != Space::shared);
+  if (page.refinement != 0 || page.planes[ShadowPage::second_reads] != nullptr ||
+      page.spilled != nullptr)
+    return false;
   if constexpr (verifies_fast_paths)
-    verify(page.planes[ShadowPage::second_reads] == nullptr, "nothing has read this page");
-  cell = access.by(warp.thread(0), begin);
-  copy_run(region.data + offset, values, bytes);
+    verify(page.summaries == nullptr, "the cells hold all records");
+
+  const Record mine = access.by(warp.thread(0), begin);
+  const bool writes = is_write(access.kind());
+  const std::uint64_t owner = owner_bits(warp.block.happens_before);
+  const auto differs = [&](Record other, std::uint64_t relevant) {
+    return other.bits != 0 && ((other.bits ^ mine.bits) & relevant) != 0;
+  };
+  const std::uint32_t first = in_page / cell_bytes;
+  for (std::uint32_t index = 0; index < cell_count; ++index) {
+    const std::uint32_t cell = first + index;
+    // A read takes the place of the earlier one, so they must be of one kind.
+    if (differs(page.get(ShadowPage::writes, cell), owner) ||
+        differs(page.get(ShadowPage::first_reads, cell),
+                writes ? owner : owner | Record::kind_bits))
+      return false;
+  }
+  Record* const cells = shadow.plane(page, writes ? ShadowPage::writes : ShadowPage::first_reads,
+                                     warp.core.checks.records);
+  std::fill_n(cells + first, cell_count, mine);
+  if (values != nullptr) copy_run(region.data + offset, values, bytes);
   return true;
 }
 
 [[gnu::noinline]] void check_each_cell(Warp& warp, AccessGroup group, Record access,
                                        const std::byte* values, SpeculativeRaces* speculative) {
+  const std::uint32_t cell_count = warp_size * group.bytes() / cell_bytes;
+  if (speculative == nullptr && group.is_one_run() && cell_count > 1 &&
+      try_record_own_cells(warp, group, cell_count, access, values))
+    return;
   ShadowCheck(warp, group, access, values, speculative).run();
 }
 
@@ -409,8 +486,8 @@ bool try_store_to_empty_cell(Warp& warp, AccessGroup group, Record access,
 
 void check_in_shadow(Warp& warp, AccessGroup group, Record access, const std::byte* values,
                      SpeculativeRaces* speculative) {
-  if (values != nullptr && is_write(access.kind()) && group.is_one_run() &&
-      try_store_to_empty_cell(warp, group, access, values))
+  if (speculative == nullptr && group.is_one_run() && warp_size * group.bytes() == cell_bytes &&
+      try_record_own_cells(warp, group, 1, access, values))
     return;
   check_each_cell(warp, group, access, values, speculative);
 }

@@ -10,6 +10,12 @@
 namespace course::sim {
 namespace {
 
+bool are_all_written(std::span<const ByteState> states) {
+  std::uint8_t differences = 0;
+  for (const ByteState state : states) differences |= state != ByteState::written ? 1 : 0;
+  return differences == 0;
+}
+
 /// The lanes that might have loaded an unwritten or tainted element.
 LaneMask maybe_undefined_lanes(AccessGroup group, std::uint32_t element_bytes) {
   const Region& region = group.region();
@@ -21,6 +27,11 @@ LaneMask maybe_undefined_lanes(AccessGroup group, std::uint32_t element_bytes) {
     });
     return maybe_undefined;
   }
+  // In an array that is only partly in use, a warp mostly reads a short stretch of the used part.
+  constexpr std::uint32_t short_stretch = 512;
+  if (const std::span states(region.states + group.begin(), group.end() - group.begin());
+      states.size() <= short_stretch && are_all_written(states))
+    return 0;
   for (std::uint32_t part = 0; part < group.bytes(); part += element_bytes) {
     maybe_undefined |= lanes_where([&](unsigned lane) {
       const ByteState* element = region.states + group.offset(lane) + part;
@@ -165,10 +176,11 @@ void mark_written(Region& region, std::uint32_t offset, std::uint32_t bytes) {
   if (region.states == nullptr)
     return region.place.allocation->written.mark(region.first + offset, bytes);
   ByteState* states = region.states + offset;
-  constexpr std::uint32_t piece = 64;
+  constexpr std::uint32_t piece = 64, word = 4;
   unsigned changed = 0;
   for (; bytes >= piece; bytes -= piece, states += piece) changed += mark_states(states, piece);
-  changed += mark_states(states, bytes);
+  for (; bytes >= word; bytes -= word, states += word) changed += mark_states(states, word);
+  if (bytes != 0) changed += mark_states(states, bytes);
   if (region.place.space == Space::shared) region.undefined_bytes -= changed;
 }
 

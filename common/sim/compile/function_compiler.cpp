@@ -6,6 +6,7 @@
 #include "sim/checks/non_finite.hpp"
 #include "sim/compile/decoder.hpp"
 #include "sim/compile/host_sharing.hpp"
+#include "sim/compile/invariants.hpp"
 #include "sim/compile/operands.hpp"
 #include "sim/program/addresses.hpp"
 #include "sim/program/moves.hpp"
@@ -51,7 +52,8 @@ void FunctionCompiler::compile(bool recursive) {
        std::span(program().branch_tables).subspan(first_table)) {
     for (std::uint32_t& target : table) target = labels.at(target);
   }
-  PlacedRegisters placed = allocate_registers(builder_, decoded, virtuals_);
+  const std::vector<Slot> kept = hoist_invariants(builder_, routine_.entry, invariant_candidates_);
+  PlacedRegisters placed = allocate_registers(builder_, decoded, virtuals_, kept);
   routine_.unset = std::move(placed.unset);
   if (recursive) routine_.saved = std::move(placed.all);
   if (program().debug_map) add_to_debug_map(placed.each);
@@ -132,6 +134,11 @@ void FunctionCompiler::decode_and_watch(Decoder& decoder) {
   const std::size_t first = code.size();
   builder_.instruction_set().decode(decoder);
   annotate(first, instruction, floats);
+  if (function().is_kernel && !module().debug && !program().debug_map &&
+      may_be_invariant(instruction)) {
+    for (std::size_t index = first; index < code.size(); ++index)
+      invariant_candidates_.push_back(index);
+  }
   if (!needs_watch || code.size() == first) return;
   watched[0] = reg(instruction.operands[0].index);
   Instruction& watch = emit(watch_result, {}, watched);

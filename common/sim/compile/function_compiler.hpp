@@ -93,6 +93,7 @@ class FunctionCompiler {
   std::vector<Slot> virtuals_;
   std::map<std::pair<std::uint32_t, unsigned>, Slot> registers_;
   std::optional<Slot> carry_;
+  std::vector<std::uint32_t> invariant_candidates_;  ///< Indices into the code.
 
   struct FrameVariable {
     FrameRange range;

@@ -73,8 +73,12 @@ std::vector<Lifetime> lifetimes(ProgramBuilder& builder, const std::vector<CodeB
 }  // namespace
 
 PlacedRegisters allocate_registers(ProgramBuilder& builder, const std::vector<CodeBlock>& blocks,
-                                   std::vector<Slot> registers) {
-  const std::vector<Lifetime> lives = lifetimes(builder, blocks, registers.size());
+                                   std::vector<Slot> registers, const std::vector<Slot>& kept) {
+  std::vector<Lifetime> lives = lifetimes(builder, blocks, registers.size());
+  for (const Slot slot : kept) {
+    lives[slot.offset - virtual_offset].cover(blocks.front().begin);
+    lives[slot.offset - virtual_offset].cover(blocks.back().end);
+  }
   std::vector<std::uint32_t> order(registers.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::uint32_t reg) { return lives[reg].first; });

@@ -25,8 +25,8 @@ struct PlacedRegisters {
 };
 
 /// Linear-scan allocation: gives each of `registers` a slot while it is live, and rewrites the
-/// code.
+/// code. Those that are `kept` share their slot with no other.
 PlacedRegisters allocate_registers(ProgramBuilder& builder, const std::vector<CodeBlock>& blocks,
-                                   std::vector<Slot> registers);
+                                   std::vector<Slot> registers, const std::vector<Slot>& kept);
 
 }  // namespace course::sim

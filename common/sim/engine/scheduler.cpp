@@ -158,14 +158,19 @@ bool Scheduler::admit(std::size_t blocks) {
 
 void Scheduler::retire(std::unique_ptr<BlockRunner> block) {
   core.observers.block_end(*block, BlockEnding::finished);
-  if (grid_.launch.on_block_finished) grid_.launch.on_block_finished();
   ++core.changes;
   longest_block_cycles = std::max(longest_block_cycles, block->cycles());
   if (!block->output.empty()) output[block->index] = std::exchange(block->output, {});
   core.checks.mistakes.forget_block(block->index);
-  if (++finished_ == 16)
-    grid_.finished_blocks.fetch_add(std::exchange(finished_, 0), std::memory_order_relaxed);
   spare_.push_back(std::move(block));
+
+  // All cores write these counters, so they hear of blocks only once some work has been done.
+  constexpr std::uint64_t instructions_between_reports = 10'000;
+  ++finished_;
+  if (core.instructions - reported_at_ < instructions_between_reports) return;
+  reported_at_ = core.instructions;
+  if (grid_.launch.on_blocks_finished) grid_.launch.on_blocks_finished(finished_);
+  grid_.finished_blocks.fetch_add(std::exchange(finished_, 0), std::memory_order_relaxed);
 }
 
 void Scheduler::report_endless_wait() {

@@ -62,6 +62,7 @@ class Scheduler {
   std::pair<std::uint64_t, std::uint64_t> taken_;
   std::uint64_t polling_rounds_ = 0;
   std::uint64_t finished_ = 0;  ///< Finished blocks that Grid::finished_blocks does not count yet.
+  std::uint64_t reported_at_ = 0;  ///< Core::instructions when it last counted some.
 };
 
 }  // namespace course::sim

@@ -214,7 +214,7 @@ void WarpRunner::park(std::uint32_t pc, LaneMask lanes, Path::State state) {
 }
 
 bool WarpRunner::spend_slice() {
-  budget_ -= polled ? polling_cost : 1;
+  budget_ -= std::exchange(must_wait, false) ? slice_length : polled ? polling_cost : 1;
   if (budget_ > 0) return false;
   budget_ = slice_length;
   return true;

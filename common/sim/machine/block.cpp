@@ -28,7 +28,9 @@ Block::Block(Core& owner)
 
 void Block::reset(std::uint64_t turn) {
   index = core.grid.block_at(turn);
-  position = core.grid.launch.grid.position(index);
+  // Most blocks lie in the first row of their grid, and need no division.
+  const Dim3& grid = core.grid.launch.grid;
+  position = index < grid.x ? Dim3{static_cast<std::uint32_t>(index), 0, 0} : grid.position(index);
   happens_before.start(turn);
   last_barrier = no_site;
   taint_sources.clear();

@@ -123,6 +123,16 @@ Region* Grid::region(Address address) {
   return &found;
 }
 
+std::vector<AccessedBuffer> Grid::accessed_buffers() const {
+  std::vector<AccessedBuffer> buffers;
+  for (const auto& [key, used] : regions_) {
+    if (buffers.empty() || buffers.back().allocation != used.place.allocation)
+      buffers.push_back({used.place.allocation});
+    buffers.back().written |= used.was_written;
+  }
+  return buffers;
+}
+
 std::pair<std::uint64_t, std::uint64_t> Grid::take_blocks(std::uint64_t wanted) {
   const std::uint64_t left = blocks_to_run_ - std::min(blocks_to_run_, next_block_.load());
   if (left == 0 || fault_ != Fault::none) return {};

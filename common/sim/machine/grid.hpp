@@ -31,6 +31,8 @@ class Grid {
 
   /// The region of global memory, live or freed, that holds an address, or null.
   Region* region(Address address);
+  /// The allocations of all those regions. Call it once the cores have stopped.
+  [[nodiscard]] std::vector<AccessedBuffer> accessed_buffers() const;
   /// The lock that makes atomics on an address atomic between cores.
   bool& atomic_lock(Address address) {
     return atomic_locks_[address / ShadowPage::bytes % atomic_locks_.size()].held;

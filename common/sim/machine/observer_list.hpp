@@ -18,7 +18,6 @@ class ObserverList {
     want_accesses_ = !of_accesses_.empty();
   }
 
-  // The fast paths send no events, so they run only while these are false.
   [[nodiscard]] bool want_instructions() const { return !of_instructions_.empty(); }
   [[nodiscard]] bool want_accesses() const { return want_accesses_; }
 

@@ -13,6 +13,16 @@
 namespace course::sim {
 
 class Block;
+class Warp;
+
+/// How a look-up finds out whether the lanes lie as they do in the cached pattern.
+enum class Offsets : std::uint8_t {
+  compared,
+  adjacent_words,  ///< The pattern is one run of words, so it need not be read.
+  /// The warp's last access through this entry had the same address register, which has not changed
+  /// since. If that was a hit, the lanes need no second comparison.
+  same_register,
+};
 
 struct CachedPattern {
   AccessPattern pattern;
@@ -25,6 +35,12 @@ struct CachedPattern {
   /// The pattern is in bounds while the first lane's address is from `lowest` to `lowest + range`.
   Address lowest = 0, range = 0;
   std::uint32_t global_bytes = 0;
+  bool is_run_of_words = false;  ///< All lanes access adjacent words, in order.
+  /// The warp whose address register was last found to hold the pattern, or null.
+  const Warp* matched_by = nullptr;
+  /// For the prefetch: the last hit's shift without its displacement, and how far that last moved.
+  std::uint32_t last_shift = 0;
+  std::int32_t stride = 0;
 
   /// The last global region used. It spares most misses a search.
   Region* buffer = nullptr;
@@ -34,6 +50,8 @@ struct CachedPattern {
   void fill(const Block& owner, Address first) {
     const Region& region = *pattern.region;
     block = region.place.space != Space::local ? &owner : nullptr;
+    is_run_of_words = pattern.bytes == word_bytes && AccessGroup{&pattern}.is_one_run();
+    matched_by = nullptr;
     filled_at = first;
     lowest = first - pattern.begin;
     range = region.bytes - (pattern.end - pattern.begin);
@@ -43,14 +61,18 @@ struct CachedPattern {
 
   /// Whether the access is a hit. If so, `group` is set to the only group that an AddressResolver
   /// would find for it.
-  template <class W>
+  template <class W, Offsets How = Offsets::compared>
   [[gnu::always_inline]] bool matches(const Block& asking, const W* addresses,
                                       std::int32_t displacement, LaneMask lanes,
                                       AccessGroup& group) const {
+    constexpr bool is_run = How == Offsets::adjacent_words;
     if (block != &asking || lanes != pattern.lanes) return false;
-    const unsigned lane = first_lane(lanes);
+    const unsigned lane = is_run ? 0 : first_lane(lanes);
     const Address first = addresses[lane] + Address(displacement);
-    if (first - lowest > range || (first & (pattern.bytes - 1)) != 0 ||
+    if (first - lowest > range || (first & ((is_run ? word_bytes : pattern.bytes) - 1)) != 0)
+      return false;
+    if (is_run && !are_adjacent_words(addresses)) return false;
+    if (How == Offsets::compared &&
         !have_same_offsets(addresses, W{addresses[lane] - pattern.offsets[lane]}))
       return false;
     group = {&pattern, static_cast<std::uint32_t>(first - filled_at)};
@@ -58,6 +80,26 @@ struct CachedPattern {
   }
 
  private:
+  static constexpr std::uint32_t word_bytes = 4;
+
+  template <class W>
+  [[gnu::always_inline]] static bool are_adjacent_words(const W* addresses) {
+    using Vector = std::conditional_t<sizeof(W) == 4, U32x8, U64x4>;
+    static constexpr auto steps = [] {
+      Lanes<W> offsets{};
+      for (unsigned lane = 0; lane < warp_size; ++lane) offsets[lane] = lane * word_bytes;
+      return offsets;
+    }();
+    const Vector first = Vector{} + addresses[0];
+    U32x8 errors{};
+#pragma GCC unroll 8
+    for (unsigned lane = 0; lane < warp_size; lane += sizeof(Vector) / sizeof(W)) {
+      const Vector expected = first + reinterpret_cast<Vector>(load_u32x8(&steps[lane]));
+      errors |= reinterpret_cast<U32x8>(expected) ^ load_u32x8(addresses + lane);
+    }
+    return is_zero(errors);
+  }
+
   /// Whether each lane of the pattern has the address `origin` plus its offset.
   [[gnu::always_inline]] bool have_same_offsets(const std::uint32_t* addresses,
                                                 std::uint32_t origin) const {

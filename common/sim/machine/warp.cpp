@@ -25,6 +25,8 @@ Warp::Warp(Block& owner, unsigned position)
     set(fixed::thread_index(2), lane, at.z);
   }
   broadcast(fixed::warp_index, index);
+  for (const Invariant& invariant : program.invariants)
+    invariant.run(program.code[invariant.pc], *this, all_lanes);
   const std::uint64_t threads = core.grid.launch.block.count() - thread(0);
   all_ = threads >= warp_size ? all_lanes : lane_bit(threads) - 1;
 }
@@ -42,7 +44,7 @@ void Warp::reset() {
   copies.clear();
   paths_.clear();
   paths_.emplace_back(kernel.entry, alive);
-  polled = false;
+  polled = must_wait = false;
 }
 
 Actor Warp::actor(const Instruction& instruction, unsigned lane) const {

@@ -86,7 +86,8 @@ class Warp : public Registers {
   RegisterTaint taint;
   Stacks stacks;
 
-  bool polled = false;  ///< It has read a flag, and may be spinning on it.
+  bool polled = false;     ///< It has read a flag, and may be spinning on it.
+  bool must_wait = false;  ///< It has found an mbarrier's phase unfinished, so it is spinning.
   std::vector<PendingCopy> copies;
   Lanes<std::uint32_t> copy_groups{};  ///< How many groups of copies each lane has committed.
 

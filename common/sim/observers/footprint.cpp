@@ -1,5 +1,7 @@
 #include "sim/observers/footprint.hpp"
 
+#include <algorithm>
+
 #include "sim/machine/warp.hpp"
 
 namespace course::sim {
@@ -10,10 +12,20 @@ Observer& FootprintRecorder::for_another_core() {
   return other;
 }
 
-WrittenBytes& FootprintRecorder::bitmap_of(const Use& use) {
+void FootprintRecorder::Recent::flush() {
+  if (begin == end) return;
+  bitmap->bytes.mark(begin, end - begin);
+  for (auto seen = bitmap->lowest.load(); begin < seen;)
+    bitmap->lowest.compare_exchange_weak(seen, begin);
+  for (auto seen = bitmap->highest.load(); end > seen;)
+    bitmap->highest.compare_exchange_weak(seen, end);
+  begin = end = 0;
+}
+
+FootprintRecorder::Bitmap& FootprintRecorder::bitmap_of(const Use& use) {
   const std::scoped_lock lock(bitmaps_->mutex);
   const auto [entry, added] = bitmaps_->by_use.try_emplace(use);
-  if (added) entry->second.track(use.allocation->bytes);
+  if (added) entry->second.bytes.track(use.allocation->bytes);
   return entry->second;
 }
 
@@ -26,21 +38,35 @@ void FootprintRecorder::on_access(const Warp& warp, const Instruction& instructi
                 .site = warp.site(instruction, first_lane(group.lanes())),
                 .write = request.operation != Operation::load,
                 .atomic = request.is_signal || request.operation == Operation::atomic};
-  auto& recent = recent_[instruction.target];
-  if (recent.first != use) recent = {use, &bitmap_of(use)};
-  group.for_each_run([&](unsigned, std::uint32_t offset, std::uint32_t bytes) {
-    recent.second->mark(region.first + offset, bytes);
+  Recent& recent = recent_[instruction.target];
+  if (recent.use != use) {
+    recent.flush();
+    recent = {use, &bitmap_of(use)};
+  }
+  const LaneMask only_repeat = group.pattern->repeating & ~(group.pattern->following >> 1);
+  for_each_lane(group.run_starts() & ~only_repeat, [&](unsigned lane) {
+    const std::size_t begin = region.first + group.offset(lane),
+                      end = begin + group.run_bytes(lane);
+    if (begin < recent.begin || begin > recent.end) {
+      recent.flush();
+      recent.begin = begin;
+    }
+    recent.end = std::max(recent.end, end);
   });
 }
 
-void FootprintRecorder::add_to(LaunchResult& result) const {
+void FootprintRecorder::add_to(LaunchResult& result) {
+  for (Recent& recent : recent_) recent.flush();
+  for (FootprintRecorder& other : other_cores_) {
+    for (Recent& recent : other.recent_) recent.flush();
+  }
   for (const Site& site : program_.sites) result.footprint_locations.push_back(site.location);
-  for (const auto& [use, bytes] : bitmaps_->by_use) {
-    for (std::size_t begin = bytes.next(0, true); begin < use.allocation->bytes;) {
-      const std::size_t end = bytes.next(begin, false);
+  for (const auto& [use, bitmap] : bitmaps_->by_use) {
+    for (std::size_t end = bitmap.lowest; end < bitmap.highest;) {
+      const std::size_t begin = bitmap.bytes.next(end, true);
+      end = bitmap.bytes.next(begin, false);
       result.footprint.push_back(
           {use.allocation, begin, end - begin, use.write, use.atomic, use.site});
-      begin = bytes.next(end, true);
     }
   }
 }

@@ -2,6 +2,7 @@
 /// Records which bytes of which buffers each line reads and writes, for LaunchResult::footprint.
 #pragma once
 
+#include <atomic>
 #include <compare>
 #include <list>
 #include <map>
@@ -25,7 +26,7 @@ class FootprintRecorder final : public Observer {
                  AccessGroup group) override;
 
   /// Adds the ranges that all cores have recorded.
-  void add_to(LaunchResult& result) const;
+  void add_to(LaunchResult& result);
 
  private:
   /// One line's use of one buffer in one way.
@@ -37,18 +38,31 @@ class FootprintRecorder final : public Observer {
 
     auto operator<=>(const Use&) const = default;
   };
-  /// The bytes of each use. All cores mark the same bitmaps, and the lock guards only the map.
+  /// The bytes of one use.
+  struct Bitmap {
+    WrittenBytes bytes;
+    std::atomic<std::size_t> lowest = SIZE_MAX, highest = 0;  ///< The range that covers them.
+  };
+  /// All cores mark the same bitmaps, and the lock guards only the map.
   struct Bitmaps {
     std::mutex mutex;
-    std::map<Use, WrittenBytes> by_use;
+    std::map<Use, Bitmap> by_use;
+  };
+  /// An instruction's last use. Warps mostly continue where the one before left off, so their bytes
+  /// are collected in a range, and marked only when an access lies apart from it.
+  struct Recent {
+    Use use;
+    Bitmap* bitmap = nullptr;
+    std::size_t begin = 0, end = 0;
+
+    void flush();
   };
 
-  WrittenBytes& bitmap_of(const Use& use);
+  Bitmap& bitmap_of(const Use& use);
 
   const Program& program_;
   std::shared_ptr<Bitmaps> bitmaps_ = std::make_shared<Bitmaps>();
-  /// Each instruction's last use and its bitmap, which spares most accesses the lock.
-  std::vector<std::pair<Use, WrittenBytes*>> recent_;
+  std::vector<Recent> recent_;  ///< By entry of the pattern cache.
   std::list<FootprintRecorder> other_cores_;
 };
 

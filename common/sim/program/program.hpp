@@ -96,10 +96,17 @@ inline constexpr std::uint32_t bytes = scratch(scratch_slots).offset;
 /// Every register starts at a multiple of this.
 inline constexpr std::uint32_t slot_alignment = 64;
 
+/// An instruction whose result is the same in every block: see compile/invariants.hpp.
+struct Invariant {
+  std::uint32_t pc = 0;
+  Handler run = nullptr;  ///< What it does. Its handler in the code does nothing.
+};
+
 struct Program {
   std::vector<Instruction> code;  ///< Ordered so that lanes rejoin if the lowest goes first.
   std::vector<Slot> operands;
-  std::vector<Routine> routines;  ///< The kernel is the last.
+  std::vector<Invariant> invariants;  ///< Each warp runs them once, in this order.
+  std::vector<Routine> routines;      ///< The kernel is the last.
   std::vector<Call> calls;
   std::vector<std::vector<std::uint32_t>> branch_tables;
   std::vector<std::string> unsupported;  ///< What each instruction that cannot run stands for.

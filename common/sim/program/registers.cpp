@@ -7,6 +7,10 @@ namespace {
 
 template <class W>
 void blend_words(W* __restrict to, W lanes, const W* __restrict from) {
+  if (std::has_single_bit(lanes)) {
+    to[first_lane(lanes)] = from[first_lane(lanes)];
+    return;
+  }
   for (W lane = 0; lane < warp_size; ++lane) {
     const W chosen = -(lanes >> lane & 1);
     to[lane] = (from[lane] & chosen) | (to[lane] & ~chosen);

@@ -73,14 +73,18 @@ struct AccessGroup {
   }
 };
 
-/// A memcpy that is inlined for the two commonest sizes: one word, and one word for each lane.
+/// A memcpy that is inlined for the commonest sizes: one word for each lane, one word and one byte.
 [[gnu::always_inline]] inline void copy_run(std::byte* to, const std::byte* from,
                                             std::uint32_t bytes) {
   constexpr std::uint32_t word = 4;
   if (bytes == word * warp_size) {
-    std::memcpy(to, from, word * warp_size);
+    // A memcpy may become a string instruction, which takes several times as long.
+    for_each_vector(
+        [&](unsigned lane) { store_u32x8(to + word * lane, load_u32x8(from + word * lane)); });
   } else if (bytes == word) {
     std::memcpy(to, from, word);
+  } else if (bytes == 1) {
+    *to = *from;
   } else {
     std::memcpy(to, from, bytes);
   }

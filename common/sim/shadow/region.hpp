@@ -45,6 +45,7 @@ struct Region {
   AccessLog* access_log = nullptr;  ///< Shared memory only.
   /// No store of this launch goes through a pointer to it, so its reads need no race check.
   bool read_only = false;
+  bool was_written = false;  ///< Global memory only. Cores set it atomically.
 };
 
 inline SignalPlace signal_place(const Region& region, std::uint32_t offset) {

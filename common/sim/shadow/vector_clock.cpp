@@ -6,20 +6,6 @@
 #include <utility>
 
 namespace course::sim {
-
-/// A branch has the keys that agree with `key` above `bit`, and that bit chooses the child. A leaf
-/// has a `bit` of 0.
-struct ClockNode {
-  ClockNode(std::size_t& node_count, std::uint64_t own_key) : key(own_key), count(++node_count) {}
-  ~ClockNode() { --count; }
-  ClockNode(const ClockNode&) = delete;
-  ClockNode& operator=(const ClockNode&) = delete;
-
-  std::uint64_t key, bit = 0;
-  std::array<VectorClock, 2> children;
-  std::size_t& count;
-};
-
 namespace {
 
 struct ClockLeaf : ClockNode {
@@ -43,6 +29,14 @@ Tick tick_in(const ClockNode* node, std::uint64_t key, unsigned lane) {
 
 }  // namespace
 
+void VectorClock::destroy(const ClockNode* node) {
+  if (node->bit == 0) {
+    delete static_cast<const ClockLeaf*>(node);
+  } else {
+    delete node;
+  }
+}
+
 bool covers(const VectorClock& clock, const Epoch& access) {
   if (clock == nullptr) return false;
   return access.tick < tick_in(clock.get(), leaf_key(access.block, whole_block), 0) ||
@@ -51,17 +45,17 @@ bool covers(const VectorClock& clock, const Epoch& access) {
 }
 
 VectorClock ClockFactory::leaf(std::uint64_t key, const Lanes<Tick>& ticks) {
-  auto node = std::make_shared<ClockLeaf>(*nodes_, key);
+  auto* node = new ClockLeaf(*nodes_, key);
   node->ticks = ticks;
-  return node;
+  return VectorClock(node);
 }
 
 VectorClock ClockFactory::branch(std::uint64_t key, std::uint64_t bit, VectorClock low,
                                  VectorClock high) {
-  auto node = std::make_shared<ClockNode>(*nodes_, key);
+  auto* node = new ClockNode(*nodes_, key);
   node->bit = bit;
   node->children = {std::move(low), std::move(high)};
-  return node;
+  return VectorClock(node);
 }
 
 VectorClock ClockFactory::of_warp(std::uint64_t block, unsigned warp, const Lanes<Tick>& ticks) {

@@ -7,8 +7,11 @@
 /// that differ.
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "sim/program/instruction.hpp"
@@ -26,8 +29,54 @@ struct Epoch {
 };
 
 struct ClockNode;
-/// A null clock covers nothing.
-using VectorClock = std::shared_ptr<const ClockNode>;
+
+/// A counted reference to a node. A null clock covers nothing. One thread at a time uses a clock,
+/// so it does without the atomic counts of a std::shared_ptr, which would cost more than all the
+/// rest.
+class VectorClock {
+ public:
+  VectorClock(std::nullptr_t = nullptr) {}
+  explicit VectorClock(ClockNode* node);
+  VectorClock(const VectorClock& other) : VectorClock(other.node_) {}
+  VectorClock(VectorClock&& other) noexcept : node_(std::exchange(other.node_, nullptr)) {}
+  VectorClock& operator=(VectorClock other) noexcept {
+    std::swap(node_, other.node_);
+    return *this;
+  }
+  ~VectorClock();
+
+  [[nodiscard]] const ClockNode* get() const { return node_; }
+  const ClockNode* operator->() const { return node_; }
+  const ClockNode& operator*() const { return *node_; }
+  bool operator==(const VectorClock&) const = default;
+
+ private:
+  static void destroy(const ClockNode* node);
+
+  ClockNode* node_ = nullptr;
+};
+
+/// A branch has the keys that agree with `key` above `bit`, and that bit chooses the child. A leaf
+/// has a `bit` of 0.
+struct ClockNode {
+  ClockNode(std::size_t& node_count, std::uint64_t own_key) : key(own_key), count(++node_count) {}
+  ~ClockNode() { --count; }
+  ClockNode(const ClockNode&) = delete;
+  ClockNode& operator=(const ClockNode&) = delete;
+
+  std::uint64_t key, bit = 0;
+  std::array<VectorClock, 2> children;
+  std::size_t& count;
+  std::size_t references = 0;
+};
+
+inline VectorClock::VectorClock(ClockNode* node) : node_(node) {
+  if (node_ != nullptr) ++node_->references;
+}
+
+inline VectorClock::~VectorClock() {
+  if (node_ != nullptr && --node_->references == 0) destroy(node_);
+}
 
 bool covers(const VectorClock& clock, const Epoch& access);
 

@@ -147,7 +147,7 @@ __global__ void stir(int* cells, int turns) {
 
 SPECIAL(many_slow_launches) {
   Device cells;
-  for (int i = 0; i < 1000; ++i) stir<<<64, n>>>(cells.p, 5000);
+  for (int i = 0; i < 1000; ++i) stir<<<64, n>>>(cells.p, 5000 + i);  // no two are the same
 }
 
 SPECIAL(one_enormous_grid) {

@@ -12,8 +12,25 @@
 namespace course::sim {
 namespace {
 
-/// Loads one word for each lane. In a two-dimensional block, eight lanes often read adjacent words
-/// or all read the same one, and either takes one vector instruction.
+/// In a two-dimensional block, each eight lanes often read adjacent words, or each eight read the
+/// same one. Either takes one vector instruction. False if the lanes lie in some other way.
+[[gnu::always_inline]] inline bool try_gather_vectors(std::uint32_t* to, AccessGroup group) {
+  constexpr LaneMask first_of_vectors = 0x01010101;
+  const AccessPattern& pattern = *group.pattern;
+  const std::byte* data = group.region().data;
+  const auto word = [&, shift = group.shift](unsigned lane) {
+    return reinterpret_cast<const std::uint32_t*>(data + (pattern.offsets[lane] + shift));
+  };
+  if ((pattern.following | first_of_vectors) == all_lanes) {
+    for_each_vector([&](unsigned lane) { store_u32x8(to + lane, load_u32x8(word(lane))); });
+    return true;
+  }
+  if ((pattern.repeating | first_of_vectors) != all_lanes) return false;
+  for_each_vector([&](unsigned lane) { store_u32x8(to + lane, U32x8{} + *word(lane)); });
+  return true;
+}
+
+/// Loads one word for each lane, and decides for each eight lanes whether a vector will do.
 [[gnu::always_inline]] inline void gather_words(std::uint32_t* to, AccessGroup group) {
   const AccessPattern& pattern = *group.pattern;
   const std::byte* data = group.region().data;
@@ -51,21 +68,42 @@ template <class T>
 template <class T>
 [[gnu::always_inline]] inline void gather_one(const Slot& result, Registers& registers,
                                               AccessGroup group) {
-  if (group.is_one_run()) {
+  if constexpr (sizeof(T) == 4) {
+    std::uint32_t* const words = registers.write<std::uint32_t>(result);
+    if (!try_gather_vectors(words, group)) gather_words(words, group);
+  } else if (group.is_one_run()) {
     const auto* run = reinterpret_cast<const T*>(group.region().data + group.offset(0));
     registers.assign<T>(result, all_lanes, [&](unsigned lane) { return run[lane]; });
-  } else if (sizeof(T) == 4) {
-    gather_words(registers.write<std::uint32_t>(result), group);
   } else {
     gather_elements<T>(registers, group, {&result, 1});
   }
   if constexpr (verifies_fast_paths) verify_loaded(warp_of(registers), result, group);
 }
 
+/// Loads adjacent vectors of `Count` words, such as `float4`s, for all lanes.
+template <unsigned Count>
+void gather_run_of_vectors(const Instruction& instruction, Registers& registers,
+                           AccessGroup group) {
+  const auto* run = reinterpret_cast<const std::uint32_t*>(group.region().data + group.offset(0));
+  std::array<std::uint32_t*, Count> results;
+  for (unsigned part = 0; part < Count; ++part)
+    results[part] = registers.write<std::uint32_t>(instruction.result(part));
+#ifndef __clang__
+#pragma GCC ivdep
+#endif
+  for (unsigned lane = 0; lane < warp_size; ++lane) {
+    for (unsigned part = 0; part < Count; ++part) results[part][lane] = run[lane * Count + part];
+  }
+}
+
 template <class T>
 [[gnu::flatten]] void gather(const Instruction& instruction, Registers& registers,
                              AccessGroup group) {
   if (instruction.results == 1) return gather_one<T>(instruction.result(), registers, group);
+  if (sizeof(T) == 4 && group.is_one_run()) {
+    if (instruction.results == 2) return gather_run_of_vectors<2>(instruction, registers, group);
+    if (instruction.results == 4) return gather_run_of_vectors<4>(instruction, registers, group);
+  }
   gather_elements<T>(registers, group, {instruction.operands, instruction.results});
 }
 
@@ -104,15 +142,10 @@ template <class T>
     for_each_lane(resolver.rejected, [&](unsigned lane) { warp.set(result, lane, 0); });
 }
 
-/// The fast path for an ordinary load of one T for each lane. W is the type of the address.
-template <class T, class W>
-[[gnu::flatten]] void load_plain(const Instruction& instruction, Registers& registers,
-                                 LaneMask lanes) {
-  Warp& warp = warp_of(registers);
-  AccessGroup group;
-  if (!hits_pattern_cache<W>(instruction, warp, lanes, group))
-    return load<T>(instruction, warp, lanes);
-  gather_one<T>(instruction.result(), warp, group);
+/// Checks an ordinary load of one T for each lane.
+template <class T>
+[[gnu::always_inline]] inline void check_plain(const Instruction& instruction, Warp& warp,
+                                               AccessGroup group) {
   const Region& region = group.region();
   if (may_be_unwritten(region)) return check_load(warp, instruction, group);
   if (region.read_only) return;
@@ -128,9 +161,78 @@ template <class T, class W>
 }
 
 template <class T>
+[[gnu::noinline, gnu::flatten]] void load_group(const Instruction& instruction, Warp& warp,
+                                                AccessGroup group) {
+  gather_one<T>(instruction.result(), warp, group);
+  check_plain<T>(instruction, warp, group);
+}
+
+/// As load_group(), with the commonest layouts of words inline.
+template <class T>
+[[gnu::always_inline]] inline void load_hit(const Instruction& instruction, Warp& warp,
+                                            AccessGroup group) {
+  if (sizeof(T) != 4 || !try_gather_vectors(warp.write<std::uint32_t>(instruction.result()), group))
+    return load_group<T>(instruction, warp, group);
+  if constexpr (verifies_fast_paths) verify_loaded(warp, instruction.result(), group);
+  check_plain<T>(instruction, warp, group);
+}
+
+template <class T>
+[[gnu::noinline]] void load_observed(const Instruction& instruction, Warp& warp,
+                                     AccessGroup group) {
+  observe_hit(instruction, warp, group);
+  load_group<T>(instruction, warp, group);
+}
+
+/// The fast path for an ordinary load of one T for each lane. W is the type of the address.
+template <class T, class W>
+[[gnu::noinline, gnu::flatten]] void load_plain(const Instruction& instruction,
+                                                Registers& registers, LaneMask lanes) {
+  Warp& warp = warp_of(registers);
+  AccessGroup group;
+  if (!hits_pattern_cache<W>(instruction, warp, lanes, group))
+    return load<T>(instruction, warp, lanes);
+  if (warp.core.observers.want_accesses()) return load_observed<T>(instruction, warp, group);
+  load_hit<T>(instruction, warp, group);
+}
+
+/// The same for a word, which most often is part of a coalesced access.
+template <class W>
+[[gnu::noinline, gnu::flatten]] void load_word(const Instruction& instruction, Registers& registers,
+                                               LaneMask lanes) {
+  Warp& warp = warp_of(registers);
+  AccessGroup group;
+  if (!hits_pattern_cache<W, Offsets::adjacent_words>(instruction, warp, lanes, group))
+    return load_plain<std::uint32_t, W>(instruction, warp, lanes);
+  if (warp.core.observers.want_accesses())
+    return load_observed<std::uint32_t>(instruction, warp, group);
+  copy_run(reinterpret_cast<std::byte*>(warp.write<std::uint32_t>(instruction.result())),
+           group.region().data + group.offset(0), warp_size * sizeof(std::uint32_t));
+  if constexpr (verifies_fast_paths) verify_loaded(warp, instruction.result(), group);
+  check_plain<std::uint32_t>(instruction, warp, group);
+}
+
+/// The same for a further word at the same address register.
+template <class W>
+[[gnu::flatten]] void load_next_word(const Instruction& instruction, Registers& registers,
+                                     LaneMask lanes) {
+  Warp& warp = warp_of(registers);
+  AccessGroup group;
+  if (!hits_pattern_cache<W, Offsets::same_register>(instruction, warp, lanes, group))
+    return load_word<W>(instruction, warp, lanes);
+  if (warp.core.observers.want_accesses())
+    return load_observed<std::uint32_t>(instruction, warp, group);
+  load_hit<std::uint32_t>(instruction, warp, group);
+}
+
+template <class T>
 Handler load_handler(bool plain, Slot address) {
   if (!plain) return load<T>;
-  return address.wide ? load_plain<T, std::uint64_t> : load_plain<T, std::uint32_t>;
+  if constexpr (sizeof(T) == 4) {
+    return address.wide ? load_word<std::uint64_t> : load_word<std::uint32_t>;
+  } else {
+    return address.wide ? load_plain<T, std::uint64_t> : load_plain<T, std::uint32_t>;
+  }
 }
 
 void emit_typed_load(Decoder& decoder, const std::vector<Slot>& results, const Displaced& from,
@@ -144,6 +246,10 @@ void emit_typed_load(Decoder& decoder, const std::vector<Slot>& results, const D
                           : by_size[std::countr_zero(ptx::size_of(options.type))];
   const Handler run = choose(results.size() == 1 && is_plain(decoder, options), from.base);
   emit_access(decoder, run, results, from, {}, options);
+  if (run != load_handler<std::uint32_t>(true, from.base)) return;
+  use_if_address_repeats(
+      decoder, from.base,
+      from.base.wide ? load_next_word<std::uint64_t> : load_next_word<std::uint32_t>);
 }
 
 /// Copies a member of a struct argument, which the host may have left unset. `offset` says where in

@@ -1,5 +1,7 @@
 #include "sim/ops/memory/load_store.hpp"
 
+#include <algorithm>
+
 #include "sim/checks/races.hpp"
 #include "sim/compile/function_compiler.hpp"
 #include "sim/ops/memory/ordering.hpp"
@@ -50,6 +52,24 @@ bool is_plain(const Decoder& decoder, MemoryOptions options) {
   return options.strength == Strength::plain && !options.speculative &&
          !options.checked_by_atomic && !options.skips_l1 && options.space != Space::local &&
          options.space != Space::param && decoder.compiler().has_fixed_site();
+}
+
+void use_if_address_repeats(Decoder& decoder, Slot address, Handler again) {
+  constexpr std::size_t farthest = 32;
+  ProgramBuilder& builder = decoder.compiler().builder();
+  std::vector<Instruction>& code = builder.program().code;
+  Instruction& access = code.back();
+  for (std::size_t back = 1; back < std::min(farthest, code.size()); ++back) {
+    const std::size_t index = code.size() - 1 - back;
+    const Instruction& earlier = code[index];
+    if (earlier.flow != Flow::next ||
+        std::ranges::count(builder.operands(index).first(earlier.results), address) != 0)
+      return;
+    if ((earlier.run != access.run && earlier.run != again) || earlier.target != access.target)
+      continue;
+    if (!earlier.guarded) access.run = again;
+    return;
+  }
 }
 
 Request request_of(const Instruction& instruction, Operation operation, std::uint32_t bytes) {

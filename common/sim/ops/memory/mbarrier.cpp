@@ -39,9 +39,10 @@ void advance_if_done(Mbarrier& barrier, Warp& warp, AccessGroup group, unsigned 
 
 enum class MbarrierVariant : std::uint8_t { plain, drops, by_parity, expects_bytes };
 
+/// Calls `visit(barrier, group, lanes)` for each run of lanes that name the same mbarrier.
 template <class Visit>
-void for_each_mbarrier(const Instruction& instruction, Warp& warp, LaneMask lanes,
-                       std::optional<SignalAccess> write, Visit visit) {
+void for_each_run_at_mbarrier(const Instruction& instruction, Warp& warp, LaneMask lanes,
+                              std::optional<SignalAccess> write, Visit visit) {
   for (AddressResolver resolver(
            warp, instruction,
            {instruction.source(0), memory_options(instruction).space, Operation::atomic, 8}, lanes);
@@ -50,30 +51,51 @@ void for_each_mbarrier(const Instruction& instruction, Warp& warp, LaneMask lane
     check_used(warp, instruction, group);
     check_access(warp, instruction, group, AccessKind::atomic);
     if (write) write_signals(warp, group, group.lanes(), *write);
-    for_each_lane(group.lanes(), [&](unsigned lane) {
-      visit(*reinterpret_cast<Mbarrier*>(group.region().data + group.offset(lane)), group, lane);
+    const LaneMask repeating = group.pattern->repeating;
+    for_each_lane(group.lanes() & ~repeating, [&](unsigned lane) {
+      const unsigned count = 1 + std::countr_one(repeating >> lane >> 1);
+      visit(*reinterpret_cast<Mbarrier*>(group.region().data + group.offset(lane)), group,
+            all_lanes >> (warp_size - count) << lane);
     });
   }
-  warp.taint.clear_results(instruction, lanes);
+  if (warp.taint.any()) warp.taint.clear_results(instruction, lanes);
+}
+
+/// Calls `visit(barrier, group, lane)` for each lane.
+template <class Visit>
+void for_each_mbarrier(const Instruction& instruction, Warp& warp, LaneMask lanes,
+                       std::optional<SignalAccess> write, Visit visit) {
+  for_each_run_at_mbarrier(
+      instruction, warp, lanes, write, [&](Mbarrier& barrier, AccessGroup group, LaneMask run) {
+        for_each_lane(run, [&](unsigned lane) { visit(barrier, group, lane); });
+      });
+}
+
+/// The lanes that wait for a phase whose number is odd.
+LaneMask awaiting_odd_phase(const Instruction& instruction, const Warp& warp) {
+  if (static_cast<MbarrierVariant>(memory_options(instruction).operation) ==
+      MbarrierVariant::by_parity) {
+    const auto* parities = warp.read<std::uint32_t>(instruction.source(1));
+    return lanes_where([&](unsigned lane) { return (parities[lane] & 1) != 0; });
+  }
+  const auto odd = std::bit_cast<std::uint64_t>(Mbarrier{0, 0, 1});
+  const auto* tokens = warp.read<std::uint64_t>(instruction.source(1));
+  return lanes_where([&](unsigned lane) { return (tokens[lane] & odd) != 0; });
 }
 
 void test_mbarrier(const Instruction& instruction, Registers& registers, LaneMask lanes) {
   Warp& warp = warp_of(registers);
-  const bool by_parity = static_cast<MbarrierVariant>(memory_options(instruction).operation) ==
-                         MbarrierVariant::by_parity;
-  for_each_mbarrier(
-      instruction, warp, lanes, std::nullopt,
-      [&](const Mbarrier& barrier, AccessGroup group, unsigned lane) {
-        const std::uint64_t awaited = warp.get(instruction.source(1), lane);
-        const bool over =
-            barrier.phase != (by_parity ? awaited & 1 : std::bit_cast<Mbarrier>(awaited).phase);
-        warp.set(instruction.result(), lane, over ? 1 : 0);
-        warp.polled = warp.polled || !over;
-        if (!over) return;
-        warp.block.happens_before.read_signal(warp.index, lane_bit(lane),
-                                              completed_phases(group, lane),
-                                              {.orders = memory_options(instruction).acquires});
-      });
+  const LaneMask odd = awaiting_odd_phase(instruction, warp);
+  for_each_run_at_mbarrier(instruction, warp, lanes, std::nullopt,
+                           [&](const Mbarrier& barrier, AccessGroup group, LaneMask run) {
+                             const LaneMask over = run & (barrier.phase != 0 ? ~odd : odd);
+                             warp.set_predicate(instruction.result(), run, over);
+                             if (over != run) warp.polled = warp.must_wait = true;
+                             if (over == 0) return;
+                             warp.block.happens_before.read_signal(
+                                 warp.index, over, completed_phases(group, first_lane(run)),
+                                 {.orders = memory_options(instruction).acquires});
+                           });
 }
 
 void count_bytes(const Instruction& instruction, Registers& registers, LaneMask lanes) {
