@@ -201,6 +201,11 @@ test("a bad command gets a clear message, and the debugger goes on", () => {
   assert.equal(status, 0);
 });
 
+test("a program that asks only for a cubin still has its variables", () => {
+  const steps = ["break 15 if i == 77", "run", ["print t", /= 77$/]];
+  converse(reduce, steps, "--nvcc=-gencode=arch=compute_86,code=sm_86");
+});
+
 test("a batch stops an endless program at the time limit", () => {
   const steps = [["run", /time limit.*endless<<</s], ["print n", /= 100$/]];
   assert.equal(converse(mistakes, steps, "--timeout", "1", "--", "endless").status, 1);

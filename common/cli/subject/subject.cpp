@@ -14,6 +14,7 @@
 #include "cli/places.hpp"
 #include "cli/run/program.hpp"
 #include "model/environment.hpp"
+#include "support/scan.hpp"
 #include "support/text.hpp"
 #include "support/typed.hpp"
 
@@ -39,6 +40,20 @@ bool names_lesson(const std::vector<std::string>& files) {
          std::isdigit(static_cast<unsigned char>(files[0][0])) != 0;
 }
 
+// Only PTX keeps all of nvcc's debug information, so each -gencode gets its PTX too.
+void add_debug_flags(std::vector<std::string>& flags) {
+  std::vector<std::string> wanted{"-G"};
+  for (const auto& word : flags) {
+    const auto number = support::before_any(support::after(word, "arch=compute_"), ",");
+    if (!number.empty() && support::contains(word, "code=") &&
+        !support::contains(support::after(word, ","), "compute_"))
+      wanted.push_back(gencode_flag("compute_" + std::string(number)));
+  }
+  for (const auto& flag : wanted) {
+    if (std::ranges::count(flags, flag) == 0) flags.push_back(flag);
+  }
+}
+
 std::optional<Subject> program_subject(const SubjectOptions& options, const fs::path& scratch) {
   for (const auto& file : options.files) {
     if (fs::is_regular_file(file)) continue;
@@ -51,7 +66,7 @@ std::optional<Subject> program_subject(const SubjectOptions& options, const fs::
   const binary::Gpu* const named = chosen_gpu(options.device);
   const binary::Gpu& gpu = named != nullptr ? *named : binary::default_gpu();
   auto flags = support::flag_words(options.nvcc_flags);
-  if (options.device_debug && std::ranges::count(flags, "-G") == 0) flags.emplace_back("-G");
+  if (options.device_debug) add_debug_flags(flags);
   const fs::path program = scratch / "program";
   if (!build_program(options.files, program_flags(flags, gpu), program).ok()) {
     fmt::print(stderr, "course: the program does not build.\n");
@@ -65,8 +80,7 @@ std::optional<Subject> program_subject(const SubjectOptions& options, const fs::
   return subject;
 }
 
-// Only PTX keeps all of nvcc's debug information, and one architecture is quicker to build than
-// the answer's whole list.
+// The PTX of one architecture is quicker to build than the answer's whole list.
 fs::path build_for_debugging(Exercise exercise, const Answer& answer,
                              std::optional<binary::Architecture> architecture, int jobs) {
   BuildOptions build{{"-G"}, jobs};

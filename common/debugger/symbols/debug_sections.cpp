@@ -125,7 +125,9 @@ std::string elf_of(const Sections& sections) {
 DebugSections assemble_debug_sections(std::string_view ptx) {
   DebugSections result;
   const Sections sections = SectionAssembler(ptx).assemble(result.variables);
-  if (sections.contains(".debug_info")) result.elf = elf_of(sections);
+  // The PTX that a cubin keeps has the sections, but not their contents.
+  if (sections.contains(".debug_info") && !sections.at(".debug_info").empty())
+    result.elf = elf_of(sections);
   return result;
 }
 
