@@ -18,7 +18,7 @@ Study
 
 Any CUDA program (add --help for the options)
   scripts/course run FILE.cu       build it, run it and name its mistakes
-  scripts/course debug FILE.cu     breakpoints, steps and variables in its kernels
+  scripts/course debug FILE.cu     step through its kernels, and see variables
   scripts/course inspect BINARY    what it embeds, and what each GPU would run
   scripts/course explain FILE.cu   source, PTX and SASS side by side
   scripts/course table gpus        the GPUs; also sass and ptx, for the opcodes

@@ -40,13 +40,12 @@ bool names_lesson(const std::vector<std::string>& files) {
          std::isdigit(static_cast<unsigned char>(files[0][0])) != 0;
 }
 
-// Only PTX keeps all of nvcc's debug information, so each -gencode gets its PTX too.
+// Only PTX keeps all of nvcc's debug information, so each architecture gets its PTX too.
 void add_debug_flags(std::vector<std::string>& flags) {
   std::vector<std::string> wanted{"-G"};
   for (const auto& word : flags) {
     const auto number = support::before_any(support::after(word, "arch=compute_"), ",");
-    if (!number.empty() && support::contains(word, "code=") &&
-        !support::contains(support::after(word, ","), "compute_"))
+    if (!number.empty() && !support::contains(support::after(word, ","), "compute_"))
       wanted.push_back(gencode_flag("compute_" + std::string(number)));
   }
   for (const auto& flag : wanted) {

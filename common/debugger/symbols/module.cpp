@@ -75,7 +75,8 @@ std::vector<Spot> Module::spots_of(const ptx::Function& function, const Scope* s
         spot.file = &ptx_.files[position->file];
         spot.line = position->line;
         spot.is_system = system_files_[position->file];
-        spot.in_prologue = position->column == 0 && (spots.empty() || spot.in_prologue);
+        spot.in_prologue =
+            scope != nullptr && position->column == 0 && (spots.empty() || spot.in_prologue);
         spot.starts_line = !spot.in_prologue;
       }
       last_position = instruction.position;
