@@ -20,9 +20,9 @@ Study
 Any CUDA program (add --help for the options)
   scripts/course run FILE.cu       build it, run it and name its mistakes
   scripts/course run SCRIPT.py     the same for Python, or for a built program
-  scripts/course debug FILE.cu     breakpoints, steps and variables in its kernels
+  scripts/course debug FILE.cu     step through its kernels, and see variables
   scripts/course trace FILE.cu     replay its run, step by step, as a web page
-  scripts/course why FILE.cu 'a[7]'  how that element got its value
+  scripts/course why FILE.cu a[7]  how that element got its value
   scripts/course inspect BINARY    what it embeds, and what each GPU would run
   scripts/course explain FILE.cu   source, PTX and SASS side by side
   scripts/course table gpus        the GPUs; also sass and ptx, for the opcodes
