@@ -3,6 +3,7 @@
 /// build it here.
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -51,8 +52,12 @@ inline void drop_inherited_simulator(support::Environment& environment) {
     environment.try_emplace(name, std::nullopt);
   }
   if (const auto search_path = support::environment_variable("LD_LIBRARY_PATH")) {
-    std::vector<std::string> folders = support::split(*search_path, ':');
-    std::erase_if(folders, [](const auto& folder) { return folder.ends_with("/lib/simulated"); });
+    const std::vector<std::string> inherited = support::split(*search_path, ':');
+    std::vector<std::string> folders = inherited;
+    std::erase_if(folders, [&](const std::string& folder) {
+      return folder.ends_with("/lib/simulated") ||
+             std::ranges::count(inherited, folder + "/simulated") > 0;
+    });
     environment.try_emplace("LD_LIBRARY_PATH", support::join(folders, ":"));
   }
 }

@@ -64,6 +64,18 @@ TEST_CASE("dlsym's RTLD_NEXT starts from its caller, though the simulator stands
   CHECK(run_course({"run", folder.path() / "a.cpp", "--nvcc", "-ldl"}).code == 0);
 }
 
+TEST_CASE("Neither `plain` nor a run on a GPU has the simulator's folders on the loader's path") {
+  const std::string ours = (cli::build_folder() / "lib").string();
+  const auto plain = run_course({"shell", "-c", "plain printenv LD_LIBRARY_PATH"},
+                                {{"LD_LIBRARY_PATH", "/opt/mine"}});
+  CHECK_THAT(plain.out, ContainsSubstring("/opt/mine") && !ContainsSubstring(ours));
+
+  const auto on_gpu =
+      run_course({"run", support::find_program("printenv").value(), "--device", "gpu", "--", "LD_LIBRARY_PATH"},
+                 {{"LD_LIBRARY_PATH", COURSE_MOCK_DRIVER_FOLDER ":" + ours + "/simulated:" + ours}});
+  CHECK(on_gpu.out == COURSE_MOCK_DRIVER_FOLDER "\n");
+}
+
 TEST_CASE("A file that cannot be run gets a message that says what it is") {
   const support::ScratchFolder folder;
   const fs::path file = folder.path() / "file";
