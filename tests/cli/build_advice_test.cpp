@@ -65,6 +65,7 @@ TEST_CASE("Common errors of the compilers each get their cure") {
     __global__ void kernel(int* p) {
       p[0] = on_host(1);     // advice: `on_host(int)` is compiled only for the CPU
       p[1] = host_variable;  // advice: `host_variable` exists only on the host
+      cudaDeviceSynchronize();  // advice: cudaStreamTailLaunch
     })cu");
   check_advice_by_line("c.cpp", "__global__ void kernel() {}  // advice: ends in .cu\n");
 }

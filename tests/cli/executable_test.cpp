@@ -70,9 +70,10 @@ TEST_CASE("Neither `plain` nor a run on a GPU has the simulator's folders on the
                                 {{"LD_LIBRARY_PATH", "/opt/mine"}});
   CHECK_THAT(plain.out, ContainsSubstring("/opt/mine") && !ContainsSubstring(ours));
 
-  const auto on_gpu =
-      run_course({"run", support::find_program("printenv").value(), "--device", "gpu", "--", "LD_LIBRARY_PATH"},
-                 {{"LD_LIBRARY_PATH", COURSE_MOCK_DRIVER_FOLDER ":" + ours + "/simulated:" + ours}});
+  const auto on_gpu = run_course(
+      {"run", support::find_program("printenv").value(), "--device", "gpu", "--",
+       "LD_LIBRARY_PATH"},
+      {{"LD_LIBRARY_PATH", COURSE_MOCK_DRIVER_FOLDER ":" + ours + "/simulated:" + ours}});
   CHECK(on_gpu.out == COURSE_MOCK_DRIVER_FOLDER "\n");
 }
 

@@ -129,6 +129,7 @@ TEST_CASE_METHOD(ProgramRun, "A note fails a run only under --strict") {
 TEST_CASE("A build that misses a closed library is told from one that misses anything else") {
   using cli::closed_library_missed;
   CHECK(closed_library_missed("a.cu:1: fatal error: cusparse.h: No such file") == "cuSPARSE");
+  CHECK(closed_library_missed("a.cu:1: fatal error: nvml.h: No such file") == "NVML");
   CHECK(closed_library_missed("ld: cannot find -lcufft: No such file") == "cuFFT");
   CHECK_FALSE(closed_library_missed("a.cu:1: fatal error: cuda_runtim.h: No such file"));
   CHECK_FALSE(closed_library_missed("ld: a.cu: undefined reference to `cube(int)'"));
@@ -151,6 +152,18 @@ TEST_CASE("nvcc's messages show which packages and flags a build lacks") {
         Lacks{{"", {"-lcuda"}}, {"", {"-lcublasLt"}}});
   CHECK(lacks_of_build("a.cu:3: undefined reference to `cuSquare(int)'").empty());
   CHECK(lacks_of_build("ptxas fatal : Unresolved extern function '_Z4cubei'").empty());
+}
+
+TEST_CASE_METHOD(ProgramRun, "A program is C++20, unless it or the user needs C++17") {
+  const fs::path file = folder.path() / "a.cpp";
+  const auto standard_of = [&](const std::string& code, const Words& options = {}) {
+    support::write_file(
+        file, "#include <cstdio>\n" + code + R"(int main() { std::printf("%ld", __cplusplus); })");
+    return run(options, file).out;
+  };
+  CHECK(standard_of("") == "202002");
+  CHECK(standard_of("int concept;") == "201703");
+  CHECK(standard_of("", {"--nvcc", "-std=c++17"}) == "201703");
 }
 
 TEST_CASE_METHOD(ProgramRun, "A compile error is a wrong program") {
@@ -228,8 +241,7 @@ TEST_CASE("The user's flags for nvcc win, except those that would lose the progr
   CHECK_THAT(flags_for(""), ContainsSubstring("-arch=sm_89") && ContainsSubstring("-lineinfo"));
   CHECK_THAT(flags_for("-gencode arch=compute_75,code=sm_75"), !ContainsSubstring("sm_89"));
   CHECK_THAT(flags_for("-arch native"), ContainsSubstring("-arch sm_89"));
-  CHECK_THAT(flags_for("-G -std=c++17"),
-             !ContainsSubstring("-lineinfo") && !ContainsSubstring("c++20"));
+  CHECK_THAT(flags_for("-G"), !ContainsSubstring("-lineinfo"));
   CHECK_THAT(flags_for("-o mine --cudart=static"),
              !ContainsSubstring("mine") && !ContainsSubstring("static"));
   CHECK_THROWS_WITH(flags_for("-ptx"), ContainsSubstring("no program to run"));

@@ -53,6 +53,7 @@ std::optional<Lack> lack_in_line(std::string_view line) {
     }
     if (starts_a_word(missed.function, part.function)) return Lack{"", library};
   }
+  if (missed.function.starts_with("omp_")) return Lack{"", {"-Xcompiler=-fopenmp"}};
   if (missed.library == "nvrtc") return Lack{"nvrtc"};
   // Only a GPU can run cuRAND's host API, so its library is never fetched.
   if (starts_a_word(missed.function, "curand") &&

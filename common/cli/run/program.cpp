@@ -56,6 +56,24 @@ void require_plain_path(const std::filesystem::path& source) {
                                        path[at], support::printable(path)));
 }
 
+bool has_error_in_code(const support::Outcome& nvcc) {
+  return !nvcc.ok() && support::contains(nvcc.out, ": error") &&
+         !support::contains(nvcc.out, "ld returned");
+}
+
+// The lessons are C++20. nvcc's own default is C++17, and a program that was written for that may
+// define a name that C++20 has taken, such as `lerp`.
+support::Outcome build_in_fitting_standard(support::Process nvcc) {
+  const auto names_standard = [](const auto& word) { return is_option(word, {"-std", "--std"}); };
+  if (std::ranges::any_of(nvcc.argv, names_standard)) return run_with_missing_flags(nvcc);
+  nvcc.argv.emplace_back("-std=c++20");
+  const support::Outcome as_cpp20 = run_with_missing_flags(nvcc);
+  if (!has_error_in_code(as_cpp20)) return as_cpp20;
+  *std::ranges::find_if(nvcc.argv, names_standard) = "-std=c++17";
+  const support::Outcome as_cpp17 = run_with_missing_flags(nvcc);
+  return has_error_in_code(as_cpp17) ? as_cpp20 : as_cpp17;
+}
+
 }  // namespace
 
 std::vector<std::string> program_flags(std::vector<std::string> user_flags,
@@ -83,7 +101,6 @@ std::vector<std::string> program_flags(std::vector<std::string> user_flags,
   if (!has({"-arch", "--gpu-architecture", "-gencode", "--generate-code", "-code", "--gpu-code"})) {
     flags.push_back("-arch=" + target_for(gpu));
   }
-  if (!has({"-std", "--std"})) flags.emplace_back("-std=c++20");
   if (!has({"-G", "--device-debug", "-lineinfo", "--generate-line-info"})) {
     flags.emplace_back("-lineinfo");
   }
@@ -118,7 +135,7 @@ support::Outcome build_program(const std::vector<std::string>& sources,
   nvcc.environment["LIBRARY_PATH"] =
       put_first(grading::stand_in_folder(simulator_library()), "LIBRARY_PATH");
 
-  auto outcome = run_with_missing_flags(nvcc);
+  auto outcome = build_in_fitting_standard(std::move(nvcc));
   fmt::print(stderr, "{}", with_readable_names(outcome.out));
   files.tell_of_strays(outcome);
   if (outcome.ok()) return outcome;

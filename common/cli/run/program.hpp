@@ -15,7 +15,7 @@ namespace course::cli {
 /// `gpu` unless the user names one. Throws for flags with which no program could run.
 std::vector<std::string> program_flags(std::vector<std::string> user_flags, const binary::Gpu& gpu);
 
-/// Fetches the packages and adds the flags that a build turns out to need, as for cuBLAS.
+/// Adds the C++ standard, the packages and the flags that the build turns out to need.
 /// Shows nvcc's messages on stderr. Throws if the sources are not at fault.
 support::Outcome build_program(const std::vector<std::string>& sources,
                                const std::vector<std::string>& flags,

@@ -38,6 +38,10 @@ constexpr std::string_view warp_call_without_mask =
     "in "
     "_sync, with the lanes that take part as its first argument, as in "
     "`__shfl_down_sync(0xffffffff, value, 1)`.";
+constexpr std::string_view wait_in_kernel =
+    "Since CUDA 12, a kernel cannot wait for the kernels that it launches. Move the code that "
+    "needs "
+    "their results to a kernel of its own, and launch that into cudaStreamTailLaunch.";
 
 // The first row that fits a line is taken, so the more particular rows come first.
 constexpr auto advice_table = std::to_array<Advice>({
@@ -83,6 +87,8 @@ constexpr auto advice_table = std::to_array<Advice>({
      "...`, with other code for older GPUs."},
 
     // Host and device code
+    {"calling a __host__ function(\"cudaDeviceSynchronize\")", "", wait_in_kernel},
+    {"\"cudaDeviceSynchronize\" is undefined in device code", "", wait_in_kernel},
     {"calling a constexpr __host__ function", "",
      "`{0}` is a host function, as all of `std::` is. Call CUDA's own function of that name, the "
      "one in `cuda::std::`, or build with --expt-relaxed-constexpr."},
