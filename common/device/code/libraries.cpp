@@ -288,14 +288,15 @@ LoadedKernel Libraries::kernel(const void* name) {
 
 void Libraries::compile(Function& function) const {
   if (std::exchange(function.asked_ptxas, true)) return;
-  const Library& library = *function.library;
+  Library& library = *function.library;
   binary::Image image = *library.selection.image;
   image.ptxas_options += library.jit_options;
   // Code for one architecture alone, such as sm_90a, must be compiled under that name.
   const bool is_for_this_gpu = !library.selection.needs_jit() ||
                                image.architecture.number == settings_.gpu->architecture.number;
-  function.compiled = ask_ptxas(binary::executable_ptx(*library.contents, image), function.symbol,
-                                is_for_this_gpu ? image.architecture : settings_.gpu->architecture);
+  function.compiled =
+      library.ptxas.compile(binary::executable_ptx(*library.contents, image), function.symbol,
+                            is_for_this_gpu ? image.architecture : settings_.gpu->architecture);
   if (function.compiled && function.needs->stack_varies)
     function.frames = frames_of(*function.needs, *function.compiled);
 }

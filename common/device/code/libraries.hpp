@@ -79,6 +79,7 @@ struct Library {
   ContextHandle context = nullptr;  ///< Set if the driver has loaded it as a module
   bool is_bare_ptx = false;         ///< It was given as PTX text, and not in a fatbin
   std::string jit_options;  ///< What the program asks of the driver's compiler, as for ptxas
+  Ptxas ptxas;
 
   // These are set while the library is loaded.
   ContextHandle launched_in = nullptr;

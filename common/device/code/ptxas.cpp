@@ -44,13 +44,15 @@ std::optional<int> figure_before(std::string_view line, std::string_view unit) {
   return support::take_number(figure);
 }
 
-void read_statistics(std::string_view printed, CompiledKernel& kernel) {
+/// ptxas may have compiled other kernels too.
+void read_statistics(std::string_view printed, std::string_view symbol, CompiledKernel& kernel) {
   std::string function;
   for (const std::string_view line : support::split_views(printed, '\n')) {
     if (const auto name = support::after(line, "Function properties for "); !name.empty())
       function = support::trim_view(name);
     if (const auto bytes = figure_before(line, " bytes stack frame"))
       kernel.frames[function] = *bytes;
+    if (function != symbol) continue;
     if (const auto count = figure_before(line, " registers")) kernel.registers = *count;
     if (const auto bytes = figure_before(line, " bytes cumulative stack size"))
       kernel.stack_bytes = *bytes;
@@ -59,24 +61,30 @@ void read_statistics(std::string_view printed, CompiledKernel& kernel) {
 
 }  // namespace
 
-std::optional<CompiledKernel> ask_ptxas(const std::vector<binary::PtxText>& module,
-                                        const std::string& kernel,
-                                        const binary::Architecture& architecture) {
+std::optional<CompiledKernel> Ptxas::compile(const std::vector<binary::PtxText>& module,
+                                             const std::string& kernel,
+                                             const binary::Architecture& architecture) {
   CompiledKernel compiled;
   const bool needs_linking = module.size() > 1;
-  for (const auto& [text, recorded_options] : module) {
+  for (std::size_t index = 0; index < module.size(); ++index) {
+    const auto& [text, recorded_options] = module[index];
     std::vector<std::string> options = options_that_matter(recorded_options);
+    const bool is_debug = std::ranges::any_of(options, [](const std::string& option) {
+      return option == "-g" || option == "--device-debug";
+    });
     options.insert(options.end(), {"-v", "--disable-warnings", "-arch=" + architecture.sm_name(),
                                    "-o", "/dev/null"});
-    options.push_back(needs_linking ? "--compile-only" : "--entry=" + kernel);
-    std::string printed;
+    // In a debug build ptxas compiles every kernel, whichever is named. One run then serves all.
+    if (needs_linking || !is_debug)
+      options.push_back(needs_linking ? "--compile-only" : "--entry=" + kernel);
+    const auto [printed, is_new] = printed_.try_emplace({index, options});
     try {
-      printed = ptxas_statistics(options, text);
+      if (is_new) printed->second = ptxas_statistics(options, text);
     } catch (const std::runtime_error&) {
       return std::nullopt;
     }
-    if (printed.empty()) return std::nullopt;
-    read_statistics(printed, compiled);
+    if (printed->second.empty()) return std::nullopt;
+    read_statistics(printed->second, kernel, compiled);
   }
   if (needs_linking) compiled.registers = compiled.stack_bytes = 0;
   compiled.stack_bytes = std::max(compiled.stack_bytes, compiled.frames[kernel]);

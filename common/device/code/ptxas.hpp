@@ -9,6 +9,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace course::device {
@@ -20,10 +21,18 @@ struct CompiledKernel {
   std::map<std::string, std::size_t, std::less<>> frames;
 };
 
-/// Compiles one kernel of a module. The answer is kept in the build folder's cache, if there is
-/// one. Nothing if there is no ptxas, or if it does not know the architecture.
-std::optional<CompiledKernel> ask_ptxas(const std::vector<binary::PtxText>& module,
+/// It serves one module, and remembers what ptxas has said about it.
+class Ptxas {
+ public:
+  /// Compiles one kernel of the module. The answer is also kept in the build folder's cache, if
+  /// there is one. Nothing if there is no ptxas, or if it does not know the architecture.
+  std::optional<CompiledKernel> compile(const std::vector<binary::PtxText>& module,
                                         const std::string& kernel,
                                         const binary::Architecture& architecture);
+
+ private:
+  /// By the index of a text in the module, and the options that it was compiled with.
+  std::map<std::pair<std::size_t, std::vector<std::string>>, std::string> printed_;
+};
 
 }  // namespace course::device
