@@ -60,6 +60,10 @@ std::string time_limit_advice(const std::optional<model::Progress>& progress) {
     return "A kernel was polling memory, in a loop that never ends until something writes there. "
            "Check that the host sets the flag that the kernel waits for.";
   }
+  if (progress && progress->blocks == 0) {
+    return "No kernel was running. Look for slow work on the host, such as a large reference "
+           "result, or for a loop there that never ends.";
+  }
   return "Look for a loop that never ends.";
 }
 

@@ -18,6 +18,15 @@ TEST_CASE("A mistake that shows inside a fetched header has the line of the call
   CHECK(run.listed("findings") == Words{"out-of-bounds headers.cu:12"});
 }
 
+TEST_CASE("why names cuBLAS for the elements that it wrote last, and the kernel for the others") {
+  const auto scaled = run_course({"why", "programs/scaled.cu", "out[20]"});
+  CHECK(support::contains(scaled.out, "out[20] is 21"));
+  CHECK(support::contains(scaled.out, "computed by cublasSscal"));
+  const auto filled = run_course({"why", "programs/scaled.cu", "out[5]"});
+  CHECK(support::contains(filled.out, "out[5] is 7"));
+  CHECK(support::contains(filled.out, "scaled.cu:4"));
+}
+
 TEST_CASE("cuRAND's host API is not simulated") {
   const auto run = run_text("a.cpp", R"(
     #include <curand.h>

@@ -57,7 +57,10 @@ json question_by_name(const Element& element, const RecordedRun& survey) {
     const json* const known = last_message(survey, "names");
     std::vector<std::string> names =
         known != nullptr ? known->get<std::vector<std::string>>() : std::vector<std::string>{};
-    std::erase(names, "");
+    // The simulator's own buffers, such as a texture object, have descriptions in place of names.
+    std::erase_if(names, [](const std::string& name) {
+      return name.empty() || support::contains(name, " ");
+    });
     throw std::runtime_error(
         names.empty()
             ? "no kernel has run with an array in global memory"

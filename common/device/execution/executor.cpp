@@ -140,8 +140,8 @@ void Executor::run(Operation& operation, const Queue& queue, FootprintNeed need)
   } else if (std::holds_alternative<KernelTask>(operation.task)) {
     if (!parts_.kernels.fault) run_kernel(operation, queue, need);
   } else if (std::holds_alternative<RoutineTask>(operation.task)) {
-    const bool want_footprint =
-        need != FootprintNeed::none || !parts_.buffers.host_visible().empty();
+    const bool want_footprint = need != FootprintNeed::none || parts_.tool != nullptr ||
+                                !parts_.buffers.host_visible().empty();
     if (!parts_.kernels.fault) {
       RoutineRun(operation, parts_.kernels, parts_.meter, want_footprint).run(parts_.clock);
     }

@@ -25,7 +25,8 @@ void History::add_transfer(const device::Operation& operation) {
   const device::Extent& extent = copy != nullptr ? copy->extent : fill->extent;
   if (to.allocation == nullptr) return;
   const Origin origin = Origin::of(Origin::Kind::transfer, transfers.size());
-  transfers.push_back({fill != nullptr, operation.site});
+  transfers.push_back(
+      {fill != nullptr ? "set by the memset" : "copied from the host", operation.site});
   for (std::size_t row = 0; row < extent.height * extent.depth; ++row) {
     // The host may have changed its own memory since a kernel's result was copied there.
     if (copy != nullptr && !copy->from.on_host()) {
@@ -33,6 +34,19 @@ void History::add_transfer(const device::Operation& operation) {
     } else {
       shadows[to.allocation].set(to.row(extent, row) - to.allocation->address, extent.width,
                                  origin);
+    }
+  }
+}
+
+void History::add_routine(const device::Operation& operation) {
+  const Origin origin = Origin::of(Origin::Kind::transfer, transfers.size());
+  transfers.push_back(
+      {"computed by " + std::get<device::RoutineTask>(operation.task).name, operation.site});
+  for (const auto& accesses : operation.footprint.lists()) {
+    for (const device::Access& access : accesses) {
+      if (!access.write) continue;
+      shadows[access.allocation].set(access.begin - access.allocation->address,
+                                     access.end - access.begin, origin);
     }
   }
 }

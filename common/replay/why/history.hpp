@@ -22,7 +22,7 @@ struct Target {
 class History {
  public:
   struct Transfer {
-    bool is_memset = false;
+    std::string how;  ///< As in "set by the memset"
     device::CallSite site;
   };
 
@@ -31,6 +31,8 @@ class History {
   LaunchRecord& add_launch(const sim::Launch& launch, const sim::Memory& memory);
   /// Follows a copy or a memset, and ignores other work.
   void add_transfer(const device::Operation& operation);
+  /// Notes what a library's function, which has just run, has written.
+  void add_routine(const device::Operation& operation);
 
   [[nodiscard]] Origin origin_at(const sim::Allocation& buffer, std::size_t offset) const;
   /// The launch of an Origin::Kind::block.

@@ -38,7 +38,13 @@ class Investigator final : public device::Tool {
     ++moment_;
   }
 
-  void on_operation_end(const device::Operation& /*operation*/) override { answer_if_due(); }
+  void on_operation_end(const device::Operation& operation) override {
+    if (std::holds_alternative<device::RoutineTask>(operation.task)) {
+      history_.add_routine(operation);
+      ++moment_;
+    }
+    answer_if_due();
+  }
 
   sim::LaunchResult run(const sim::Launch& launch, sim::Memory& memory,
                         Simulate simulate) override {

@@ -88,8 +88,7 @@ std::string how_written(const ValueGraph& graph, const Value& writer) {
     case Origin::Kind::transfer: {
       const History::Transfer& transfer = history.transfers[writer.origin.index()];
       const model::Location call = transfer.site.location();
-      return (transfer.is_memset ? "set by the memset" : "copied from the host") +
-             (call.line == 0 ? "" : " at " + to_string(call));
+      return transfer.how + (call.line == 0 ? "" : " at " + to_string(call));
     }
     case Origin::Kind::block:
       return fmt::format("written by {}, in steps that were not followed",

@@ -30,6 +30,12 @@ class Surveyor final : public device::Tool {
       send_found();
   }
 
+  void on_operation_end(const device::Operation& operation) override {
+    if (!std::holds_alternative<device::RoutineTask>(operation.task)) return;
+    ++moment_;
+    if (found_ && !found_->place.allocation->freed && last_launch_ == 0) send_found();
+  }
+
   sim::LaunchResult run(const sim::Launch& launch, sim::Memory& memory,
                         Simulate simulate) override {
     const std::vector<sim::Allocation*> buffers = memory.live();

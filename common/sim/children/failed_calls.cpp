@@ -47,7 +47,7 @@ std::vector<model::Diagnostic> FailedCalls::diagnostics(const Launch& launch,
                                             services.error_name(failure.code));
     Draft draft(entry.first, entry.threads.size(), launch);
     if (failure.is_expected || (entry.may_be_handled && entry.unchecked.empty())) {
-      all.push_back(draft.finish_note(failure.kind, message + ". " + failure.why, failure.cure));
+      all.push_back(draft.finish(failure.kind, message + ". " + failure.why, failure.cure));
       all.back().is_only_a_note = true;
       continue;
     }

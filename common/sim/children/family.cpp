@@ -180,7 +180,7 @@ void Family::report(const LibraryCall& call, FindingKind kind, const std::string
   if (!added) return;
   Draft draft(caller, 1, grid_->launch);
   if (model::description_of(kind).severity != model::Severity::finding) {
-    entry->second = draft.finish_note(kind, message + ". " + why, cure);
+    entry->second = draft.finish(kind, message + ". " + why, cure);
     return;
   }
   draft.say(draft.who() + ' ' + why);

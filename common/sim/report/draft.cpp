@@ -44,10 +44,6 @@ void Draft::say_origin(const Allocation& allocation) {
                     allocation.kind == MemoryKind::array ? "array" : "buffer", to_string(where)));
 }
 
-Finding Draft::finish_note(FindingKind kind, const std::string& message, const std::string& cure) {
-  return finish(kind, message + " " + cure, "");
-}
-
 Finding Draft::finish(FindingKind kind, std::string message, std::string cure) {
   for (const Location& related : site(actor.site).related) blame(related);
   finding_.kind = kind;

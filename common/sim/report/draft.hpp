@@ -33,8 +33,6 @@ class Draft {
   void say(const std::string& sentences);
   void say_origin(const Place& place);
   void say_origin(const Allocation& allocation);
-  /// A note is shown by its message alone, so the cure becomes the end of that.
-  Finding finish_note(FindingKind kind, const std::string& message, const std::string& cure);
   Finding finish(FindingKind kind, std::string message, std::string cure);
   void mark_as_endless_wait() { finding_.is_endless_wait = true; }
 

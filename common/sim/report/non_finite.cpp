@@ -85,7 +85,7 @@ std::string cure_for(const NonFinite& value) {
 Finding put_into_words(Draft draft, const NonFinite& value) {
   draft.blame(draft.site(value.stored_at).location);
   const char* stored = std::isnan(value.result) ? "It is" : "It, or a NaN made from it, is";
-  return draft.finish_note(
+  return draft.finish(
       FindingKind::non_finite,
       fmt::format("At {}, {} gives {} in {} of {}. {} stored at {}.", draft.line(draft.actor.site),
                   computation(value), number(value.result), name_of(draft.actor, draft.launch),

@@ -12,7 +12,7 @@ Finding put_into_words(Draft draft, const RestrictOverlap& overlap) {
   const unsigned read = overlap.read_parameter + 1, written = overlap.written_parameter + 1;
   const std::string pointers = read == written ? fmt::format("two pointers in argument {}", read)
                                                : fmt::format("arguments {} and {}", read, written);
-  return draft.finish_note(
+  return draft.finish(
       FindingKind::aliasing,
       fmt::format("In the launch of {}{}, {} overlap. The kernel writes bytes through one that it "
                   "reads through the other, as at {}. But __restrict__ or __ldg has promised that "
@@ -29,7 +29,7 @@ Finding put_into_words(Draft draft, const SharedOverlap& overlap) {
   if (overlap.why == SharedOverlap::Why::two_names) {
     const std::vector<std::string>& names = draft.launch.kernel->program->extern_shared_names;
     const std::string &name = names[overlap.name - 1], &other = names[overlap.other_name - 1];
-    return draft.finish_note(
+    return draft.finish(
         FindingKind::aliasing,
         fmt::format("The extern __shared__ arrays {1} and {0} start at the same address. The store "
                     "to {0} at {2} overwrites what {3} stored in {1}, before {4} reads it.",
@@ -45,7 +45,7 @@ Finding put_into_words(Draft draft, const SharedOverlap& overlap) {
       "Check the index against the length of the first array, and that the second starts after all "
       "of it. An offset counts elements of the pointer's own type.";
   if (overlap.why == SharedOverlap::Why::large) {
-    return draft.finish_note(
+    return draft.finish(
         FindingKind::aliasing,
         fmt::format("Two arrays in {} seem to overlap. {}", name_of(overlap.place), evidence),
         cure);

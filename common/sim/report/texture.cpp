@@ -99,7 +99,7 @@ Finding read_after_write(Draft& draft, const TextureMisuse& misuse) {
                     written = draft.line(misuse.written_at);
   draft.blame(draft.site(misuse.written_at).location);
   if (misuse.why == TextureMisuse::Why::reread) {
-    return draft.finish_note(
+    return draft.finish(
         FindingKind::api_misuse,
         fmt::format("{} at {} reads what the same launch wrote at {}. That works here, but CUDA "
                     "leaves the value undefined.",
@@ -158,10 +158,10 @@ Finding misfit(Draft& draft, const TextureMisuse& misuse) {
     cure = "Create an object of each kind over the same array.";
   }
   if (misuse.is_tolerated()) {
-    return draft.finish_note(FindingKind::api_misuse,
-                             fmt::format("At {}, {}. CUDA forbids that, though it works here.",
-                                         draft.line(draft.actor.site), what),
-                             cure);
+    return draft.finish(FindingKind::api_misuse,
+                        fmt::format("At {}, {}. CUDA forbids that, though it works here.",
+                                    draft.line(draft.actor.site), what),
+                        cure);
   }
   draft.say(fmt::format("{} did so.{} A GPU gives no error, and {}.", draft.who(), draft.others(),
                         misuse.why == wrong_type ? "passes on the bits without converting them"
