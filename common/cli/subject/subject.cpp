@@ -81,8 +81,9 @@ std::optional<Subject> program_subject(const SubjectOptions& options, const fs::
 }
 
 // The PTX of one architecture is quicker to build than the answer's whole list.
-fs::path build_for_debugging(Exercise exercise, const Answer& answer,
+fs::path build_for_debugging(const Exercise& as_graded, const Answer& answer,
                              std::optional<binary::Architecture> architecture, int jobs) {
+  Exercise exercise = as_graded;
   BuildOptions build{{"-G"}, jobs};
   if (architecture && !exercise.architectures.empty()) {
     exercise.architectures.clear();
