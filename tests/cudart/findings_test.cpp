@@ -27,15 +27,22 @@ std::vector<Scenario> scenarios_of(const std::string& macro) {
   return scenarios;
 }
 
+void skip_what_a_sanitizer_hides(const Scenario& scenario) {
+  if (!support::environment_variable("COURSE_SANITIZER_RUNTIME")) return;
+  if (scenario.needs_glibc_malloc) {
+    SKIP("it is found from the layout of glibc's malloc, which a sanitizer replaces");
+  }
+  if (scenario.kind == "timing") {
+    SKIP("a sanitizer takes over the host's clocks, and adds work between the calls");
+  }
+}
+
 }  // namespace
 
 TEST_CASE("each mistake gets one finding, with its kind, its lines and its reason") {
   for (const Scenario& scenario : scenarios_of("MISTAKE")) {
     DYNAMIC_SECTION(scenario.name) {
-      if (scenario.needs_glibc_malloc &&
-          support::environment_variable("COURSE_SANITIZER_RUNTIME")) {
-        SKIP("it is found from the layout of glibc's malloc, which a sanitizer replaces");
-      }
+      skip_what_a_sanitizer_hides(scenario);
       for (const std::string& program : scenario.programs) {
         const Simulation run = simulate({program, scenario.name});
         INFO(program << "\n" << run.err);
@@ -49,17 +56,20 @@ TEST_CASE("each mistake gets one finding, with its kind, its lines and its reaso
 
 TEST_CASE("what is legal but probably not meant gets one note, with its lines and its cure") {
   for (const Scenario& scenario : scenarios_of("NOTE")) {
-    for (const std::string& program : scenario.programs) {
-      const Simulation run = simulate({program, scenario.name});
-      INFO(program << " " << scenario.name << "\n" << run.err);
-      CHECK(run.ok());
-      CHECK(run.report.findings.empty());
-      const auto notes = notes_without_remarks(run);
-      CHECK(notes.size() == 1);
-      for (const model::Diagnostic& note : notes) {
-        check_diagnostic(scenario, note, run);
-        CHECK(!note.cure.empty());
-        CHECK_THAT(run.err, ContainsSubstring(to_string(note.locations.at(0)) + ": note: "));
+    DYNAMIC_SECTION(scenario.name) {
+      skip_what_a_sanitizer_hides(scenario);
+      for (const std::string& program : scenario.programs) {
+        const Simulation run = simulate({program, scenario.name});
+        INFO(program << " " << scenario.name << "\n" << run.err);
+        CHECK(run.ok());
+        CHECK(run.report.findings.empty());
+        const auto notes = notes_without_remarks(run);
+        CHECK(notes.size() == 1);
+        for (const model::Diagnostic& note : notes) {
+          check_diagnostic(scenario, note, run);
+          CHECK(!note.cure.empty());
+          CHECK_THAT(run.err, ContainsSubstring(to_string(note.locations.at(0)) + ": note: "));
+        }
       }
     }
   }

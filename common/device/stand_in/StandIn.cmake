@@ -43,10 +43,14 @@ function(stand_in_library target soname version_script)
   set(nvrtc_calls "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/nvrtc_calls.cpp")
   # Its dlsym must end in a tail call, in every kind of build.
   set_source_files_properties("${nvrtc_calls}" PROPERTIES COMPILE_OPTIONS -O2)
-  set(other_calls "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/clock_calls.cpp" "${nvrtc_calls}")
-  # A sanitizer has its own malloc, which must stay the only one.
-  if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-    list(APPEND other_calls "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/heap_calls.cpp")
+  set(other_calls "${nvrtc_calls}")
+  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    # A caller can pass any int for an enum, and the API must read it to refuse it.
+    target_compile_options(${target} PRIVATE -fno-sanitize=enum)
+  else()
+    # A sanitizer has its own malloc, which must stay the only one, and which reads the clock.
+    list(APPEND other_calls "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/clock_calls.cpp"
+      "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/heap_calls.cpp")
   endif()
   target_sources(${target} PRIVATE ${other_calls})
   set_source_files_properties(${other_calls} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
