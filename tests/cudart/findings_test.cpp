@@ -28,7 +28,11 @@ std::vector<Scenario> scenarios_of(const std::string& macro) {
 }
 
 void skip_what_a_sanitizer_hides(const Scenario& scenario) {
-  if (!support::environment_variable("COURSE_SANITIZER_RUNTIME")) return;
+  const auto sanitizer = support::environment_variable("COURSE_SANITIZER_RUNTIME");
+  if (!sanitizer) return;
+  if (scenario.kind == "sync" && support::contains(*sanitizer, "tsan")) {
+    SKIP("TSan has a thread of its own, which looks as if it could still set the flag");
+  }
   if (scenario.needs_glibc_malloc) {
     SKIP("it is found from the layout of glibc's malloc, which a sanitizer replaces");
   }

@@ -147,7 +147,8 @@ void Queue::start(Operation& operation, Reason reason) {
 void Queue::await_suspended(Operation& operation) {
   while (is_suspended(operation)) {
     const bool host_may_act = runner_.pause_for_host();
-    if (!host_may_act && is_suspended(operation) && call_host_function_beside(operation)) continue;
+    // A host function may be what it waits for, even while an unrelated thread keeps running.
+    if (is_suspended(operation) && call_host_function_beside(operation)) continue;
     if (is_suspended(operation)) runner_.resume(operation, !host_may_act);
   }
 }

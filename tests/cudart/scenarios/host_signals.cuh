@@ -139,6 +139,17 @@ LEGAL(host_function_in_another_stream_sets_the_flag) {
   cudaDeviceSynchronize();
 }
 
+LEGAL(host_function_sets_the_flag_while_another_thread_runs) {
+  Pinned flag;
+  Stream a, b;
+  const std::jthread unrelated([](const std::stop_token& stop) {
+    while (!stop.stop_requested()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  });
+  spin_until_set<<<1, 1, 0, a>>>(flag.p);
+  cudaLaunchHostFunc(b, [](void* p) { set_flag(static_cast<int*>(p)); }, flag.p);
+  cudaDeviceSynchronize();
+}
+
 MISTAKE(answer_is_read_right_after_the_flag_is_set, "missing-wait", "the host reads") {
   Pinned asked, answered, data;
   serve<<<1, 1>>>(asked.p, answered.p, data.p, 1);  // here
