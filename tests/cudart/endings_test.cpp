@@ -10,6 +10,15 @@
 #include <csignal>
 
 using namespace course;
+
+namespace {
+
+bool is_under_tsan() {
+  return support::contains(support::environment_variable("COURSE_SANITIZER_RUNTIME").value_or(""),
+                           "tsan");
+}
+
+}  // namespace
 using Catch::Matchers::ContainsSubstring;
 namespace env = cudart::env;
 
@@ -23,8 +32,7 @@ TEST_CASE("the time limit says where an endless kernel's threads are") {
 }
 
 TEST_CASE("SIGTERM says where an endless host loop is") {
-  if (support::contains(support::environment_variable("COURSE_SANITIZER_RUNTIME").value_or(""),
-                        "tsan")) {
+  if (is_under_tsan()) {
     SKIP("TSan holds a signal back until the program makes a call, and this loop makes none");
   }
   const Simulation run = simulate({scenarios_program, "endless_host_loop"}, {}, 1.5);
@@ -39,6 +47,8 @@ TEST_CASE("the time limit stops an endless loop of launches") {
 }
 
 TEST_CASE("work that must come after a deadlocked kernel is not offered as its cause") {
+  if (is_under_tsan())
+    SKIP("TSan has a thread of its own, which looks as if it could end the wait");
   const Simulation run = simulate({scenarios_program, "deadlock_with_later_work_in_its_stream"});
   CHECK_THAT(run.err, ContainsSubstring("deadlock") && !ContainsSubstring("queued beside"));
 }

@@ -30,7 +30,9 @@ std::vector<Scenario> scenarios_of(const std::string& macro) {
 void skip_what_a_sanitizer_hides(const Scenario& scenario) {
   const auto sanitizer = support::environment_variable("COURSE_SANITIZER_RUNTIME");
   if (!sanitizer) return;
-  if (scenario.kind == "sync" && support::contains(*sanitizer, "tsan")) {
+  const bool needs_lone_thread =
+      scenario.kind == "sync" || scenario.file.ends_with("host_signals.cuh");
+  if (needs_lone_thread && support::contains(*sanitizer, "tsan")) {
     SKIP("TSan has a thread of its own, which looks as if it could still set the flag");
   }
   if (scenario.needs_glibc_malloc) {
