@@ -50,7 +50,7 @@ std::string quotation(const Passage& block, const QuotedFile& file) {
                 block.indent);
 }
 
-// book.js makes the frame as high as its page.
+// course.js makes the frame as high as its page.
 std::string replay_frame(const Passage& block, const PageContext& context) {
   const std::string command = support::join(block.lines, " ");
   return fenced({command}, "bash,commands", block.indent) +

@@ -49,7 +49,7 @@ if (($# == 0)); then
   eslint --config tests/site/eslint.config.js --max-warnings 0 docs/book tests/site \
     common/replay/page tests/debugger ||
     failed+=(eslint)
-  tsc --noEmit --allowJs --checkJs --strict --target es2022 docs/book/book.js \
+  tsc --noEmit --allowJs --checkJs --strict --target es2022 docs/book/course.js \
     common/replay/page/*.mjs || failed+=(tsc)
 
   say "ruff and mypy"

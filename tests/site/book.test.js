@@ -53,6 +53,7 @@ async function search(words) {
 test("the commands copied from lesson 01 run, and no output or excerpt can be copied", async () => {
   const page = await open("lesson-01.html", { permissions: ["clipboard-read", "clipboard-write"] });
   assert.ok((await page.locator("code.output").count()) > 0);
+  assert.ok((await page.locator("code.hljs").count()) > 0, "mdBook's own script has run");
   assert.deepEqual(await copyAll(page, "code.output"), []);
   assert.ok((await page.locator(".source", { hasText: "A part of" }).count()) > 0);
   const wholeFiles = await page.locator("main > p > .source", { hasText: "All of" }).count();
@@ -134,6 +135,8 @@ test("on a phone nothing is cut off, no picture is folded, and no Markdown is le
 
 test("the keyboard scrolls a lesson, and Back and reload keep the place", async () => {
   const page = await open("lesson-02.html");
+  await page.locator("iframe.replay").scrollIntoViewIfNeeded();
+  await page.locator("iframe.replay[style*=height]").waitFor();
   await page.keyboard.press("End");
   await page.waitForFunction(() => scrollY + innerHeight >= document.documentElement.scrollHeight - 1);
   const place = await page.evaluate(() => scrollY);

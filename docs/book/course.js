@@ -42,11 +42,16 @@ function fitReplay({ source, data }) {
   for (const frame of document.querySelectorAll("iframe")) {
     if (frame.contentWindow !== source || !(data.replayHeight > frame.clientHeight)) continue;
     frame.style.height = `${data.replayHeight}px`;
+    sessionStorage.setItem(frame.src, frame.style.height);
   }
 }
 
 addEventListener("message", fitReplay);
-// A replay that has loaded before this script is asked again.
-for (const frame of document.querySelectorAll("iframe")) frame.contentWindow?.postMessage("height?", "*");
+for (const frame of document.querySelectorAll("iframe")) {
+  // After Back or a reload, the browser finds the reader's place only if the frame is as high as it was.
+  frame.style.height = sessionStorage.getItem(frame.src) ?? "";
+  // A replay that has loaded before this script is asked again.
+  frame.contentWindow?.postMessage("height?", "*");
+}
 document.querySelectorAll("code.language-cpp").forEach(highlightCuda);
 document.querySelectorAll("table").forEach(labelCells);
