@@ -25,7 +25,7 @@ void Lexer::skip_blanks() {
     if (c == '\n') {
       ++line_;
       ++position_;
-    } else if (c >= '\0' && c <= ' ') {
+    } else if (static_cast<unsigned char>(c) <= ' ') {
       ++position_;
     } else if (c == '#' || (c == '/' && look(1) == '/')) {
       position_ = std::min(text_.find('\n', position_), text_.size());

@@ -19,6 +19,8 @@ function(simulator_library target version_script)
     LINKER:-Bsymbolic-functions
     LINKER:-z,nodelete)
   if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    # A caller can pass any int for an enum, and the API must read it to refuse it.
+    target_compile_options(${target} PRIVATE -fno-sanitize=enum)
     return()
   endif()
   # The device exports only its own namespace, so a C API that reaches past it must fail to link.
@@ -44,11 +46,8 @@ function(stand_in_library target soname version_script)
   # Its dlsym must end in a tail call, in every kind of build.
   set_source_files_properties("${nvrtc_calls}" PROPERTIES COMPILE_OPTIONS -O2)
   set(other_calls "${nvrtc_calls}")
-  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-    # A caller can pass any int for an enum, and the API must read it to refuse it.
-    target_compile_options(${target} PRIVATE -fno-sanitize=enum)
-  else()
-    # A sanitizer has its own malloc, which must stay the only one, and which reads the clock.
+  # A sanitizer has its own malloc, which must stay the only one, and which reads the clock.
+  if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
     list(APPEND other_calls "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/clock_calls.cpp"
       "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/heap_calls.cpp")
   endif()
