@@ -1,5 +1,6 @@
 #include "cudart/probe.hpp"
 #include "cudart/scope.hpp"
+#include "harness/sanitizer.hpp"
 #include "harness/simulation.hpp"
 #include "scenarios/program.hpp"
 #include "support/text.hpp"
@@ -10,15 +11,6 @@
 #include <csignal>
 
 using namespace course;
-
-namespace {
-
-bool is_under_tsan() {
-  return support::contains(support::environment_variable("COURSE_SANITIZER_RUNTIME").value_or(""),
-                           "tsan");
-}
-
-}  // namespace
 using Catch::Matchers::ContainsSubstring;
 namespace env = cudart::env;
 

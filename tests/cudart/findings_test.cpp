@@ -1,3 +1,4 @@
+#include "harness/sanitizer.hpp"
 #include "harness/scenarios.hpp"
 #include "scenarios/program.hpp"
 #include "support/files.hpp"
@@ -28,11 +29,10 @@ std::vector<Scenario> scenarios_of(const std::string& macro) {
 }
 
 void skip_what_a_sanitizer_hides(const Scenario& scenario) {
-  const auto sanitizer = support::environment_variable("COURSE_SANITIZER_RUNTIME");
-  if (!sanitizer) return;
+  if (!support::environment_variable("COURSE_SANITIZER_RUNTIME")) return;
   const bool needs_lone_thread =
       scenario.kind == "sync" || scenario.file.ends_with("host_signals.cuh");
-  if (needs_lone_thread && support::contains(*sanitizer, "tsan")) {
+  if (needs_lone_thread && is_under_tsan()) {
     SKIP("TSan has a thread of its own, which looks as if it could still set the flag");
   }
   if (scenario.needs_glibc_malloc) {
