@@ -20,13 +20,9 @@ std::string LibraryCall::text_at(Address address) const {
 }
 
 void LibraryCall::store(Address address, std::uint64_t value, std::uint32_t bytes) const {
-  warp.set(fixed::scratch(0), lane, address);
-  warp.taint.clear(fixed::scratch(0), all_lanes);
-  AddressResolver resolver(
-      warp, instruction,
-      {fixed::scratch(0), space_of(address) == Space::local ? Space::param : Space::generic,
-       Operation::store, bytes},
-      lane_bit(lane));
+  AddressResolver resolver(warp, instruction,
+                           request_for_library(warp, lane, address, Operation::store, bytes),
+                           lane_bit(lane));
   if (!resolver.next()) return;
   alignas(64) std::array<std::byte, sizeof value * warp_size> values{};
   std::memcpy(&values[std::size_t{lane} * bytes], &value, bytes);

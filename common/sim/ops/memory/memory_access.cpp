@@ -90,15 +90,19 @@ Pointer decode_pointer(Decoder& decoder, std::size_t index) {
   return result;
 }
 
-bool read_for_library(Warp& warp, const Instruction& instruction, unsigned lane, Address address,
-                      void* to, std::uint32_t bytes) {
+Request request_for_library(Warp& warp, unsigned lane, Address address, Operation operation,
+                            std::uint32_t bytes) {
   warp.set(fixed::scratch(0), lane, address);
   warp.taint.clear(fixed::scratch(0), all_lanes);
-  AddressResolver resolver(
-      warp, instruction,
-      {fixed::scratch(0), space_of(address) == Space::local ? Space::param : Space::generic,
-       Operation::load, bytes},
-      lane_bit(lane));
+  return {fixed::scratch(0), space_of(address) == Space::local ? Space::param : Space::generic,
+          operation, bytes};
+}
+
+bool read_for_library(Warp& warp, const Instruction& instruction, unsigned lane, Address address,
+                      void* to, std::uint32_t bytes) {
+  AddressResolver resolver(warp, instruction,
+                           request_for_library(warp, lane, address, Operation::load, bytes),
+                           lane_bit(lane));
   if (!resolver.next()) return false;
   check_used(warp, instruction, resolver.group);
   std::memcpy(to, resolver.group.region().data + resolver.group.offset(lane), bytes);

@@ -63,6 +63,10 @@ Instruction& emit_access(Decoder& decoder, Handler run, const std::vector<Slot>&
 /// Ends the block's time slice after a store that may be a signal to other blocks.
 void emit_pause(Decoder& decoder, MemoryOptions options);
 
+/// An access that a library call makes for one lane. It puts the address in a scratch register.
+Request request_for_library(Warp& warp, unsigned lane, Address address, Operation operation,
+                            std::uint32_t bytes);
+
 /// A checked load by one lane on behalf of a library call. False if the address is bad.
 bool read_for_library(Warp& warp, const Instruction& instruction, unsigned lane, Address address,
                       void* to, std::uint32_t bytes);
