@@ -1,6 +1,7 @@
 #include "grading/check.hpp"
 
 #include <algorithm>
+#include <cstdio>
 #include <exception>
 #include <utility>
 
@@ -76,6 +77,7 @@ bool begin_case(const std::string& name) {
   const std::string wanted = session::setting(protocol::only_case);
   if (!wanted.empty() && wanted != name) return false;
   session::send(protocol::Kind::entered_case, name);
+  std::fputs(session::setting(protocol::case_separator).c_str(), stdout);
   session::reseed(name);
   return true;
 }

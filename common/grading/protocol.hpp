@@ -14,6 +14,8 @@ namespace course::grading::protocol {
 inline constexpr const char* token = "COURSE_CHECK_TOKEN";
 inline constexpr const char* check = "COURSE_CHECK_ID";
 inline constexpr const char* only_case = "COURSE_CHECK_CASE";
+/// If set, each case starts by printing this, so that its output can be told from the others'.
+inline constexpr const char* case_separator = "COURSE_CHECK_CASE_SEPARATOR";
 inline constexpr const char* on_gpu = "COURSE_CHECK_ON_GPU";
 inline constexpr const char* seed = "COURSE_CHECK_SEED";
 inline constexpr const char* answer_folder = "COURSE_CHECK_ANSWER";

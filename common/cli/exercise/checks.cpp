@@ -116,6 +116,19 @@ CheckTrial judge_trial(Records records, const support::Outcome& outcome) {
   return trial;
 }
 
+// ASCII's record separator, on a line of its own.
+constexpr std::string_view case_separator = "\x1e\n";
+
+// Ends a failure's text with what the answer printed in that case, for those who debug with printf.
+void add_printed(Records& records, std::string_view printed) {
+  constexpr std::size_t shown = 12;
+  const auto failure = std::ranges::find(records, protocol::Kind::failure, &protocol::Record::kind);
+  const std::size_t lines = support::lines_of(support::trim(printed)).size();
+  if (failure == records.end() || lines == 0) return;
+  failure->text += "\n\nYour code printed:\n" + support::first_lines(printed, shown);
+  if (lines > shown) failure->text += fmt::format("\nThat is {} of {} lines.", shown, lines);
+}
+
 CheckTrial start_check(support::Process process) {
   const support::ScratchFolder scratch(check_scratch());
   const std::string token = new_token();
@@ -123,16 +136,21 @@ CheckTrial start_check(support::Process process) {
   process.folder = scratch.path();
   process.environment[protocol::token] = token;
   process.environment[cudart::env::report] = report;
+  process.environment[protocol::case_separator] = case_separator;
 
-  const auto outcome = support::run(process);
+  auto outcome = support::run(process);
+  if (const auto last = outcome.out.rfind(case_separator); last != std::string::npos) {
+    outcome.out.erase(0, last + case_separator.size());
+  }
   Records records = protocol::decode(token, outcome.channel);
   if (outcome.ending == support::Ending::too_much_output) {
     std::erase_if(records, [](const auto& r) { return r.kind == protocol::Kind::finished; });
   }
-  if (!has_record(records, protocol::Kind::finished)) {
-    records.push_back(explain_ending(process, outcome, views::read_report(report)));
-  }
-  return judge_trial(std::move(records), outcome);
+  const bool finished = has_record(records, protocol::Kind::finished);
+  if (!finished) records.push_back(explain_ending(process, outcome, views::read_report(report)));
+  CheckTrial trial = judge_trial(std::move(records), outcome);
+  if (finished) add_printed(trial.records, outcome.out);
+  return trial;
 }
 
 // Throws where the machine, and not the answer, decided how the check ended.
