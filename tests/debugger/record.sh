@@ -10,7 +10,8 @@ trap 'rm -r "$built"' EXIT
 for transcript in ../transcripts/*.txt; do
   name=${transcript##*/}
   program=$built/${name%%-*}
-  [[ -f $program ]] || nvcc -g -G -std=c++20 -arch=native "${name%%-*}.cu" -o "$program"
+  [[ -f $program ]] ||
+    nvcc -g -G -std=c++20 -arch=native -I../../../common "${name%%-*}.cu" -o "$program"
   options=()
   while IFS= read -r command; do
     options+=(-ex "echo (cuda-gdb) $command\\n" -ex "$command")

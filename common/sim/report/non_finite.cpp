@@ -70,7 +70,8 @@ std::string cure_for(const NonFinite& value) {
   if (operation == logarithm || operation == binary_logarithm)
     return "A logarithm needs an argument above 0: test it, or give it a small lower bound.";
   if (operation == square_root || (operation == reciprocal_root && value.operands[0] < 0))
-    return "Rounding can take a difference below 0, so clamp the argument, as in fmaxf(x, 0).";
+    return "Rounding can take a difference below 0, so clamp the argument, as in fmaxf(x, 0). "
+           "acosf and asinf take such a root inside: keep their argument between -1 and 1.";
   const double divisor = value.operands[operation == divide ? 1 : 0];
   if ((operation == divide || operation == reciprocal || operation == reciprocal_root) &&
       divisor == 0)

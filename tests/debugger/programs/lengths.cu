@@ -1,0 +1,1 @@
+../../../lessons/18-debugging/examples/lengths.cu
