@@ -8,15 +8,23 @@ python_tools() {
   echo "$prefix/bin"
 }
 
-# ruff and mypy on the notebook, on what `run` loads into Python, and on their tests.
+# ruff and mypy on the notebook, on what `run` loads into Python, on their tests, and on the Python
+# of the lessons. There the solutions' files stand in for the starter's, which have gaps.
 lint_python() (
-  local tools settings=scripts/notebook/pyproject.toml status=0
+  local tools settings=scripts/notebook/pyproject.toml status=0 lesson_files
   local folders=(scripts/notebook scripts/python tests/notebook tests/packages)
   tools=$(python_tools) || exit
   cd "$COURSE_ROOT" || exit
-  "$tools/ruff" check --quiet --no-cache --config "$settings" "${folders[@]}" || status=1
-  "$tools/ruff" format --quiet --no-cache --diff --config "$settings" "${folders[@]}" || status=1
-  "$tools/mypy" --no-error-summary --config-file "$settings" "${folders[@]}" || status=1
+  mapfile -t lesson_files < <(
+    find solutions/*/ tests/lessons/*/ -maxdepth 1 -name '*.py'
+    find lessons -name '*.py' | while IFS= read -r file; do
+      [[ -f solutions/${file#lessons/} ]] || echo "$file"
+    done
+  )
+  local sources=("${folders[@]}" "${lesson_files[@]}")
+  "$tools/ruff" check --quiet --no-cache --config "$settings" "${sources[@]}" || status=1
+  "$tools/ruff" format --quiet --no-cache --diff --config "$settings" "${sources[@]}" || status=1
+  "$tools/mypy" --no-error-summary --config-file "$settings" "${sources[@]}" || status=1
   exit "$status"
 )
 

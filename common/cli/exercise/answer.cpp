@@ -33,11 +33,45 @@ std::string read_editable(const Exercise& exercise, const fs::path& folder,
   return read_answer_file(path);
 }
 
+// A starter's C++ files, each replaced by the file of that name in `folder` if there is one.
+Files code_over(const fs::path& starter, const fs::path& folder) {
+  Files files = read_exercise_files(starter);
+  std::erase_if(files, [](const auto& file) { return file.first.ends_with(".txt"); });
+  for (auto& [name, text] : files) {
+    if (fs::is_regular_file(folder / name)) text = read_answer_file(folder / name);
+  }
+  return files;
+}
+
+// Adds another lesson's code from the first place where it is more than the starter, and a line of
+// borrowed.txt that says which place that was.
+void borrow(Answer& answer, const Exercise& exercise, const fs::path& folder,
+            const std::string& lesson) {
+  const fs::path starter = exercise.checks_folder.parent_path() / lesson / "starter";
+  const Files untouched = code_over(starter, starter);
+  Files files = untouched;
+  std::string origin = lesson + " is still the untouched starter.";
+  for (const fs::path& beside : {folder, exercise.solution_folder, exercise.learner_folder}) {
+    const fs::path place = (fs::absolute(beside) / ".." / lesson).lexically_normal();
+    files = code_over(starter, place);
+    if (files == untouched) continue;
+    origin = "It uses the kernels in " + shown_path(place) + ".";
+    break;
+  }
+  files["borrowed.txt"] = answer.files["borrowed.txt"] + origin + '\n';
+  for (auto& [name, text] : files) {
+    answer.files[name] = std::move(text);
+    answer.borrowed.insert(name);
+  }
+}
+
 }  // namespace
 
 std::string Answer::fingerprint() const {
   std::string all = problem;
-  for (const auto& [name, text] : files) all += fmt::format("{} {}\n{}", name, text.size(), text);
+  for (const auto& [name, text] : files) {
+    if (!borrowed.contains(name)) all += fmt::format("{} {}\n{}", name, text.size(), text);
+  }
   return support::digest(all);
 }
 
@@ -79,6 +113,7 @@ Answer read_answer(const Exercise& exercise, const fs::path& folder) {
     for (const auto& name : exercise.editable) {
       answer.files[name] = read_editable(exercise, folder, name);
     }
+    for (const auto& lesson : exercise.borrows) borrow(answer, exercise, folder, lesson);
   } catch (const std::runtime_error& error) {
     answer.problem = error.what();
   }

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 
 #include "cli/exercise/exercise.hpp"
@@ -15,8 +16,9 @@ using Files = std::map<std::string, std::string>;
 
 struct Answer {
   Files files;
-  std::string shown_folder;  ///< What messages put before a file's name: "lessons/02-bounds/"
-  std::string problem;       ///< Why it cannot be graded: a file is missing, say
+  std::string shown_folder;        ///< What messages put before a file's name: "lessons/02-bounds/"
+  std::string problem;             ///< Why it cannot be graded: a file is missing, say
+  std::set<std::string> borrowed;  ///< The names in `files` that come from other lessons
 
   /// Changes whenever an editable file does in a way that could change the verdict.
   [[nodiscard]] std::string fingerprint() const;

@@ -36,6 +36,7 @@ struct Exercise : ExerciseLayout {
   std::vector<std::string> nvcc_flags;
   bool rdc = false;
   std::vector<Need> needs;
+  std::vector<std::string> borrows;  ///< The folder names of the lessons whose answers it runs
   std::string device;
   std::vector<std::string> steps;
   double time_limit = 10;
