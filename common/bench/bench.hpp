@@ -35,6 +35,9 @@ struct Case {
   std::function<void()> library;  ///< Empty where there is none, or it is not installed.
   double goal = 0;                ///< The share of the library's speed that a solution reaches.
 
+  /// Where the library is PyTorch: lines of Python, with `torch` imported. The last one is timed.
+  std::vector<std::string> pytorch;
+
   /// Whether the answer's output is right; asked after both calls have run. Empty: not compared.
   std::function<bool()> agrees;
 
@@ -77,6 +80,13 @@ class Array {
 
   T* get() const { return static_cast<T*>(bytes_.get()); }
   std::size_t size() const { return bytes_.size() / sizeof(T); }
+
+  /// `count` elements from `first` on, as floats.
+  std::vector<float> floats(std::size_t first, std::size_t count) const {
+    std::vector<T> values(count);
+    bytes_.read(first * sizeof(T), values.data(), count * sizeof(T));
+    return {values.begin(), values.end()};
+  }
 
   /// Up to 33 runs of elements, spread from the first element to the last.
   std::vector<T> sample() const {

@@ -153,6 +153,7 @@ void measure(const Case& workload) {
   report("flops", workload.flops);
   report("library_name", workload.library_name);
   report("goal", workload.goal);
+  for (const std::string& line : workload.pytorch) report("pytorch", line);
   if (cudart::Probe* simulator = cudart::probe()) {
     count_on_simulator(workload, *simulator);
   } else if (is_for_profiler) {

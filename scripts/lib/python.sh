@@ -8,10 +8,10 @@ python_tools() {
   echo "$prefix/bin"
 }
 
-# ruff and mypy on the notebook, on what `run` loads into Python, and on their tests.
+# ruff and mypy on the notebook, on what `run` and `bench` give to Python, and on their tests.
 lint_python() (
   local tools settings=scripts/notebook/pyproject.toml status=0
-  local folders=(scripts/notebook scripts/python tests/notebook tests/packages)
+  local folders=(common/bench scripts/notebook scripts/python tests/notebook tests/packages)
   tools=$(python_tools) || exit
   cd "$COURSE_ROOT" || exit
   "$tools/ruff" check --quiet --no-cache --config "$settings" "${folders[@]}" || status=1

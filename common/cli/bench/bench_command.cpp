@@ -5,6 +5,7 @@
 
 #include "cli/bench/chart.hpp"
 #include "cli/bench/program.hpp"
+#include "cli/bench/pytorch.hpp"
 #include "cli/command.hpp"
 #include "cli/exercise/compile.hpp"
 #include "cli/exercise/variants.hpp"
@@ -71,6 +72,7 @@ LessonBench measure_lesson(const Lesson& lesson, const std::vector<Variant>& ans
     show_status(fmt::format("Measuring {} of {}", index + 1, answers.size()));
     if (!programs[index].empty()) harness.run(programs[index], result.contestants[index]);
   }
+  if (result.on_gpu) time_pytorch(result.contestants, "python3");
   show_status("");
   return result;
 }

@@ -87,6 +87,8 @@ std::string draw_timings(const std::vector<Row>& rows) {
     if (work.goal > 0) {
       text += fmt::format("  The goal is {:.0f}% of {}.\n", 100 * work.goal, work.library_name);
     }
+  } else if (!work.library_skipped.empty()) {
+    text += support::wrap(work.library_name + ": skipped: " + work.library_skipped, 2);
   } else if (work.library_name.starts_with("cuBLAS")) {
     text += "  To compare with cuBLAS, install it: scripts/course cublas\n";
   }

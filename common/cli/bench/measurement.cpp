@@ -27,6 +27,7 @@ nlohmann::json case_json(const Measurement& measured) {
                       {"time", timing_json(measured.answer)},
                       {"library", measured.library_name},
                       {"library_time", timing_json(measured.library)},
+                      {"library_skipped", measured.library_skipped},
                       {"share_of_library", nullptr},
                       {"goal", measured.goal},
                       {"counts", nlohmann::json::object()},
@@ -70,6 +71,8 @@ std::optional<std::vector<Measurement>> parse_measurements(std::string_view text
     if (key == "flops") current.flops = std::stod(value);
     if (key == "goal") current.goal = std::stod(value);
     if (key == "library_name") current.library_name = value;
+    if (key == "pytorch") current.pytorch.push_back(value);
+    if (key == "library_skipped") current.library_skipped = support::printable(value);
     if (key == "wrong") current.wrong = support::printable(value);
     if (key == "answer") answer_ms.push_back(std::stod(value));
     if (key == "library") library_ms.push_back(std::stod(value));

@@ -26,6 +26,8 @@ struct Measurement {
   double bytes = 0;
   double flops = 0;
   std::string library_name;
+  std::vector<std::string> pytorch;  ///< The library's job as lines of Python, if it is PyTorch
+  std::string library_skipped;       ///< Why PyTorch was not timed
   double goal = 0;
   std::optional<Timing> answer, library;
   std::vector<std::pair<std::string, std::uint64_t>> counts;
