@@ -8,11 +8,11 @@ python_tools() {
   echo "$prefix/bin"
 }
 
-# ruff and mypy on the notebook, on what `run` loads into Python, on their tests, and on the Python
-# of the lessons. There the solutions' files stand in for the starter's, which have gaps.
+# ruff and mypy on the notebook, on what `run` and `bench` give to Python, on their tests, and on the
+# lessons. There the solutions' files stand in for the starter's, which have gaps.
 lint_python() (
   local tools settings=scripts/notebook/pyproject.toml status=0 lesson_files
-  local folders=(scripts/notebook scripts/python tests/notebook tests/packages)
+  local folders=(common/bench scripts/notebook scripts/python tests/notebook tests/packages)
   tools=$(python_tools) || exit
   cd "$COURSE_ROOT" || exit
   mapfile -t lesson_files < <(

@@ -145,11 +145,20 @@ def views() -> str:
     return ""
 
 
+def require_true_fake(operator: Any, arguments: tuple[Tensor, ...]) -> None:
+    torch.library.opcheck(operator, arguments, test_utils=("test_schema", "test_faketensor"))
+    # opcheck compares the strides of CUDA tensors only.
+    fakes = [a.new_empty_strided(a.shape, a.stride(), device="meta") for a in arguments]
+    real, promised = operator(*arguments), operator(*fakes)
+    if real.numel() > 0 and real.stride() != promised.stride():
+        raise Wrong(f"the fake gives the strides {promised.stride()}, and not {real.stride()}.")
+
+
 def fake() -> str:
     swiglu = operator("swiglu")
     for what, arguments in layouts(torch.bfloat16).items():
         with trying(f"opcheck on {what}"):
-            torch.library.opcheck(swiglu, arguments, test_utils=("test_schema", "test_faketensor"))
+            require_true_fake(swiglu, arguments)
     return ""
 
 
@@ -198,7 +207,7 @@ def softmax() -> str:
     }.items():
         with trying(f"softmax of {what}"):
             require_close("the result", ours(scores), scores.double().softmax(-1), torch.float32)
-            torch.library.opcheck(ours, (scores,), test_utils=("test_schema", "test_faketensor"))
+            require_true_fake(ours, (scores,))
             grad = random(*scores.shape)
             (actual,) = gradients(ours, (scores,), grad)
             (expected,) = gradients(lambda x: x.double().softmax(-1), (scores,), grad)
