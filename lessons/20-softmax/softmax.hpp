@@ -10,7 +10,7 @@
 #include <cuda_runtime_api.h>
 
 void softmax_warp(const float* in, float* out, int rows, int cols, cudaStream_t stream);
-// cols is at most 1024.
+// cols is at most 2048.
 void softmax_short(const float* in, float* out, int rows, int cols, cudaStream_t stream);
 void softmax_long(const float* in, float* out, int rows, int cols, cudaStream_t stream);
 // rows is at most 256.
@@ -18,7 +18,7 @@ void softmax_split(const float* in, float* out, int rows, int cols, cudaStream_t
 
 // Chooses a kernel by the shape, as a library does.
 inline void softmax(const float* in, float* out, int rows, int cols, cudaStream_t stream) {
-  if (cols <= 1024) {
+  if (cols <= 2048) {
     softmax_short(in, out, rows, cols, stream);
   } else if (rows > 256 || cols <= 32768) {
     softmax_long(in, out, rows, cols, stream);

@@ -5,7 +5,6 @@
 
 #include "step1_all_reduce.cuh"
 
-constexpr int threads_per_block = 512;
 constexpr int batch = 8;  // A thread starts this many loads before it uses any of them.
 
 // All that softmax needs to know about some scores. Start from `no_scores()`.
@@ -22,7 +21,8 @@ __device__ inline Summary merge(Summary a, Summary b) {
   return no_scores();
 }
 
-// Every thread gets the merged summaries of its block. All must call this, once in a kernel.
+// Every thread gets the merged summaries of its block, which has 1 to 32 whole warps. All threads
+// must call this, once in a kernel.
 __device__ inline Summary block_merge(Summary mine) {
   // TODO: Merge within each warp. Then let the warps meet in shared memory.
   return mine;

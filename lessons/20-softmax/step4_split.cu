@@ -3,6 +3,7 @@
 #include "softmax.hpp"
 #include "step3_online.cuh"
 
+constexpr int threads_per_block = 512;
 constexpr int piece = 8192;  // Columns
 
 // TODO: Write a kernel in which each block stores the summary of its piece.

@@ -14,7 +14,8 @@ using bf16 = __nv_bfloat16;
 //   mean = its average
 //   rstd = 1 / sqrt(the average of (h - mean)^2, plus epsilon)
 //   y    = (h - mean) * rstd * gamma + beta
-// x, residual, h and y are matrices. gamma and beta have cols elements, and mean and rstd have rows.
+// x, residual, h and y are matrices. gamma and beta have cols elements, and mean and rstd have
+// rows.
 void layer_norm_forward(const bf16* x, const bf16* residual, const bf16* gamma, const bf16* beta,
                         bf16* h, bf16* y, float* mean, float* rstd, int rows, int cols,
                         float epsilon, cudaStream_t stream);

@@ -35,5 +35,11 @@ __device__ inline void store(bf16* to, Pack pack) {
   *reinterpret_cast<int4*>(to) = bits;
 }
 
+// Stores eight floats with two instructions.
+__device__ inline void store(float* to, const float (&values)[8]) {
+  reinterpret_cast<float4*>(to)[0] = {values[0], values[1], values[2], values[3]};
+  reinterpret_cast<float4*>(to)[1] = {values[4], values[5], values[6], values[7]};
+}
+
 // A thread for each pack of a row, rounded up to whole warps.
 inline int threads_for(int cols) { return (cols / 8 + 31) / 32 * 32; }

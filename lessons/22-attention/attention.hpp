@@ -4,7 +4,8 @@
 // a 16-byte boundary. If `causal`, query i sees only keys 0 to i. Each function queues its work in
 // `stream` and does not wait.
 //
-// heads is from 0 to 32768, tokens is from 0 to 131072, and heads * tokens is at most 2^26.
+// heads is from 0 to 32768, tokens is from 0 to 131072, and heads * tokens is at most 2^26. The
+// elements of q, k and v are from -100 to 100.
 #pragma once
 
 #include <cuda_fp16.h>

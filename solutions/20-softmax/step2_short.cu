@@ -44,7 +44,8 @@ __global__ void short_kernel(const float* in, float* out, int rows, int cols) {
 
 void softmax_short(const float* in, float* out, int rows, int cols, cudaStream_t stream) {
   if (rows == 0) return;
-  auto kernel = short_kernel<32>;
+  auto kernel = short_kernel<64>;
+  if (cols <= 1024) kernel = short_kernel<32>;
   if (cols <= 512) kernel = short_kernel<16>;
   if (cols <= 256) kernel = short_kernel<8>;
   if (cols <= 128) kernel = short_kernel<4>;

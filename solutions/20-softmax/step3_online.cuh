@@ -5,7 +5,6 @@
 
 #include "step1_all_reduce.cuh"
 
-constexpr int threads_per_block = 512;
 constexpr int batch = 8;  // A thread starts this many loads before it uses any of them.
 
 // All that softmax needs to know about some scores. Start from `no_scores()`.
@@ -27,21 +26,22 @@ __device__ inline Summary warp_merge(Summary mine) {
   return {largest, warp_sum(mine.sum * expf(mine.largest - largest))};
 }
 
-// Every thread gets the merged summaries of its block. All must call this, once in a kernel.
+// Every thread gets the merged summaries of its block, which has 1 to 32 whole warps. All threads
+// must call this, once in a kernel.
 __device__ inline Summary block_merge(Summary mine) {
-  __shared__ Summary of_warp[threads_per_block / 32];
+  __shared__ Summary of_warp[32];
   const int lane = threadIdx.x % 32;
   mine = warp_merge(mine);
   if (lane == 0) of_warp[threadIdx.x / 32] = mine;
   __syncthreads();
-  return warp_merge(lane < threads_per_block / 32 ? of_warp[lane] : no_scores());
+  return warp_merge(lane < blockDim.x / 32 ? of_warp[lane] : no_scores());
 }
 
-// Loads in[first], in[first + threads_per_block] and so on. Those past the end count as masked.
+// Loads in[first], in[first + blockDim.x] and so on. Those past the end count as masked.
 __device__ inline void load_batch(float (&values)[batch], const float* in, int first, int count) {
 #pragma unroll
   for (int i = 0; i < batch; ++i) {
-    const int col = first + i * threads_per_block;
+    const int col = first + i * blockDim.x;
     values[i] = col < count ? in[col] : -INFINITY;
   }
 }
@@ -49,7 +49,7 @@ __device__ inline void load_batch(float (&values)[batch], const float* in, int f
 // The block reads in[0] to in[count - 1] once, and every thread gets their summary.
 __device__ inline Summary summarize(const float* in, int count) {
   Summary mine = no_scores();
-  for (int first = threadIdx.x; first < count; first += batch * threads_per_block) {
+  for (int first = threadIdx.x; first < count; first += batch * blockDim.x) {
     float values[batch];
     load_batch(values, in, first, count);
     Summary these = no_scores();
@@ -63,12 +63,12 @@ __device__ inline Summary summarize(const float* in, int count) {
 // The block writes out[0] to out[count - 1]. `row` is the summary of their whole row.
 __device__ inline void normalize(const float* in, float* out, int count, Summary row) {
   const float scale = row.sum > 0.0f ? 1.0f / row.sum : 0.0f;
-  for (int first = threadIdx.x; first < count; first += batch * threads_per_block) {
+  for (int first = threadIdx.x; first < count; first += batch * blockDim.x) {
     float values[batch];
     load_batch(values, in, first, count);
 #pragma unroll
     for (int i = 0; i < batch; ++i) {
-      const int col = first + i * threads_per_block;
+      const int col = first + i * blockDim.x;
       if (col < count) out[col] = expf(values[i] - row.largest) * scale;
     }
   }

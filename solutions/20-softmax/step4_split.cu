@@ -3,6 +3,7 @@
 #include "softmax.hpp"
 #include "step3_online.cuh"
 
+constexpr int threads_per_block = 512;
 constexpr int piece = 8192;  // Columns
 
 // In both kernels, blockIdx.y is the row and blockIdx.x is the piece.

@@ -3,11 +3,11 @@
 #include "layer_norm.hpp"
 #include "row.cuh"
 
-constexpr int rows_per_block = 32;
-
+// A block writes dh for each of its rows. In `partial`, it fills one row of 2 * cols floats: what
+// those rows add to dgamma, and then what they add to dbeta.
 __global__ void __launch_bounds__(1024)
     backward_kernel(const bf16* dy, const bf16* h, const bf16* gamma, const float* mean,
-                    const float* rstd, bf16* dh, float* dgamma, float* dbeta, int rows, int cols) {
+                    const float* rstd, bf16* dh, float* partial, int rows, int cols) {
   const int col = 8 * threadIdx.x;
   const bool inside = col < cols;
   const Pack scale = inside ? load(gamma + col) : Pack{};
@@ -42,20 +42,53 @@ __global__ void __launch_bounds__(1024)
   }
 
   if (!inside) return;
-  for (int i = 0; i < 8; ++i) {
-    atomicAdd(&dgamma[col + i], my_dgamma[i]);
-    atomicAdd(&dbeta[col + i], my_dbeta[i]);
+  float* mine = partial + static_cast<size_t>(blockIdx.x) * 2 * cols + col;
+  store(mine, my_dgamma);
+  store(mine + cols, my_dbeta);
+}
+
+// A block of 32 x 32 threads adds up 32 columns of `partial`, which has `count` rows.
+__global__ void __launch_bounds__(1024)
+    add_partials(const float* partial, int count, int cols, float* dgamma, float* dbeta) {
+  __shared__ float sums[32][33];
+  const int col = blockIdx.x * 32 + threadIdx.x;
+  float sum = 0.0f;
+  if (col < 2 * cols) {
+#pragma unroll 8
+    for (int row = threadIdx.y; row < count; row += 32) sum += partial[row * 2 * cols + col];
+  }
+  sums[threadIdx.y][threadIdx.x] = sum;
+  __syncthreads();
+
+  // Read transposed, so that each warp holds the 32 sums of one column.
+  const float total = warp_sum(sums[threadIdx.x][threadIdx.y]);
+  const int warp_col = blockIdx.x * 32 + threadIdx.y;
+  if (threadIdx.x > 0 || warp_col >= 2 * cols) return;
+  if (warp_col < cols) {
+    dgamma[warp_col] = total;
+  } else {
+    dbeta[warp_col - cols] = total;
   }
 }
 
 void layer_norm_backward(const bf16* dy, const bf16* h, const bf16* gamma, const float* mean,
                          const float* rstd, bf16* dh, float* dgamma, float* dbeta, int rows,
                          int cols, cudaStream_t stream) {
-  CUDA_CHECK(cudaMemsetAsync(dgamma, 0, cols * sizeof(float), stream));
-  CUDA_CHECK(cudaMemsetAsync(dbeta, 0, cols * sizeof(float), stream));
-  if (rows == 0) return;
-  const int blocks = (rows + rows_per_block - 1) / rows_per_block;
-  backward_kernel<<<blocks, threads_for(cols), 0, stream>>>(dy, h, gamma, mean, rstd, dh, dgamma,
-                                                            dbeta, rows, cols);
+  const int threads = threads_for(cols);
+  int device = 0;
+  int multiprocessors = 0;
+  CUDA_CHECK(cudaGetDevice(&device));
+  CUDA_CHECK(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device));
+  // With no rows, one block still runs, and its partial sums are zeros.
+  const int blocks = max(1, min(rows / 16, multiprocessors * (1024 / threads)));
+
+  float* partial = nullptr;
+  CUDA_CHECK(cudaMallocAsync(&partial, sizeof(float) * blocks * 2 * cols, stream));
+  backward_kernel<<<blocks, threads, 0, stream>>>(dy, h, gamma, mean, rstd, dh, partial, rows,
+                                                  cols);
   CUDA_CHECK(cudaGetLastError());
+  add_partials<<<(2 * cols + 31) / 32, dim3(32, 32), 0, stream>>>(partial, blocks, cols, dgamma,
+                                                                  dbeta);
+  CUDA_CHECK(cudaGetLastError());
+  CUDA_CHECK(cudaFreeAsync(partial, stream));
 }

@@ -178,10 +178,9 @@ Cost require_traffic(Softmax function, Shape shape, double most_loads, const std
 }  // namespace
 
 TEST_CASE_METHOD(Check, "softmax_warp is right at every shape", "[warp][step:1][gpu]") {
-  require_shape(softmax_warp,
-                GENERATE(Shape{4, 32}, Shape{0, 5}, Shape{1, 1}, Shape{3, 31}, Shape{5, 33},
-                         Shape{131, 100}, Shape{2, 5003}, Shape{most_rows, 256},
-                         Shape{1024, most_cols}));
+  require_shape(softmax_warp, GENERATE(Shape{4, 32}, Shape{0, 5}, Shape{1, 1}, Shape{3, 31},
+                                       Shape{5, 33}, Shape{131, 100}, Shape{2, 5003},
+                                       Shape{most_rows, 256}, Shape{1024, most_cols}));
 }
 
 TEST_CASE_METHOD(Check, "and for huge and masked scores", "[warp-extremes][step:1][gpu]") {
@@ -200,30 +199,32 @@ TEST_CASE_METHOD(Check, "softmax_short is right at every shape", "[short][step:2
                 GENERATE(Shape{4, 1024}, Shape{0, 5}, Shape{1, 1}, Shape{3, 31}, Shape{5, 33},
                          Shape{2, 65}, Shape{131, 100}, Shape{2, 128}, Shape{3, 129}, Shape{2, 256},
                          Shape{3, 257}, Shape{2, 512}, Shape{3, 513}, Shape{3, 769}, Shape{9, 1023},
-                         Shape{most_rows, 256}, Shape{1 << 22, 1024}));
+                         Shape{2, 1025}, Shape{2, 1537}, Shape{5, 2047}, Shape{2, 2048},
+                         Shape{most_rows, 256}, Shape{1 << 21, 2048}));
 }
 
 TEST_CASE_METHOD(Check, "and for huge and masked scores in short rows",
                  "[short-extremes][step:2][gpu]") {
-  require_extremes(softmax_short, {6, GENERATE(1000, 100, 5)});
+  require_extremes(softmax_short, {6, GENERATE(2000, 100, 5)});
 }
 
 TEST_CASE_METHOD(Check, "a short row is read once", "[read-once][step:2]") {
-  require_traffic(softmax_short, {64, 1024}, 1.25,
+  require_traffic(softmax_short, {32, 2048}, 1.25,
                   "Keep the row in an array of registers. Local memory counts as loads too, so "
                   "unroll each loop that indexes the array.");
-  require_spread(large_problem(softmax_short, {65536, 1024}), over_whole_gpu);
+  require_spread(large_problem(softmax_short, {65536, 2048}), over_whole_gpu);
 }
 
 TEST_CASE_METHOD(Check, "a narrow row costs few instructions", "[narrow][step:2]") {
   constexpr Shape shape{64, 128};
   const Cost cost = require_traffic(softmax_short, shape, 1.25, "Read a narrow row once too.");
-  require_mark(cost, {.what = "warp instructions per row of 128",
-                      .count = [](const Counters& c) { return c.instructions; },
-                      .per = shape.rows,
-                      .at_most = 400,
-                      .advice = "A kernel with room for 1024 columns does the arithmetic for all of "
-                                "them. Launch one whose array is no longer than the row needs."});
+  require_mark(cost,
+               {.what = "warp instructions per row of 128",
+                .count = [](const Counters& c) { return c.instructions; },
+                .per = shape.rows,
+                .at_most = 400,
+                .advice = "A kernel with room for 2048 columns does the arithmetic for all of "
+                          "them. Launch one whose array is no longer than the row needs."});
 }
 
 TEST_CASE_METHOD(Check, "softmax_long is right at every shape", "[long][step:3][gpu]") {

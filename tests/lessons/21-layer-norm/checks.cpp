@@ -257,17 +257,20 @@ void require_traffic(const Cost& cost, Shape shape, double most_bytes, const std
   require_mark(
       cost,
       {.what = "load and store requests per 1024 elements",
-       .count = [](const Counters& c) { return c.global_loads.requests + c.global_stores.requests; },
+       .count =
+           [](const Counters& c) { return c.global_loads.requests + c.global_stores.requests; },
        .per = elements / 1024,
        .at_most = 32,
-       .advice = "A warp that moves one bf16 in each lane moves only 64 bytes. Load and store whole "
-                 "packs of eight."});
+       .advice =
+           "A warp that moves one bf16 in each lane moves only 64 bytes. Load and store whole "
+           "packs of eight."});
 }
 
 void require_backward_traffic(const Cost& cost) {
-  require_traffic(cost, backward_marked, 9.5,
-                  "Read dy and h once, keep them in registers, and take all three gradients from "
-                  "those.");
+  require_traffic(
+      cost, backward_marked, 9.5,
+      "Read dy and h once, in packs, and take all three gradients from those. Partial "
+      "sums count too, so give a block at least 16 rows, and store them 16 bytes at a time.");
 }
 
 }  // namespace
@@ -285,8 +288,8 @@ TEST_CASE_METHOD(Check, "the forward pass is right at every shape", "[forward][s
 }
 
 TEST_CASE_METHOD(Check, "and for rows that are tiny, huge or all zeros", "[scales][step:1][gpu]") {
-  const auto [size, epsilon] = GENERATE(
-      table<float, float>({{1e-3F, 1e-5F}, {1e-2F, 1e-3F}, {0, 1e-6F}, {1e6F, 1e-5F}}));
+  const auto [size, epsilon] =
+      GENERATE(table<float, float>({{1e-3F, 1e-5F}, {1e-2F, 1e-3F}, {0, 1e-6F}, {1e6F, 1e-5F}}));
   CASE("values near {}, epsilon = {}", size, epsilon);
   advise("Add the epsilon that you are given to the variance, before you take the square root.");
   const Forward problem({5, 264}, size, epsilon);
@@ -344,18 +347,19 @@ TEST_CASE_METHOD(Check, "dgamma and dbeta are right at every shape", "[parameter
   problem.require_parameters();
 }
 
-TEST_CASE_METHOD(Check, "one atomic serves many rows", "[atomics][step:4][slow]") {
+TEST_CASE_METHOD(Check, "the columns are summed without atomics", "[atomics][step:4][slow]") {
   const Backward problem(backward_marked);
   const Cost cost = cost_of([&] { problem.solve(); });
   problem.require_parameters();
   require_mark(
       cost,
       {.what = "atomics per 1024 elements",
-       .count = [](const Counters& c) { return c.global_atomics.threads + c.shared_atomics.threads; },
+       .count =
+           [](const Counters& c) { return c.global_atomics.threads + c.shared_atomics.threads; },
        .per = static_cast<double>(backward_marked.elements()) / 1024,
-       .at_most = 128,
-       .advice = "Let a block take many rows. A thread can then add up its columns in registers, "
-                 "and make its atomics after the last row."});
+       .at_most = 2,
+       .advice = "Atomics on one address take turns, in an order that changes from run to run. "
+                 "Let each block store its partial sums, and add those up in a second kernel."});
   require_backward_traffic(cost);
 }
 

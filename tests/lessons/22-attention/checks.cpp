@@ -159,9 +159,9 @@ const char* mask_name(bool causal) { return causal ? "causal" : "no mask"; }
 
 void require_any_size(Attention function, Size many_heads, Size many_tokens) {
   const bool causal = GENERATE(false, true);
-  const Size size = GENERATE_COPY(Size{1, 64}, Size{0, 5}, Size{2, 0}, Size{1, 1}, Size{3, 17},
-                                  Size{2, 63}, Size{2, 65}, Size{1, 128}, Size{2, 129},
-                                  Size{1, 270}, many_heads, many_tokens);
+  const Size size =
+      GENERATE_COPY(Size{1, 64}, Size{0, 5}, Size{2, 0}, Size{1, 1}, Size{3, 17}, Size{2, 63},
+                    Size{2, 65}, Size{1, 128}, Size{2, 129}, Size{1, 270}, many_heads, many_tokens);
   CASE("heads = {}, tokens = {}, {}", size.heads, size.tokens, mask_name(causal));
   if (size.scores() < 1e6) {
     if (causal) advise("Under a causal mask, query i sees keys 0 to i, and that includes key i.");
@@ -241,7 +241,8 @@ TEST_CASE_METHOD(Check, "attention is right at every size", "[tensor][step:3][gp
   require_any_size(attention, most_heads, most_tokens);
 }
 
-TEST_CASE_METHOD(Check, "and for extreme scores on tensor cores", "[tensor-extremes][step:3][gpu]") {
+TEST_CASE_METHOD(Check, "and for extreme scores on tensor cores",
+                 "[tensor-extremes][step:3][gpu]") {
   require_extremes(attention);
 }
 

@@ -16,7 +16,7 @@ __global__ void short_kernel(const float* in, float* out, int rows, int cols) {
 
 void softmax_short(const float* in, float* out, int rows, int cols, cudaStream_t stream) {
   if (rows == 0) return;
-  auto kernel = short_kernel<32>;
+  auto kernel = short_kernel<64>;
   // TODO: For narrower rows, choose a kernel with a shorter array.
 
   const int blocks = (rows + rows_per_block - 1) / rows_per_block;
