@@ -20,6 +20,11 @@ inline double bytes_stored(const Counters& c) {
   return static_cast<double>(c.global_stores.bytes + c.local_stores.bytes);
 }
 
+/// A reference that was worked out in double, with few enough digits to be shown beside an output.
+inline std::vector<float> as_floats(const std::vector<double>& values) {
+  return {values.begin(), values.end()};
+}
+
 /// Adds a sentence to whatever fails next in this case.
 inline void advise(const std::string& advice) {
   show_on_failure([=] { return advice; });
@@ -36,7 +41,7 @@ inline void require_in_stream(const std::function<void(cudaStream_t)>& solve) {
     REQUIRE_OR_SAY(!call.blocked_host && call.name != "cudaMalloc",
                    "{}\nThe caller wants to queue more work meanwhile. Use only calls that take "
                    "the stream and return at once, such as cudaMallocAsync and cudaFreeAsync.",
-                   at_call(call, call.name + " makes the host wait for the GPU."));
+                   at_call(call, call.name + " can make the host wait for the GPU."));
     REQUIRE_OR_SAY(call.work == cudart::Work::none || call.stream == stream,
                    "{}\nIt may then run before its input is ready. Pass `stream` to each call, and "
                    "as the fourth value of each launch: <<<blocks, threads, 0, stream>>>.",

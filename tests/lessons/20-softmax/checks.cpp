@@ -59,7 +59,8 @@ constexpr Scores extremes[] = {
      [](std::span<float> row, int) {
        for (float& x : row.subspan(1)) x = random_bits() % 2 == 0 ? x : -INFINITY;
      },
-     "A masked score is -INFINITY, and its result must be 0."},
+     "A masked score is -INFINITY, and its share is 0. If a maximum is still -INFINITY when it is "
+     "subtracted from such a score, the sum becomes NaN. Start each maximum at -FLT_MAX."},
     {"all but one score are masked",
      [](std::span<float> row, int number) {
        std::ranges::fill(row, -INFINITY);
@@ -105,7 +106,8 @@ class Problem {
       for (std::size_t i = 0; i < row.size(); ++i) sum += shares[i] = std::exp(row[i] - largest);
       for (double& share : shares) share /= sum;
     }
-    REQUIRE_THAT(out_.read(), CloseTo(expected, tolerance).named("out").with_columns(shape_.cols));
+    REQUIRE_THAT(out_.read(),
+                 CloseTo(as_floats(expected), tolerance).named("out").with_columns(shape_.cols));
     REQUIRE_OR_SAY(in_.read() == values_, "`in` was changed. Write only to `out`.");
   }
 

@@ -108,10 +108,11 @@ class Forward {
       y[i] = n * wide(gamma_[i % cols]) + wide(beta_[i % cols]);
     }
     REQUIRE_THAT(h_.read(), EqualTo(h).named("h").with_columns(cols));
-    REQUIRE_THAT(mean_.read(), CloseTo(rows.mean, {0, 1e-5 * largest_of(h)}).named("mean"));
-    REQUIRE_THAT(rstd_.read(), CloseTo(rows.rstd, {slack * 1e-4, 0}).named("rstd"));
+    REQUIRE_THAT(mean_.read(),
+                 CloseTo(as_floats(rows.mean), {0, 1e-5 * largest_of(h)}).named("mean"));
+    REQUIRE_THAT(rstd_.read(), CloseTo(as_floats(rows.rstd), {slack * 1e-4, 0}).named("rstd"));
     const Tolerance tolerance{bf16_roundoff, slack * 1e-4 * largest_of(y)};
-    REQUIRE_THAT(y_.read(), CloseTo(y, tolerance).named("y").with_columns(cols));
+    REQUIRE_THAT(y_.read(), CloseTo(as_floats(y), tolerance).named("y").with_columns(cols));
     REQUIRE_THAT(device_x_.read(), EqualTo(x_).named("x"));
     REQUIRE_THAT(device_residual_.read(), EqualTo(residual_).named("residual"));
   }
@@ -154,7 +155,8 @@ class Backward {
       }
     }
     const Tolerance tolerance{bf16_roundoff, 1e-4 * largest_of(dh)};
-    REQUIRE_THAT(dh_.read(), CloseTo(dh, tolerance).named("dh").with_columns(shape_.cols));
+    REQUIRE_THAT(dh_.read(),
+                 CloseTo(as_floats(dh), tolerance).named("dh").with_columns(shape_.cols));
     REQUIRE_THAT(device_dy_.read(), EqualTo(dy_).named("dy"));
     REQUIRE_THAT(device_h_.read(), EqualTo(h_).named("h"));
   }
@@ -169,8 +171,8 @@ class Backward {
       }
     }
     const Tolerance tolerance{0, 1e-4 * shape_.rows};  // The terms are about 1 in size.
-    REQUIRE_THAT(dgamma_.read(), CloseTo(dgamma, tolerance).named("dgamma"));
-    REQUIRE_THAT(dbeta_.read(), CloseTo(dbeta, tolerance).named("dbeta"));
+    REQUIRE_THAT(dgamma_.read(), CloseTo(as_floats(dgamma), tolerance).named("dgamma"));
+    REQUIRE_THAT(dbeta_.read(), CloseTo(as_floats(dbeta), tolerance).named("dbeta"));
   }
 
  private:
@@ -196,8 +198,8 @@ class Backward {
   std::vector<double> n_ = normalized();
   std::vector<bf16> dy_ = gradient();
   DeviceBuffer<bf16> device_dy_{dy_}, device_h_{h_}, device_gamma_{gamma_};
-  DeviceBuffer<float> mean_{std::vector<float>(rows_.mean.begin(), rows_.mean.end())};
-  DeviceBuffer<float> rstd_{std::vector<float>(rows_.rstd.begin(), rows_.rstd.end())};
+  DeviceBuffer<float> mean_{as_floats(rows_.mean)};
+  DeviceBuffer<float> rstd_{as_floats(rows_.rstd)};
   DeviceBuffer<bf16> dh_{poisoned<bf16>(h_.size())};
   DeviceBuffer<float> dgamma_{poisoned<float>(shape_.cols)}, dbeta_{poisoned<float>(shape_.cols)};
 };

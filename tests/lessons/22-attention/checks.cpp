@@ -84,7 +84,8 @@ class Problem {
   // As much again is left for the rounding of the scores.
   void require_right() const {
     const Tolerance tolerance{0, 0x1p-9 * (inputs_.v.centre + inputs_.v.spread)};
-    REQUIRE_THAT(out_.read(), CloseTo(expected(), tolerance).named("out").with_columns(head_size));
+    REQUIRE_THAT(out_.read(),
+                 CloseTo(as_floats(expected()), tolerance).named("out").with_columns(head_size));
     REQUIRE_THAT(device_q_.read(), EqualTo(q_).named("q"));
     REQUIRE_THAT(device_k_.read(), EqualTo(k_).named("k"));
     REQUIRE_THAT(device_v_.read(), EqualTo(v_).named("v"));
