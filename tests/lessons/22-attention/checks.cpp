@@ -84,7 +84,8 @@ class Problem {
   // As much again is left for the rounding of the scores.
   void require_right() const {
     const Tolerance tolerance{0, 0x1p-9 * (inputs_.v.centre + inputs_.v.spread)};
-    REQUIRE_THAT(out_.read(), CloseTo(expected(), tolerance).named("out").with_columns(head_size));
+    REQUIRE_THAT(out_.read(),
+                 CloseTo(as_floats(expected()), tolerance).named("out").with_columns(head_size));
     REQUIRE_THAT(device_q_.read(), EqualTo(q_).named("q"));
     REQUIRE_THAT(device_k_.read(), EqualTo(k_).named("k"));
     REQUIRE_THAT(device_v_.read(), EqualTo(v_).named("v"));
@@ -159,9 +160,9 @@ const char* mask_name(bool causal) { return causal ? "causal" : "no mask"; }
 
 void require_any_size(Attention function, Size many_heads, Size many_tokens) {
   const bool causal = GENERATE(false, true);
-  const Size size = GENERATE_COPY(Size{1, 64}, Size{0, 5}, Size{2, 0}, Size{1, 1}, Size{3, 17},
-                                  Size{2, 63}, Size{2, 65}, Size{1, 128}, Size{2, 129},
-                                  Size{1, 270}, many_heads, many_tokens);
+  const Size size =
+      GENERATE_COPY(Size{1, 64}, Size{0, 5}, Size{2, 0}, Size{1, 1}, Size{3, 17}, Size{2, 63},
+                    Size{2, 65}, Size{1, 128}, Size{2, 129}, Size{1, 270}, many_heads, many_tokens);
   CASE("heads = {}, tokens = {}, {}", size.heads, size.tokens, mask_name(causal));
   if (size.scores() < 1e6) {
     if (causal) advise("Under a causal mask, query i sees keys 0 to i, and that includes key i.");
@@ -241,7 +242,8 @@ TEST_CASE_METHOD(Check, "attention is right at every size", "[tensor][step:3][gp
   require_any_size(attention, most_heads, most_tokens);
 }
 
-TEST_CASE_METHOD(Check, "and for extreme scores on tensor cores", "[tensor-extremes][step:3][gpu]") {
+TEST_CASE_METHOD(Check, "and for extreme scores on tensor cores",
+                 "[tensor-extremes][step:3][gpu]") {
   require_extremes(attention);
 }
 
