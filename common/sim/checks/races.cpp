@@ -1,5 +1,6 @@
 #include "sim/checks/races.hpp"
 
+#include "sim/checks/async_access.hpp"
 #include "sim/machine/block.hpp"
 
 namespace course::sim {
@@ -83,6 +84,7 @@ void for_each_word(AccessGroup group, LaneMask lanes, Visit visit) {
   if (!is_race_checked(warp, group) || (group.region().read_only && is_read(kind))) return;
   if (kind == AccessKind::atomic && is_saturated(group)) return;
   const Record record = record_of(warp, instruction, group, kind);
+  if (group.region().has_async_accesses) check_against_async(warp, group, record);
   if (!try_defer(warp, group, record)) check_in_shadow(warp, group, record);
 }
 
@@ -90,6 +92,7 @@ void for_each_word(AccessGroup group, LaneMask lanes, Visit visit) {
                                     AccessKind kind, const std::byte* values) {
   if (is_race_checked(warp, group)) {
     const Record record = record_of(warp, instruction, group, kind);
+    if (group.region().has_async_accesses) check_against_async(warp, group, record);
     if (!try_defer(warp, group, record)) return check_in_shadow(warp, group, record, values);
   }
   store_runs(group, values);
@@ -102,8 +105,9 @@ SpeculativeRaces check_speculative(Warp& warp, const Instruction& instruction, A
     if (access_log->is_race_free(group, AccessKind::read, warp.index)) return races;
     flush_to_shadow(*access_log, warp.block);
   }
-  check_in_shadow(warp, group, record_of(warp, instruction, group, AccessKind::read), nullptr,
-                  &races);
+  const Record record = record_of(warp, instruction, group, AccessKind::read);
+  check_in_shadow(warp, group, record, nullptr, &races);
+  if (group.region().has_async_accesses) check_against_async(warp, group, record, &races);
   return races;
 }
 

@@ -87,15 +87,8 @@ bool may_copy_padding(const Warp& warp, const Instruction& load, const Region& r
 }
 
 std::uint32_t pending_copy_to(const Block& block, const Region& region, std::uint32_t offset) {
-  for (const auto& warp : block.warps()) {
-    for (const PendingCopy& copy : warp->copies) {
-      const AccessPattern& to = copy.destination;
-      if (to.region != &region) continue;
-      const LaneMask lanes = to.lanes & lanes_where([&](unsigned lane) {
-                               return offset - to.offsets[lane] < to.bytes;
-                             });
-      if (lanes != 0) return warp->site(*copy.instruction, first_lane(lanes));
-    }
+  for (const auto& operation : block.pending.all()) {
+    if (operation->will_write(region, offset)) return operation->access.actor.site;
   }
   return no_site;
 }

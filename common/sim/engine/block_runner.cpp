@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/checks/async_hazards.hpp"
+
 namespace course::sim {
 
 BlockRunner::BlockRunner(Core& owner) : Block(owner), barriers(*this) {
@@ -36,7 +38,7 @@ bool BlockRunner::run_slice() {
 }
 
 void BlockRunner::warp_ended() {
-  --live_warps_;
+  if (--live_warps_ == 0 && core.grid.program.uses_async_proxy) check_pending_at_end(*this);
   barriers.warp_ended();
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/checks/async_hazards.hpp"
+
 namespace course::sim {
 
 Scheduler::Scheduler(Grid& grid, GridProgress& progress)
@@ -174,7 +176,10 @@ void Scheduler::retire(std::unique_ptr<BlockRunner> block) {
 }
 
 void Scheduler::report_endless_wait() {
-  for (const auto& block : resident_) {
+  std::vector<Block*> blocks;
+  for (const auto& block : resident_) blocks.push_back(block.get());
+  report_stuck_mbarrier(blocks);
+  for (const Block* block : blocks) {
     for (Warp* warp : block->warps()) {
       for (const Path& path : warp->paths()) {
         if (path.state != Path::State::ready) continue;

@@ -24,6 +24,13 @@ Block::Block(Core& owner)
                           .shadow = std::make_unique<ShadowMemory>(address, bytes),
                           .access_log = &access_logs_[variables_.size()]});
   }
+  if (!grid.program.uses_async_proxy) return;
+  async_shadow_.cover(grid.shared_bytes(), grid.program.proxies.stores_words ? 2 : 4);
+  for (Region& variable : variables_) {
+    variable.access_log = nullptr;  // An access that is only logged would bypass the cells.
+    variable.has_async_accesses = true;
+    variable.async_shadow = &async_shadow_;
+  }
 }
 
 void Block::reset(std::uint64_t turn) {
@@ -34,6 +41,10 @@ void Block::reset(std::uint64_t turn) {
   happens_before.start(turn);
   last_barrier = no_site;
   taint_sources.clear();
+  pending.clear();
+  proxy_fences.clear();
+  mbarriers.clear();
+  async_shadow_.clear();
   std::ranges::fill(shared_bytes_, unwritten_byte);
   std::ranges::fill(shared_states_, ByteState::unwritten);
   for (Region& variable : variables_) variable.undefined_bytes = variable.bytes;

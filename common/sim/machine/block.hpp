@@ -3,14 +3,17 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "sim/machine/core.hpp"
+#include "sim/machine/pending_operations.hpp"
 #include "sim/machine/warp.hpp"
 #include "sim/shadow/access_log.hpp"
 #include "sim/shadow/happens_before.hpp"
+#include "sim/shadow/proxy_fences.hpp"
 
 namespace course::sim {
 
@@ -43,6 +46,9 @@ class Block {
   HappensBefore happens_before;
   std::uint32_t last_barrier = no_site;  ///< The site of the last one that all its threads passed
   TaintSources taint_sources;
+  PendingOperations pending{core.grid.warps_in_block()};
+  ProxyFences proxy_fences;
+  std::map<std::uint32_t, MbarrierHistory> mbarriers;  ///< By shared address.
   std::string output;
   std::uint64_t idle_cycles = 0;
   bool polled = false;  ///< In its last time slice, a warp polled a flag.
@@ -62,6 +68,7 @@ class Block {
   std::vector<ByteState> shared_states_;
   std::vector<Region> variables_;
   std::vector<AccessLog> access_logs_;
+  AsyncShadow async_shadow_;
   std::uint64_t clock_reads_ = 0;
 };
 

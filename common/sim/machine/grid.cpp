@@ -114,6 +114,7 @@ Region* Grid::region(Address address) {
                       !writable_.contains(allocation);
     if (allocation->kind == MemoryKind::constant || is_parameter_buffer(*allocation)) return &found;
     found.shadow = std::make_unique<ShadowMemory>(found.address, found.bytes);
+    found.has_async_accesses = program.uses_async_proxy;
     // Saturation relies on blocks being unordered. If they signal each other, the two recorded
     // atomics could happen before an access that still races with a third.
     constexpr std::size_t table_bytes = 256 << 10;

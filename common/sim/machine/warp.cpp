@@ -41,7 +41,7 @@ void Warp::reset() {
   taint.clear_all();
   const Routine& kernel = program.routines.back();
   if (program.needs_stack || !kernel.unset.empty()) stacks.start(alive);
-  copies.clear();
+  awaited.reset();
   paths_.clear();
   paths_.emplace_back(kernel.entry, alive);
   polled = must_wait = false;

@@ -3,9 +3,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "sim/launch.hpp"
+#include "sim/machine/mbarrier.hpp"
 #include "sim/machine/stacks.hpp"
 #include "sim/shadow/taint.hpp"
 
@@ -48,15 +50,6 @@ struct Path {
   State state = State::ready;
 };
 
-/// A cp.async whose bytes have been read, and will be stored when its threads wait for it.
-struct PendingCopy {
-  const Instruction* instruction = nullptr;
-  std::uint32_t site = 0;     ///< Of the program's own line that began it.
-  AccessPattern destination;  ///< Its lanes are those that have not waited yet.
-  Lanes<std::uint32_t> commit_groups{};
-  std::array<std::byte, std::size_t{16} * warp_size> bytes{};
-};
-
 /// Instructions, checks and observers see this much of a warp. WarpRunner, in engine/, runs it.
 class Warp : public Registers {
  public:
@@ -88,8 +81,7 @@ class Warp : public Registers {
 
   bool polled = false;     ///< It has read a flag, and may be spinning on it.
   bool must_wait = false;  ///< It has found an mbarrier's phase unfinished, so it is spinning.
-  std::vector<PendingCopy> copies;
-  Lanes<std::uint32_t> copy_groups{};  ///< How many groups of copies each lane has committed.
+  std::optional<MbarrierWait> awaited;
 
  protected:
   /// Puts every lane at the start of the kernel, for the block's current index.

@@ -102,6 +102,12 @@ struct Invariant {
   Handler run = nullptr;  ///< What it does. Its handler in the code does nothing.
 };
 
+/// What a kernel does with the proxies through which bulk copies and wgmma see memory.
+struct ProxyUse {
+  bool fences_shared = false, fences_global = false, fences_tensor_maps = false;
+  bool stores_words = false;  ///< It has st.async or red.async, which move less than 16 bytes.
+};
+
 struct Program {
   std::vector<Instruction> code;  ///< Ordered so that lanes rejoin if the lowest goes first.
   std::vector<Slot> operands;
@@ -129,6 +135,8 @@ struct Program {
   bool communicates = false;
   /// It may order some threads of a warp, block or grid and not the others, as a fence can.
   bool orders_some_threads = false;
+  bool uses_async_proxy = false;  ///< It has a bulk copy, wgmma, st.async or red.async.
+  ProxyUse proxies;
   bool calls_runtime = false;  ///< It calls the device runtime.
   bool queues_work = false;    ///< Among those calls is a launch, a copy or a memset.
   bool pauses = false;         ///< It has a Flow::pause.

@@ -53,5 +53,8 @@ Finding put_into_words(Draft draft, const NonFinite& value);
 Finding put_into_words(Draft draft, const RestrictOverlap& overlap);
 Finding put_into_words(Draft draft, const SharedOverlap& overlap);
 Finding put_into_words(Draft draft, const TextureMisuse& misuse);
+Finding put_into_words(Draft draft, const AsyncHazard& hazard);
+Finding put_into_words(Draft draft, const StuckMbarrier& stuck);
+Finding put_into_words(Draft draft, const BadBulkCopy& copy);
 
 }  // namespace course::sim

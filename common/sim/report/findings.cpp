@@ -16,6 +16,9 @@ const Facts* facts_of(const Entry* entry) {
 
 bool is_note(const Entry* entry) {
   if (const auto* misuse = facts_of<TextureMisuse>(entry)) return misuse->is_tolerated();
+  if (const auto* hazard = facts_of<AsyncHazard>(entry)) return hazard->is_tolerated();
+  if (const auto* copy = facts_of<BadBulkCopy>(entry))
+    return copy->why == BadBulkCopy::Why::swizzle_offset;
   const auto* overlap = facts_of<SharedOverlap>(entry);
   return facts_of<NonFinite>(entry) != nullptr || facts_of<RestrictOverlap>(entry) != nullptr ||
          (overlap != nullptr && overlap->why != SharedOverlap::Why::overrun);
@@ -43,13 +46,44 @@ bool precedes_in_report(const Entry* a, const Entry* b) {
 }
 
 bool is_hang(const Entry* entry) {
+  if (facts_of<StuckMbarrier>(entry) != nullptr) return true;
   const auto* sync = facts_of<BadSync>(entry);
   return sync != nullptr && (sync->why == BadSync::Why::endless_wait ||
                              sync->why == BadSync::Why::barrier_never_fills);
 }
 
+/// Like explains(), where one of the two is about asynchronous operations. Empty for any others.
+std::optional<bool> explains_async(const Entry* cause, const Entry* effect) {
+  const bool earlier = precedes_in_report(cause, effect);
+  const auto* hazard_cause = facts_of<AsyncHazard>(cause);
+  const bool bad_copy = facts_of<BadBulkCopy>(cause) != nullptr;
+  if (facts_of<BadBulkCopy>(effect) != nullptr)
+    return earlier && (bad_copy || facts_of<Unwritten>(cause) != nullptr);
+  if (bad_copy) return earlier && facts_of<BadAccess>(effect) == nullptr;
+  if (facts_of<StuckMbarrier>(cause) != nullptr) return is_hang(effect);
+  if (facts_of<StuckMbarrier>(effect) != nullptr)
+    return !is_hang(cause) && facts_of<Race>(cause) == nullptr;
+  if (const auto* hazard = facts_of<AsyncHazard>(effect)) {
+    if (hazard_cause == nullptr) return facts_of<BadSync>(cause) != nullptr && !is_hang(cause);
+    // One missing wait affects each tile of a pipeline, and leaves copies pending at the end.
+    const auto lacks_fence = [](const AsyncHazard* of) {
+      return of->why == AsyncHazard::Why::unfenced;
+    };
+    return earlier && lacks_fence(hazard) == lacks_fence(hazard_cause);
+  }
+  if (const auto* race = facts_of<Race>(effect); race != nullptr && hazard_cause != nullptr) {
+    const auto has_line = [&](std::uint32_t site) {
+      return site == effect->example.actor.site || site == race->other.site;
+    };
+    return has_line(cause->example.actor.site) || has_line(hazard_cause->other.site) ||
+           race->place.identity() == hazard_cause->place.identity();
+  }
+  return std::nullopt;
+}
+
 /// Whether `effect` is the same mistake as `cause`, or is to be expected after it.
 bool explains(const Entry* cause, const Entry* effect, const Program& program) {
+  if (const std::optional<bool> verdict = explains_async(cause, effect)) return *verdict;
   const bool earlier = precedes_in_report(cause, effect);
   const bool same_line = program.sites[cause->example.actor.site].location ==
                          program.sites[effect->example.actor.site].location;
@@ -138,8 +172,9 @@ std::vector<model::Diagnostic> notes_of(const MistakeLog& log, const Launch& lau
                                         bool has_findings) {
   std::map<std::size_t, const Entry*> first_of_kind;
   for (const auto& [key, entry] : log.entries()) {
-    const bool may_be_after_effect =
-        facts_of<NonFinite>(&entry) != nullptr || facts_of<TextureMisuse>(&entry) != nullptr;
+    const bool may_be_after_effect = facts_of<NonFinite>(&entry) != nullptr ||
+                                     facts_of<TextureMisuse>(&entry) != nullptr ||
+                                     facts_of<AsyncHazard>(&entry) != nullptr;
     if (!is_note(&entry) || (has_findings && may_be_after_effect)) continue;
     const Entry*& first = first_of_kind[entry.example.facts.index()];
     if (first == nullptr || entry.first_seen < first->first_seen) first = &entry;

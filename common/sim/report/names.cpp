@@ -48,6 +48,15 @@ std::string name_of(const Place& place) {
   return (vowel ? "an " : "a ") + name;
 }
 
+std::string name_of(const MbarrierName& barrier) {
+  constexpr std::size_t mbarrier_bytes = 8, largest_array = 32 * mbarrier_bytes;
+  const SharedVariable& variable = *barrier.place.variable;
+  if (variable.dynamic || variable.bytes > largest_array)
+    return fmt::format("the mbarrier at byte {} of {}", barrier.offset, variable.name);
+  if (variable.bytes == mbarrier_bytes) return "the mbarrier " + variable.name;
+  return fmt::format("the mbarrier {}[{}]", variable.name, barrier.offset / mbarrier_bytes);
+}
+
 std::string element(const Place& place, std::int64_t offset, std::int64_t bytes) {
   if (place.allocation != nullptr && place.allocation->kind == MemoryKind::array) {
     const auto [texel_bytes, width, height] = place.allocation->texels;

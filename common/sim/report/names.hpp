@@ -16,6 +16,9 @@ std::string name_of(const Actor& actor, const Launch& launch);
 /// "a 4000-byte buffer", "the 1024-byte __shared__ variable tile".
 std::string name_of(const Place& place);
 
+/// "the mbarrier full[2]", "the mbarrier at byte 4096 of smem".
+std::string name_of(const MbarrierName& barrier);
+
 /// "element 1000 of 1000", or "bytes 2 to 5 of 64".
 std::string element(const Place& place, std::int64_t offset, std::int64_t bytes);
 

@@ -153,7 +153,8 @@ std::string cure_for(const Draft& draft, const Race& race, int how_near) {
 /// Whether a thread reads another's asynchronous copy, with a barrier that came before the wait.
 bool waits_after_barrier(const Draft& draft, const Race& race) {
   const auto [lower, higher] = std::minmax(race.kind, race.other_kind);
-  if (!is_read(lower) || higher != AccessKind::async_write) return false;
+  if (!is_read(lower) || higher != AccessKind::async_write || race.place.space != Space::shared)
+    return false;
   const auto [copy, read] = write_and_read(draft, race);
   return line_between(draft, copy, read, is_barrier).line != 0;
 }

@@ -171,6 +171,18 @@ VectorClock HappensBefore::past_of(unsigned warp, LaneMask lanes) {
   return past;
 }
 
+void HappensBefore::acquire(unsigned warp, LaneMask lanes, const VectorClock& clock) {
+  if (clock == nullptr || clocks_.abandoned) return;
+  LaneClocks& own = clocks_of(warp);
+  for_each_lane(lanes,
+                [&](unsigned lane) { factory_.join(own.lanes[lane].of[Role::acquired], clock); });
+}
+
+void HappensBefore::release_at(SignalPlace place, const VectorClock& clock) {
+  has_signal_state_ = true;
+  if (!clocks_.abandoned) factory_.join(released_at_[key_in_block(place)].clock, clock);
+}
+
 VectorClock HappensBefore::past_of_launch(unsigned warp, unsigned lane) {
   VectorClock past = past_of(warp, lane_bit(lane));
   for (const Role observed : {Role::observed_in_block, Role::observed_in_grid}) {

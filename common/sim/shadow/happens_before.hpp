@@ -92,6 +92,15 @@ class HappensBefore {
   void acquire_fence(unsigned warp, LaneMask lanes, Scope scope);
   void release_fence(unsigned warp, LaneMask lanes, Scope scope);
 
+  /// All that happens before what the lanes do now, with their own accesses.
+  VectorClock past_of(unsigned warp, LaneMask lanes);
+  /// Makes what a clock covers happen before what the lanes do next.
+  void acquire(unsigned warp, LaneMask lanes, const VectorClock& clock);
+  /// Adds a clock to what has been released at a word of shared memory.
+  void release_at(SignalPlace place, const VectorClock& clock);
+  /// The block's turn to start, as its epochs have it.
+  [[nodiscard]] std::uint64_t turn() const { return block_; }
+
   /// What happens before a grid that the lane launches now. A launch acts as a fence, so that
   /// includes what the signals that the lane has read carried.
   VectorClock past_of_launch(unsigned warp, unsigned lane);
@@ -141,8 +150,6 @@ class HappensBefore {
   void gather_all(unsigned warp, LaneMask lanes, ThreadClocks& into);
   /// All that happens before what the lanes do now, except for their own accesses.
   VectorClock known_to(unsigned warp, LaneMask lanes);
-  /// The same, with their own accesses.
-  VectorClock past_of(unsigned warp, LaneMask lanes);
 
   ClockGraph& clocks_;
   ClockFactory& factory_;

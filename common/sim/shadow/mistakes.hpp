@@ -10,18 +10,11 @@
 #include <variant>
 
 #include "sim/shadow/access_group.hpp"
+#include "sim/shadow/async_facts.hpp"
 #include "sim/shadow/pattern_facts.hpp"
 #include "sim/shadow/texture_facts.hpp"
 
 namespace course::sim {
-
-inline constexpr std::uint32_t no_site = ~0U;
-
-/// A thread at a line.
-struct Actor {
-  std::uint64_t block = 0;
-  std::uint32_t thread = 0, site = 0;
-};
 
 struct BadAccess {
   enum class Why : std::uint8_t {
@@ -101,7 +94,7 @@ struct BadSync {
 struct Mistake {
   Actor actor;
   std::variant<BadAccess, Race, Unwritten, BadSync, NonFinite, RestrictOverlap, SharedOverlap,
-               PaddingAccess, TextureMisuse>
+               PaddingAccess, TextureMisuse, AsyncHazard, StuckMbarrier, BadBulkCopy>
       facts;
 };
 

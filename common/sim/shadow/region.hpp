@@ -13,6 +13,7 @@
 namespace course::sim {
 
 class AccessLog;
+class AsyncShadow;
 
 /// Names a buffer or a variable. Unlike a Region, it stays valid after its block has ended.
 struct Place {
@@ -42,7 +43,9 @@ struct Region {
 
   /// Null for constant and local memory, where nothing can race.
   std::unique_ptr<ShadowMemory> shadow;
-  AccessLog* access_log = nullptr;  ///< Shared memory only.
+  AccessLog* access_log = nullptr;      ///< Shared memory only.
+  bool has_async_accesses = false;      ///< Bulk copies or wgmma may reach it.
+  AsyncShadow* async_shadow = nullptr;  ///< Set if it is such a region of shared memory.
   /// No store of this launch goes through a pointer to it, so its reads need no race check.
   bool read_only = false;
   bool was_written = false;  ///< Global memory only. Cores set it atomically.

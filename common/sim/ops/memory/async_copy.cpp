@@ -12,6 +12,34 @@
 namespace course::sim {
 namespace {
 
+/// A cp.async whose bytes have been read, and will be stored when its threads wait for it.
+struct PendingCopy final : AsyncOperation {
+  using AsyncOperation::AsyncOperation;
+
+  void complete(Warp& waiter, LaneMask due) override {
+    AccessPattern pattern = destination;
+    pattern.lanes = due;
+    pattern.analyze();
+    const AccessGroup group{&pattern};
+    // The function that began the copy may have returned, so its caller cannot be looked up now.
+    Instruction as_begun = instruction;
+    as_begun.site = access.actor.site;
+    store_checked(waiter, as_begun, group, AccessKind::async_write, bytes.data());
+    note_written(group);
+    ++waiter.core.changes;
+  }
+
+  [[nodiscard]] bool will_write(const Region& region, std::uint32_t offset) const override {
+    const auto holds_it = [&](unsigned lane) {
+      return offset - destination.offsets[lane] < destination.bytes;
+    };
+    return destination.region == &region && (lanes & lanes_where(holds_it)) != 0;
+  }
+
+  AccessPattern destination;
+  std::array<std::byte, std::size_t{16} * warp_size> bytes{};
+};
+
 void read_source(Warp& warp, const Instruction& instruction, AccessGroup group, std::byte* to) {
   const Region& region = group.region();
   if (region.place.allocation->written.untouched()) check_used(warp, instruction, group);
@@ -30,9 +58,7 @@ void start_copy(const Instruction& instruction, Registers& registers, LaneMask l
   const LaneMask reading = lanes & ~warp.test(instruction.source(3));
   const LaneMask whole = reading & lanes_where([&](unsigned lane) { return sizes[lane] >= bytes; });
 
-  PendingCopy copy{.instruction = &instruction,
-                   .site = warp.site(instruction, first_lane(lanes)),
-                   .commit_groups = warp.copy_groups};
+  PendingCopy copy(AsyncKind::copy, warp, instruction, lanes);
   for (AddressResolver source(warp, instruction, {from, Space::global, Operation::load, bytes},
                               whole);
        source.next();) {
@@ -54,12 +80,13 @@ void start_copy(const Instruction& instruction, Registers& registers, LaneMask l
     note_unwritten(target.group);
     copy.destination = *target.group.pattern;
     for (std::uint32_t& offset : copy.destination.offsets) offset += target.group.shift;
-    warp.copies.push_back(copy);
+    copy.lanes = target.group.lanes();
+    warp.block.pending.add(std::make_unique<PendingCopy>(copy));
   }
   // Hardware also has room for only so many pending copies.
   constexpr std::size_t most_pending = 4096;
-  if (warp.copies.size() <= most_pending) return;
-  finish_copies(warp, all_lanes, -1);
+  if (warp.block.pending.count(warp.index, AsyncKind::copy) <= most_pending) return;
+  warp.block.pending.wait(warp, all_lanes, AsyncKind::copy, -1);
   warp.core.checks.mistakes.note_cut_short(RaceCheckLimit::pending_copies);
 }
 
@@ -90,11 +117,13 @@ void copy_in_bulk(const Instruction& instruction, Registers& registers, LaneMask
 }
 
 void commit_copies(const Instruction&, Registers& registers, LaneMask lanes) {
-  for_each_lane(lanes, [&](unsigned lane) { ++warp_of(registers).copy_groups[lane]; });
+  Warp& warp = warp_of(registers);
+  warp.block.pending.commit(warp, lanes, AsyncKind::copy);
 }
 
 void wait_for_copies(const Instruction& instruction, Registers& registers, LaneMask lanes) {
-  finish_copies(warp_of(registers), lanes, instruction.offset);
+  Warp& warp = warp_of(registers);
+  warp.block.pending.wait(warp, lanes, AsyncKind::copy, instruction.offset);
 }
 
 void decode_copy(Decoder& decoder) {
@@ -157,27 +186,6 @@ void decode_cp(Decoder& decoder) {
 }
 
 }  // namespace
-
-void finish_copies(Warp& warp, LaneMask lanes, std::int32_t keep) {
-  for (PendingCopy& copy : warp.copies) {
-    AccessPattern due = copy.destination;
-    due.lanes &= lanes & lanes_where([&](unsigned lane) {
-                   return static_cast<std::int32_t>(warp.copy_groups[lane] -
-                                                    copy.commit_groups[lane]) > keep;
-                 });
-    if (due.lanes == 0) continue;
-    due.analyze();
-    const AccessGroup group{&due};
-    copy.destination.lanes &= ~due.lanes;
-    // The function that began the copy may have returned, so its caller cannot be looked up now.
-    Instruction as_begun = *copy.instruction;
-    as_begun.site = copy.site;
-    store_checked(warp, as_begun, group, AccessKind::async_write, copy.bytes.data());
-    note_written(group);
-    ++warp.core.changes;
-  }
-  std::erase_if(warp.copies, [](const PendingCopy& copy) { return copy.destination.lanes == 0; });
-}
 
 void add_async_copy_opcodes(OpcodeTable& table) { table["cp"] = decode_cp; }
 

@@ -11,18 +11,6 @@
 namespace course::sim {
 namespace {
 
-/// The 64 bits of an mbarrier, and of the token that an arrival gets. PTX leaves them opaque, so
-/// this layout is the simulator's own.
-///
-///      63          41   40    39           20 19            0
-///     +--------------+-------+---------------+---------------+
-///     |    bytes     | phase |   expected    |    pending    |
-///     +--------------+-------+---------------+---------------+
-struct Mbarrier {
-  std::uint64_t pending : 20, expected : 20, phase : 1;
-  std::uint64_t bytes : 23 = 0;  ///< Announced, but not yet copied.
-};
-
 /// Arrivals release their clocks at an mbarrier's first word. The end of a phase forwards them to
 /// its second word, where waits acquire them. So a wait gains nothing from the phase after its own.
 SignalPlace completed_phases(AccessGroup group, unsigned lane) {

@@ -71,9 +71,6 @@ Request request_for_library(Warp& warp, unsigned lane, Address address, Operatio
 bool read_for_library(Warp& warp, const Instruction& instruction, unsigned lane, Address address,
                       void* to, std::uint32_t bytes);
 
-/// Completes the lanes' pending cp.async copies, except for their `keep` newest groups.
-void finish_copies(Warp& warp, LaneMask lanes, std::int32_t keep);
-
 /// Counts the arrival of the lanes at the mbarriers that the instruction's first source names.
 void arrive_at_mbarrier(const Instruction& instruction, Registers& registers, LaneMask lanes);
 

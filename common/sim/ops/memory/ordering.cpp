@@ -22,6 +22,26 @@ void fence(const Instruction& instruction, Registers& registers, LaneMask lanes)
     warp.core.checks.clocks.narrow_fence = warp.site(instruction, first_lane(lanes));
 }
 
+void fence_async_proxy(const Instruction& instruction, Registers& registers, LaneMask lanes) {
+  Warp& warp = warp_of(registers);
+  if (!warp.program.uses_async_proxy) return;
+  warp.block.proxy_fences.add(warp.block.happens_before, warp.index, lanes,
+                              memory_options(instruction).space);
+}
+
+/// A proxy fence orders the view that bulk copies and wgmma have of memory with that of threads.
+void decode_proxy_fence(Decoder& decoder) {
+  ProxyUse& use = decoder.compiler().program().proxies;
+  if (decoder.has("async") || decoder.has("async::generic")) {
+    const MemoryOptions options{.space = take_memory_modifiers(decoder).space};
+    use.fences_shared |= options.space != Space::global;
+    use.fences_global |= options.space != Space::shared;
+    decoder.emit(fence_async_proxy, {}, {}).options = std::bit_cast<std::uint32_t>(options);
+  }
+  use.fences_tensor_maps |= decoder.has("tensormap::generic") && decoder.has("acquire");
+  for (const std::string& modifier : decoder.instruction().modifiers) decoder.take(modifier);
+}
+
 }  // namespace
 
 void take_ordering(Decoder& decoder, MemoryOptions& options) {
@@ -42,9 +62,8 @@ void note_signals_in(Decoder& decoder, Space space) {
 }
 
 void decode_fence(Decoder& decoder) {
-  // Proxy fences order the copy engine's view of memory with a thread's. The simulator has only one
-  // view, so they do nothing.
-  if (decoder.has("proxy") || decoder.has("mbarrier_init")) {
+  if (decoder.has("proxy")) return decode_proxy_fence(decoder);
+  if (decoder.has("mbarrier_init")) {
     for (const std::string& modifier : decoder.instruction().modifiers) decoder.take(modifier);
     return;
   }

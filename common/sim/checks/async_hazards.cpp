@@ -1,0 +1,150 @@
+#include "sim/checks/async_hazards.hpp"
+
+#include <algorithm>
+
+#include "sim/machine/block.hpp"
+
+namespace course::sim {
+namespace {
+
+MbarrierName mbarrier_at(Block& block, std::uint32_t address) {
+  const Region& region = *block.shared(address);
+  return {region.place, static_cast<std::uint32_t>(address - region.address)};
+}
+
+/// The history of the mbarrier that an access completes on, if that is in this block.
+const MbarrierHistory* history_of(const Block& block, const AsyncAccess& access) {
+  const auto found = block.mbarriers.find(access.barrier);
+  return found == block.mbarriers.end() ? nullptr : &found->second;
+}
+
+void explain_by_mbarrier(AsyncHazard& hazard, const Warp& warp, const AsyncAccess& earlier) {
+  using enum AsyncHazard::Why;
+  hazard.barrier = mbarrier_at(warp.block, earlier.barrier);
+  hazard.why = not_waited;
+  const MbarrierHistory* history = history_of(warp.block, earlier);
+  if (history == nullptr) return;
+  const MbarrierHistory::Pass& pass = history->passes[warp.index];
+  const bool has_landed = history->copies_landed > earlier.done.tick;
+  if (pass.stale_site != no_site && !has_landed) {
+    hazard.why = stale_wait;
+    hazard.wait_site = pass.stale_site;
+  } else if (pass.copies_begun > earlier.done.tick && !has_landed) {
+    hazard.why = opened_early;
+    hazard.wait_site = history->announced_at;
+    hazard.announced = history->announced_before;
+  } else if (has_landed) {
+    hazard.why = waited_by_others;
+  }
+}
+
+AsyncHazard::Why explain_by_groups(const Block& block, const AsyncAccess& earlier) {
+  using enum AsyncHazard::Why;
+  const auto found = std::ranges::find_if(block.pending.all(), [&](const auto& operation) {
+    const Epoch& done = operation->access.done;
+    return done.block == earlier.done.block && done.tick == earlier.done.tick &&
+           operation->access.actor.thread == earlier.actor.thread;
+  });
+  if (found == block.pending.all().end())
+    return earlier.actor.block == block.index ? waited_by_others : not_waited;
+  if ((*found)->source_is_read) return waited_by_others;
+  const Lanes<std::uint32_t>& committed =
+      block.pending.committed((*found)->warp_index(), earlier.kind);
+  return committed[earlier.actor.thread % warp_size] == earlier.done.tick ? not_committed
+                                                                          : not_waited;
+}
+
+StuckMbarrier stuck_at(Block& block, std::uint32_t address) {
+  const MbarrierHistory& history = block.mbarriers[address];
+  const MbarrierName name = mbarrier_at(block, address);
+  const auto& state = *reinterpret_cast<const Mbarrier*>(block.shared(address)->data + name.offset);
+  return {.barrier = name,
+          .init_site = history.init_site,
+          .phase = history.phases,
+          .expected = static_cast<std::uint32_t>(state.expected),
+          .pending = static_cast<std::uint32_t>(state.pending),
+          .announced = history.announced,
+          .delivered = history.delivered,
+          .announced_at = history.announced_at,
+          .copied_at = history.copied_at};
+}
+
+/// The lower, the likelier that this mbarrier holds up the others. One at which nothing has arrived
+/// most often waits for threads that are stuck elsewhere, unless no phase of it has ever ended.
+int suspicion_rank(const StuckMbarrier& stuck) {
+  if (stuck.init_site == no_site) return 0;
+  if (stuck.pending == 0) return 1;
+  if (stuck.pending != stuck.expected) return 2;
+  return stuck.copied_at == no_site ? 3 : 4;
+}
+
+}  // namespace
+
+AsyncHazard after_unfinished(AsyncHazard hazard, const Warp& warp, const AsyncAccess& earlier) {
+  hazard.other = earlier.actor;
+  hazard.earlier.kind = earlier.kind;
+  if (completes_on_mbarrier(earlier.kind)) {
+    explain_by_mbarrier(hazard, warp, earlier);
+    return hazard;
+  }
+  hazard.why = explain_by_groups(warp.block, earlier);
+  if (hazard.place.space == Space::global && hazard.why == AsyncHazard::Why::waited_by_others)
+    hazard.why = AsyncHazard::Why::only_read;
+  return hazard;
+}
+
+Mistake before_unordered(AsyncHazard hazard, const Warp& warp, const AsyncAccess& later) {
+  using enum AsyncHazard::Why;
+  hazard.why = unordered;
+  const MbarrierHistory* history = history_of(warp.block, later);
+  if (history == nullptr || hazard.earlier.writes || hazard.other.block != warp.block.index)
+    return {later.actor, hazard};
+  // A reader that has not waited properly can come before the copy has even begun.
+  const MbarrierHistory::Pass& pass = history->passes[hazard.other.thread / warp_size];
+  const bool is_early =
+      pass.stale_site != no_site || (pass.site == no_site && history->phases == 0);
+  if (!is_early) return {later.actor, hazard};
+  hazard.why = pass.stale_site != no_site ? stale_wait : not_waited;
+  hazard.wait_site = pass.stale_site;
+  hazard.barrier = mbarrier_at(warp.block, later.barrier);
+  std::swap(hazard.earlier, hazard.later);
+  return {std::exchange(hazard.other, later.actor), hazard};
+}
+
+void check_pending_at_end(Block& block) {
+  for (const auto& operation : block.pending.all()) {
+    const AsyncAccess& access = operation->access;
+    AsyncHazard hazard{
+        .why = AsyncHazard::Why::block_ended, .earlier = {access.kind}, .other = access.actor};
+    if (access.kind == AsyncKind::bulk_store) {
+      operation->complete(block.warp(operation->warp_index()), operation->lanes);
+      if (operation->source_is_read) continue;
+    } else if (completes_on_mbarrier(access.kind)) {
+      hazard.barrier = mbarrier_at(block, access.barrier);
+    } else {
+      continue;
+    }
+    block.core.checks.mistakes.add({access.actor, hazard});
+  }
+}
+
+void report_stuck_mbarrier(std::span<Block* const> blocks) {
+  std::vector<std::pair<Actor, StuckMbarrier>> waits;
+  for (Block* block : blocks) {
+    for (const Warp* warp : block->warps()) {
+      const std::optional<MbarrierWait>& wait = warp->awaited;
+      if (wait && wait->changes == block->core.changes && warp->alive != 0)
+        waits.emplace_back(wait->actor, stuck_at(*block, wait->address));
+    }
+  }
+  if (waits.empty()) return;
+  auto [actor, stuck] =
+      std::ranges::min(waits, {}, [](const auto& wait) { return suspicion_rank(wait.second); });
+  for (const auto& [other, facts] : waits) {
+    if (other.site != actor.site && std::ranges::count(stuck.others, other.site, &Actor::site) == 0)
+      stuck.others.push_back(other);
+  }
+  blocks.front()->core.checks.mistakes.add({actor, stuck});
+}
+
+}  // namespace course::sim
