@@ -126,6 +126,17 @@ void check_pending_at_end(Block& block) {
     }
     block.core.checks.mistakes.add({access.actor, hazard});
   }
+  if (!block.has_peers() || block.core.checks.clocks.abandoned) return;
+  // A copy to a peer is in the peer's list, but reads this block's memory.
+  const VectorClock known = block.happens_before.known_to_any_thread();
+  for (const auto& [access, next] : block.async_shadow.entries()) {
+    if (access.kind != AsyncKind::peer_copy || access.actor.block != block.index ||
+        covers(known, access.done))
+      continue;
+    block.core.checks.mistakes.add({access.actor, AsyncHazard{.why = AsyncHazard::Why::block_ended,
+                                                              .earlier = {access.kind},
+                                                              .other = access.actor}});
+  }
 }
 
 void report_stuck_mbarrier(std::span<Block* const> blocks) {

@@ -7,10 +7,6 @@
 namespace course::sim {
 namespace {
 
-/// A GPU notices a stray access only if it leaves the pages, or the memory, that are in use.
-constexpr std::int64_t unnoticed_global = 2 << 20, unnoticed_shared = 48 << 10,
-                       unnoticed_local = 4 << 10;
-
 U32x8 offsets_of(const std::uint32_t* addresses, Address shift) {
   return load_u32x8(addresses) + static_cast<std::uint32_t>(shift);
 }

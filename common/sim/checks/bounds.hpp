@@ -9,6 +9,10 @@ namespace course::sim {
 
 class Warp;
 
+/// A GPU notices a stray access only if it leaves the pages, or the memory, that are in use.
+inline constexpr std::int64_t unnoticed_global = 2 << 20, unnoticed_shared = 48 << 10,
+                              unnoticed_local = 4 << 10;
+
 /// Splits a request into groups. A lane with a bad address is reported and left out, unless a GPU
 /// would fault on it: then the launch ends.
 class AddressResolver {

@@ -277,6 +277,10 @@ void note_written(AccessGroup group) {
   });
 }
 
+void note_written(Region& region, std::uint32_t offset, std::uint32_t bytes) {
+  if (may_be_unwritten(region)) mark_written(region, offset, bytes);
+}
+
 void note_unwritten(AccessGroup group) {
   group.for_each_run([&](unsigned, std::uint32_t offset, std::uint32_t bytes) {
     const std::span states(group.region().states + offset, bytes);

@@ -33,6 +33,7 @@ void note_stored(Warp& warp, const Instruction& instruction, AccessGroup group,
 
 /// Records a store of untainted values.
 void note_written(AccessGroup group);
+void note_written(Region& region, std::uint32_t offset, std::uint32_t bytes);
 
 /// Marks shared memory as unwritten while an asynchronous copy to it is under way.
 void note_unwritten(AccessGroup group);

@@ -103,7 +103,7 @@ void ConflictCheck::on_access(const Warp& warp, const Instruction& instruction,
   access.may_be_hoisted = options.speculative;
   const Mark mark = mark_of(access);
   for_each_lane(group.lanes(), [&](unsigned lane) {
-    check({mark + lane, access.kind, region.place.allocation, group.bytes()},
+    check({mark + request.maker(lane), access.kind, region.place.allocation, group.bytes()},
           region.address + group.offset(lane), group.bytes());
   });
   if (request.is_signal || request.operation == Operation::atomic)

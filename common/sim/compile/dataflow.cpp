@@ -254,7 +254,10 @@ ArgumentUses argument_uses(const ptx::Function& function, const Kernel& kernel) 
             has_modifier(instruction, {"load"});
         origin =
             is_load && has_modifier(instruction, {"param"}) ? argument_bits(instruction) : anything;
-        if (!is_load && !has_modifier(instruction, {"shared", "shared::cta", "local", "param"})) {
+        const bool copies_out = has_modifier(instruction, {"bulk_group", "cp_fenceproxy"});
+        if (copies_out && has_modifier(instruction, {"tensor"})) {
+          uses.written = anything;
+        } else if (copies_out || (!is_load && !has_modifier(instruction, {"shared", "shared::cta", "local", "param"}))) {
           for_each_of(OperandKind::reg, *address,
                       [&](std::uint32_t reg) { uses.written |= origins[reg]; });
         } else if (has_modifier(instruction, {"nc"})) {

@@ -17,6 +17,7 @@ void note_host_sharing(const ptx::Instruction& instruction, std::uint32_t site, 
     sharing.loads_pointers |= has_any({"u64", "s64", "b64", "b128"}) ||
                               (has_any({"v2", "v4", "v8"}) && has_any({"u32", "b32"}));
   }
+  sharing.loads_pointers |= has_any({"tensor"});  // The map may be in global or constant memory.
   if ((opcode == "atom" || opcode == "red") && !has_any({"shared", "shared::cta"})) {
     using Atomics = HostSharing::Atomics;
     auto& widest = site_is_fixed ? sharing.atomics_by_site[site] : sharing.atomics_in_libraries;

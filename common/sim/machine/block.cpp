@@ -25,11 +25,11 @@ Block::Block(Core& owner)
                           .access_log = &access_logs_[variables_.size()]});
   }
   if (!grid.program.uses_async_proxy) return;
-  async_shadow_.cover(grid.shared_bytes(), grid.program.proxies.stores_words ? 2 : 4);
+  async_shadow.cover(grid.shared_bytes(), grid.program.proxies.stores_words ? 2 : 4);
   for (Region& variable : variables_) {
     variable.access_log = nullptr;  // An access that is only logged would bypass the cells.
     variable.has_async_accesses = true;
-    variable.async_shadow = &async_shadow_;
+    variable.async_shadow = &async_shadow;
   }
 }
 
@@ -44,7 +44,7 @@ void Block::reset(std::uint64_t turn) {
   pending.clear();
   proxy_fences.clear();
   mbarriers.clear();
-  async_shadow_.clear();
+  async_shadow.clear();
   std::ranges::fill(shared_bytes_, unwritten_byte);
   std::ranges::fill(shared_states_, ByteState::unwritten);
   for (Region& variable : variables_) variable.undefined_bytes = variable.bytes;

@@ -47,6 +47,7 @@ class Block {
   std::uint32_t last_barrier = no_site;  ///< The site of the last one that all its threads passed
   TaintSources taint_sources;
   PendingOperations pending{core.grid.warps_in_block()};
+  AsyncShadow async_shadow;
   ProxyFences proxy_fences;
   std::map<std::uint32_t, MbarrierHistory> mbarriers;  ///< By shared address.
   std::string output;
@@ -68,7 +69,6 @@ class Block {
   std::vector<ByteState> shared_states_;
   std::vector<Region> variables_;
   std::vector<AccessLog> access_logs_;
-  AsyncShadow async_shadow_;
   std::uint64_t clock_reads_ = 0;
 };
 

@@ -51,7 +51,7 @@ void PaddingCheck::on_access(const Warp& warp, const Instruction& instruction,
     std::size_t& end = use.padding_ends[offset / rows.pitch];
     end = std::max(end, offset % rows.pitch + group.bytes());
     use.keep_if_first(
-        {warp.actor(instruction, lane), PaddingAccess{allocation, offset, group.bytes(), writes}});
+        {warp.actor(instruction, request.maker(lane)), PaddingAccess{allocation, offset, group.bytes(), writes}});
   });
 }
 

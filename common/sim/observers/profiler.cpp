@@ -123,6 +123,7 @@ const Traffic& Profiler::traffic_of(const Instruction& instruction, Operation op
 
 void Profiler::on_access(const Warp& warp, const Instruction& instruction, const Request& request,
                          AccessGroup group) {
+  if (request.is_bulk()) return;
   const Operation operation = request.operation;
   LineProfile& line = lines_[warp.site(instruction, first_lane(group.lanes()))];
   Counters& counters = line.counters;

@@ -48,7 +48,7 @@ void RestrictCheck::on_access(const Warp& warp, const Instruction& instruction,
     const WrittenBytes& others = reads ? buffer->written : buffer->read;
     if (others.count(region.first + offset, bytes) == 0 || buffer->reported.exchange(true)) return;
     const std::size_t into_run = others.next(region.first + offset, true) - region.first - offset;
-    const unsigned lane = first + into_run / group.bytes();
+    const unsigned lane = request.maker(first + into_run / group.bytes());
     warp.core.checks.mistakes.add({warp.actor(instruction, lane), buffer->parameters});
   });
 }

@@ -35,6 +35,7 @@ bool SampleRecorder::launch_is_spent(const Core& core) const {
 void SampleRecorder::on_block_start(const Block& block) {
   sample.blocks.push_back({.index = block.index});
   work_by_thread_.assign(block.core.grid.launch.block.count(), 0);
+  work_in_bulk_ = 0;
   block_began_ = steps(block.core);
 }
 
@@ -46,7 +47,10 @@ void SampleRecorder::on_access(const Warp& warp, const Instruction&, const Reque
   if (is_global ? allocation->kind == MemoryKind::constant : region.place.space != Space::shared)
     return;
   const bool reads = request.operation == Operation::load;
-  if (!reads || !request.is_signal) {
+  if (request.is_bulk()) {
+    // One thread begins the copy, but it works for the whole block.
+    if (is_global) work_in_bulk_ += group.bytes() * std::popcount(group.lanes());
+  } else if (!reads || !request.is_signal) {
     const double work = is_global ? group.bytes() : group.bytes() / 8.0;
     for_each_lane(group.lanes(),
                   [&](unsigned lane) { work_by_thread_[warp.thread(lane)] += work; });
@@ -70,8 +74,8 @@ void SampleRecorder::on_block_end(const Block& block, BlockEnding ending) {
   SampledBlock& sampled = sample.blocks.back();
   sampled.ending = ending;
   sampled.waits_at = block.waits_at();
-  sampled.work = std::reduce(work_by_thread_.begin(), work_by_thread_.end());
-  sampled.work_of_busiest_thread = std::ranges::max(work_by_thread_);
+  sampled.work = std::reduce(work_by_thread_.begin(), work_by_thread_.end(), work_in_bulk_);
+  sampled.work_of_busiest_thread = std::ranges::max(work_by_thread_) + work_in_bulk_ / static_cast<double>(work_by_thread_.size());
   sample.steps = steps(block.core);
 }
 

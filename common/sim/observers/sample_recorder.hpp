@@ -33,7 +33,8 @@ class SampleRecorder final : public Observer {
   [[nodiscard]] std::uint64_t steps(const Core& core) const;
 
   const Sampling sampling_;
-  std::vector<double> work_by_thread_;  ///< In the current block.
+  std::vector<double> work_by_thread_;
+  double work_in_bulk_ = 0;  ///< In the current block.
   std::uint64_t global_runs_ = 0;       ///< Runs of adjacent global addresses accessed so far.
   std::uint64_t block_began_ = 0;       ///< The number of steps when the current block began.
 };

@@ -35,6 +35,8 @@ void SharedLayoutCheck::on_access(const Warp& warp, const Instruction& instructi
     return;
   place_ = place;
   cells_.resize(place.bytes);
+  if (request.is_bulk())
+    return for_each_word_of(group, [&](std::uint32_t offset, unsigned) { cells_[offset] = {}; });
   if (request.operation == Operation::store) return note_store(warp, instruction, group);
   note_read(warp, instruction, group, request.operation == Operation::atomic);
 }

@@ -16,7 +16,7 @@ void TouchRecorder::on_access(const Warp& warp, const Instruction&, const Reques
                        .offset = static_cast<std::int64_t>(region.first + group.offset(lane)),
                        .bytes = group.bytes(),
                        .block = static_cast<std::uint32_t>(warp.block.index),
-                       .thread = warp.thread(lane),
+                       .thread = warp.thread(request.maker(lane)),
                        .write = request.operation != Operation::load});
   });
 }

@@ -3,6 +3,7 @@
 #include "sim/compile/function_compiler.hpp"
 #include "sim/machine/warp.hpp"
 #include "sim/ops/arithmetic/opcodes.hpp"
+#include "sim/ops/bulk/opcodes.hpp"
 #include "sim/ops/matrix/opcodes.hpp"
 #include "sim/ops/memory/opcodes.hpp"
 #include "sim/ops/operand_rules.hpp"
@@ -18,7 +19,7 @@ const OpcodeTable& opcodes() {
          {add_arithmetic_opcodes, add_matrix_opcodes, add_load_opcodes, add_store_opcodes,
           add_address_opcodes, add_atomic_opcodes, add_async_copy_opcodes, add_mbarrier_opcodes,
           add_stack_opcodes, add_warp_opcodes, add_control_opcodes, add_fetch_opcodes,
-          add_surface_opcodes, add_texture_query_opcodes}) {
+          add_surface_opcodes, add_texture_query_opcodes, add_tensor_map_opcodes}) {
       add(all);
     }
     return all;
@@ -41,7 +42,7 @@ void decode(Decoder& decoder) {
   if (found == opcodes().end()) decoder.unsupported();
   if (is_simple_move(decoder)) {
     emit_move(decoder, decoder.operand(0), decoder.source(1, decoder.take_type()));
-  } else {
+  } else if (!try_decode_bulk(decoder)) {
     emit_operand_checks(decoder);
     found->second(decoder);
   }

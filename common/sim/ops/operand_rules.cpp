@@ -39,11 +39,6 @@ Verdict judge_barrier_threads(std::uint32_t threads) {
   return Breach{{Rule::barrier_threads, threads}, Fault::illegal_instruction};
 }
 
-Verdict judge_bulk_size(std::uint32_t bytes) {
-  if (bytes % 16 == 0) return {};
-  return Breach{{Rule::bulk_copy_size, bytes}};
-}
-
 Verdict judge_mbarrier_count(std::uint32_t count) {
   if (count >= 1 && count <= largest_mbarrier_count) return {};
   return Breach{{Rule::mbarrier_count, count, largest_mbarrier_count}};
@@ -151,11 +146,6 @@ void emit_address_check(Decoder& decoder, Handler check, std::size_t index,
 }
 
 void check_copy(Decoder& decoder) {
-  if (decoder.has("bulk")) {
-    if (decoder.has("mbarrier::complete_tx::bytes") && !decoder.has("tensor"))
-      emit_check<judge_bulk_size>(decoder, 2);
-    return;
-  }
   if (decoder.operand_count() <= (decoder.has("L2::cache_hint") ? 4 : 3)) return;
   const std::uint64_t bytes = decoder.operand(2).bits;
   const ptx::Operand& size = decoder.operand(3);

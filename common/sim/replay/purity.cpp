@@ -22,7 +22,7 @@ bool is_pure_opcode(std::string_view opcode) {
       "subc", "szext", "tanh", "testp", "xor",
       // Memory
       "alloca", "atom", "cp", "cvta", "fence", "isspacep", "ld", "ldu", "mbarrier", "membar",
-      "prefetch", "red", "st", "stackrestore", "stacksave",
+      "prefetch", "red", "st", "stackrestore", "stacksave", "tensormap",
       // Textures and surfaces. An object never changes, and each use of it is an access.
       "suld", "suq", "sust", "tex", "tld4", "txq",
       // Warps and matrices
@@ -51,9 +51,7 @@ bool is_pure_instruction(const ptx::Instruction& instruction, const Names& pure_
   const auto is_impure_callee = [&](const ptx::Operand& operand) {
     return operand.kind == ptx::Operand::Kind::symbol && !pure_functions.contains(operand.name);
   };
-  // A tensor map, which a bulk copy may go through, is not memory that the kernel accesses.
   return is_pure_opcode(instruction.opcode) &&
-         std::ranges::count(instruction.modifiers, "tensor") == 0 &&
          std::ranges::all_of(instruction.operands, is_pure_operand) &&
          (instruction.opcode != "call" ||
           std::ranges::none_of(instruction.operands, is_impure_callee));

@@ -144,6 +144,12 @@ Finding unfenced(Draft& draft, const AsyncHazard& hazard) {
 Finding block_ended(Draft& draft, const AsyncHazard& hazard) {
   const AsyncKind kind = *hazard.earlier.kind;
   draft.say(fmt::format("{} began it, and nothing waited for it.", draft.who()));
+  if (!hazard.barrier && kind == AsyncKind::peer_copy) {
+    return draft.finish(FindingKind::missing_wait,
+                        "a block ends while a copy to a peer may still read its shared memory",
+                        "Only the block that receives the bytes can wait for them. Put a cluster "
+                        "barrier after that wait, before either block ends.");
+  }
   if (!hazard.barrier) {
     return draft.finish(hazard.is_tolerated() ? FindingKind::api_misuse : FindingKind::missing_wait,
                         "a block ends while a bulk store may still read its shared memory",

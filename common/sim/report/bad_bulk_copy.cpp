@@ -93,6 +93,11 @@ CopyWords words_for_copy(const BadBulkCopy& copy) {
       return {misaligned, "the size of a bulk copy is not a multiple of 16",
               fmt::format("asked for {} bytes. On a GPU its barrier then never opens.", value),
               "Copy a multiple of 16 bytes in bulk, and the rest with plain loads."};
+    case Why::not_shared:
+      return {invalid_pointer, "an asynchronous copy's address is not in shared memory",
+              fmt::format("gave the address {:#x}.", value),
+              "PTX takes the address of a __shared__ variable as a number of 32 bits. Convert a "
+              "pointer with __cvta_generic_to_shared."};
     case Why::shared_alignment:
       return {
           misaligned,

@@ -103,10 +103,6 @@ RuleWords words_of(const BrokenRule& facts) {
               fmt::format("gave an address that is {} past one.", support::counted(value, "byte")),
               "Both addresses must be multiples of the copy's size, even if fewer bytes are read. "
               "Use a smaller copy, or pad the rows."};
-    case Rule::bulk_copy_size:
-      return {misaligned, "the size of a bulk copy is not a multiple of 16",
-              fmt::format("asked for {} bytes. On a GPU its barrier then never opens.", value),
-              "Copy a multiple of 16 bytes in bulk, and the rest with plain loads."};
     case Rule::mbarrier_count:
       return {sync, fmt::format("an mbarrier can expect from 1 to {} arrivals", limit),
               fmt::format("initialized one with {}.", value),

@@ -21,6 +21,12 @@ struct Request {
   bool is_signal = false;   ///< An atomic or volatile load or store.
   /// It is an atomic addition that may go to the core's PrivateSums.
   bool only_adds = false;
+  /// For a bulk copy, the lane that began it. The lanes of the access then only number its pieces.
+  std::int8_t bulk_issuer = -1;
+
+  [[nodiscard]] bool is_bulk() const { return bulk_issuer >= 0; }
+  /// The lane whose thread makes the access of `lane`.
+  [[nodiscard]] unsigned maker(unsigned lane) const { return is_bulk() ? bulk_issuer : lane; }
 
   bool operator==(const Request&) const = default;
 };

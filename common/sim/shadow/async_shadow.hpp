@@ -75,6 +75,7 @@ class AsyncShadow {
   }
 
   [[nodiscard]] const Entry& operator[](Index index) const { return entries_[index]; }
+  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
   Index add(AsyncAccess access, Index next = 0) {
     entries_.push_back({access, next});
     return entries_.size() - 1;

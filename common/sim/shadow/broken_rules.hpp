@@ -28,7 +28,6 @@ enum class Rule : std::uint8_t {
   barrier_threads,          ///< The count of threads.
   copy_source_size,         ///< The bytes to read, and those of the copy.
   copy_source_start,        ///< Bytes past a multiple of `limit`.
-  bulk_copy_size,           ///< The bytes.
   mbarrier_count,           ///< The arrivals that it is told to expect.
   mbarrier_bytes,           ///< The bytes that it is told to expect.
   mbarrier_arrivals,        ///< The arrivals, and how many were pending.

@@ -6,6 +6,7 @@
 #include "sim/checks/uninitialized.hpp"
 #include "sim/compile/function_compiler.hpp"
 #include "sim/machine/block.hpp"
+#include "sim/ops/memory/mbarrier.hpp"
 #include "sim/ops/memory/memory_access.hpp"
 #include "sim/ops/memory/opcodes.hpp"
 
@@ -90,32 +91,6 @@ void start_copy(const Instruction& instruction, Registers& registers, LaneMask l
   warp.core.checks.mistakes.note_cut_short(RaceCheckLimit::pending_copies);
 }
 
-/// Sources: where to, where from, and how many bytes. It is done at once, by the thread that asks,
-/// so a reader who does not wait for the mbarrier races with that thread.
-void copy_in_bulk(const Instruction& instruction, Registers& registers, LaneMask lanes) {
-  Warp& warp = warp_of(registers);
-  constexpr std::uint32_t piece = 16;
-  constexpr Slot address = fixed::scratch(0);
-  decltype(PendingCopy::bytes) bytes{};
-  for_each_lane(lanes, [&](unsigned lane) {
-    for (std::uint64_t done = 0; done < warp.get(instruction.source(2), lane); done += piece) {
-      const auto locate = [&](unsigned source, Space space, Operation operation) {
-        warp.set(address, lane, warp.get(instruction.source(source), lane) + done);
-        warp.taint.clear(address, all_lanes);
-        return AddressResolver(warp, instruction, {address, space, operation, piece},
-                               lane_bit(lane));
-      };
-      AddressResolver source = locate(1, Space::global, Operation::load);
-      if (!source.next()) return;
-      read_source(warp, instruction, source.group, bytes.data());
-      AddressResolver target = locate(0, Space::shared, Operation::store);
-      if (!target.next()) return;
-      store_checked(warp, instruction, target.group, AccessKind::write, bytes.data());
-      note_written(target.group);
-    }
-  });
-}
-
 void commit_copies(const Instruction&, Registers& registers, LaneMask lanes) {
   Warp& warp = warp_of(registers);
   warp.block.pending.commit(warp, lanes, AsyncKind::copy);
@@ -148,23 +123,9 @@ void decode_copy(Decoder& decoder) {
   emit_access(decoder, start_copy, {}, {to}, {from, size, ignored}, options);
 }
 
-/// Only the plain copy into shared memory, which CUB and libcu++ choose on their own for sm_90.
-void decode_bulk_copy(Decoder& decoder) {
-  if (!decoder.take("mbarrier::complete_tx::bytes") || !decoder.has("global") ||
-      decoder.has("tensor") || decoder.has("multicast::cluster"))
-    decoder.unsupported();
-  const Slot from = decode_pointer(decoder, 1).address, to = decode_pointer(decoder, 0).address;
-  take_memory_modifiers(decoder);
-  const Slot bytes = decoder.source(2, ptx::Type::u32);
-  emit_access(decoder, copy_in_bulk, {}, {to}, {from, bytes}, MemoryOptions());
-  emit_byte_count(decoder, decoder.operand(3), Space::shared, bytes, false);
-}
-
 void decode_cp(Decoder& decoder) {
   if (!decoder.take("async")) decoder.unsupported();
-  if (decoder.take("bulk")) {
-    decode_bulk_copy(decoder);
-  } else if (decoder.take("commit_group")) {
+  if (decoder.take("commit_group")) {
     decoder.emit(commit_copies, {}, {});
   } else if (decoder.take("wait_group")) {
     decoder.emit(wait_for_copies, {}, {}).offset =

@@ -1,5 +1,8 @@
+#include "sim/ops/memory/atomic.hpp"
+
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 
 #include "sim/checks/races.hpp"
 #include "sim/checks/taint_propagation.hpp"
@@ -16,19 +19,6 @@
 
 namespace course::sim {
 namespace {
-
-enum class AtomicOperation : std::uint8_t {
-  add,
-  min,
-  max,
-  bit_and,
-  bit_or,
-  bit_xor,
-  inc,
-  dec,
-  exch,
-  cas
-};
 
 template <class T>
 [[gnu::always_inline]] inline T combine(AtomicOperation operation, ptx::Type type, bool in_shared,
@@ -239,14 +229,14 @@ void atomic(const Instruction& instruction, Registers& registers, LaneMask lanes
 void decode_atomic(Decoder& decoder) {
   const bool returns = decoder.instruction().opcode == "atom";
   MemoryOptions options = take_memory_modifiers(decoder);
-  const auto found =
-      decoder.take_one_of({"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"});
+  const std::optional<AtomicOperation> found = take_atomic_operation(decoder);
   decoder.take("noftz");
   decoder.take_one_of({"v2", "v4", "v8"});
   options.type = decoder.take("b128") ? ptx::Type::b64 : decoder.take_type();
   if (!found || ptx::size_of(options.type) < 2 || ptx::size_of(options.type) > 8)
     decoder.unsupported();
-  const auto operation = static_cast<AtomicOperation>(options.operation = *found);
+  const AtomicOperation operation = *found;
+  options.operation = static_cast<std::uint8_t>(operation);
   options.result_used =
       returns && decoder.compiler().dataflow().result_is_used(decoder.instruction());
   // The outcome of these depends on the order of the blocks. Keeping the kernel on one core makes
@@ -277,6 +267,26 @@ void decode_atomic(Decoder& decoder) {
 }
 
 }  // namespace
+
+std::optional<AtomicOperation> take_atomic_operation(Decoder& decoder) {
+  const auto found =
+      decoder.take_one_of({"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"});
+  return found ? std::optional(static_cast<AtomicOperation>(*found)) : std::nullopt;
+}
+
+void Reduction::apply(std::byte* target, const std::byte* operands, std::uint32_t bytes) const {
+  const auto apply_as = [&]<class T>(T) {
+    for (std::uint32_t at = 0; at < bytes; at += sizeof(T)) {
+      T &old = *reinterpret_cast<T*>(target + at), operand = 0;
+      std::memcpy(&operand, operands + at, sizeof operand);
+      old = combine<T>(operation, type, keeps_subnormals, old, operand, 0);
+    }
+  };
+  const std::size_t size = ptx::size_of(type);
+  if (size == 2) return apply_as(std::uint16_t{});
+  if (size == 4) return apply_as(std::uint32_t{});
+  apply_as(std::uint64_t{});
+}
 
 void add_atomic_opcodes(OpcodeTable& table) {
   table.insert({{"atom", decode_atomic},

@@ -1,5 +1,9 @@
 // Barriers in shared memory, which cuda::barrier and cuda::pipeline are made of.
 
+#include "sim/ops/memory/mbarrier.hpp"
+
+#include <utility>
+
 #include "sim/checks/races.hpp"
 #include "sim/checks/uninitialized.hpp"
 #include "sim/compile/function_compiler.hpp"
@@ -11,23 +15,76 @@
 namespace course::sim {
 namespace {
 
-/// Arrivals release their clocks at an mbarrier's first word. The end of a phase forwards them to
-/// its second word, where waits acquire them. So a wait gains nothing from the phase after its own.
-SignalPlace completed_phases(AccessGroup group, unsigned lane) {
-  return signal_place(group.region(), group.offset(lane) + 4);
-}
+/// An mbarrier in the shared memory of some block of the cluster.
+class MbarrierAt {
+ public:
+  MbarrierAt(const Warp& warp, AccessGroup group, unsigned lane)
+      : owner_(warp.block.owner_of(group.region())),
+        region_(group.region()),
+        offset_(group.offset(lane)) {}
 
-void advance_if_done(Mbarrier& barrier, Warp& warp, AccessGroup group, unsigned lane) {
-  if (barrier.pending != 0 || barrier.bytes != 0) return;
-  barrier.pending = barrier.expected;
-  barrier.phase ^= 1;
-  warp.block.happens_before.forward(signal_place(group.region(), group.offset(lane)),
-                                    completed_phases(group, lane));
+  [[nodiscard]] Mbarrier& state() const {
+    return *reinterpret_cast<Mbarrier*>(region_.data + offset_);
+  }
+  [[nodiscard]] std::uint32_t address() const { return region_.address + offset_; }
+  [[nodiscard]] MbarrierHistory& history() const { return owner_.mbarriers[address()]; }
+  /// The counter that the milestones of its copies refer to.
+  [[nodiscard]] std::uint64_t counter() const {
+    return milestone::of_mbarrier(owner_.happens_before.turn(), region_.first + offset_);
+  }
+
+  /// Arrivals release their clocks at its first word. The end of a phase forwards them to its
+  /// second word, where waits acquire them. So a wait gains nothing from the phase after its own.
+  [[nodiscard]] SignalPlace arrivals() const { return signal_place(region_, offset_); }
+  [[nodiscard]] SignalPlace completed_phases() const { return signal_place(region_, offset_ + 4); }
+
+  /// Ends the phase if it has all its arrivals and bytes, and says whether it has.
+  bool advance_if_done() const {
+    Mbarrier& barrier = state();
+    if (barrier.pending != 0 || barrier.bytes != 0) return false;
+    barrier.pending = barrier.expected;
+    barrier.phase ^= 1;
+    MbarrierHistory& past = history();
+    ++past.phases;
+    past.announced_before = std::exchange(past.announced, 0);
+    past.delivered = 0;
+    owner_.happens_before.forward(arrivals(), completed_phases());
+    return true;
+  }
+
+  /// Lets copies arrive, the oldest first, until the phase ends. None does while arrivals are
+  /// missing, so each lands as late as it can.
+  void land_copies() const {
+    while (state().pending == 0) {
+      const std::unique_ptr<AsyncOperation> copy = owner_.pending.take_oldest(address());
+      if (copy == nullptr) return;
+      copy->complete(owner_.warp(0), copy->lanes);
+      ++owner_.core.changes;
+      MbarrierHistory& past = history();
+      past.delivered += copy->counted_bytes;
+      state().bytes -= copy->counted_bytes;
+      HappensBefore& happens_before = owner_.happens_before;
+      happens_before.release_at(arrivals(), copy->past);
+      happens_before.release_at(arrivals(), owner_.core.checks.clocks.factory.of_warp(
+                                                counter(), 0, {++past.copies_landed}));
+      if (advance_if_done()) return;
+    }
+  }
+
+ private:
+  Block& owner_;
+  const Region& region_;
+  const std::uint32_t offset_;
+};
+
+void check_mbarrier_access(Warp& warp, const Instruction& instruction, AccessGroup group) {
+  check_used(warp, instruction, group);
+  check_access(warp, instruction, group, AccessKind::atomic);
 }
 
 enum class MbarrierVariant : std::uint8_t { plain, drops, by_parity, expects_bytes };
 
-/// Calls `visit(barrier, group, lanes)` for each run of lanes that name the same mbarrier.
+/// Calls `visit(barrier, lanes)` for each run of lanes that name the same mbarrier.
 template <class Visit>
 void for_each_run_at_mbarrier(const Instruction& instruction, Warp& warp, LaneMask lanes,
                               std::optional<SignalAccess> write, Visit visit) {
@@ -36,27 +93,25 @@ void for_each_run_at_mbarrier(const Instruction& instruction, Warp& warp, LaneMa
            {instruction.source(0), memory_options(instruction).space, Operation::atomic, 8}, lanes);
        resolver.next();) {
     const AccessGroup& group = resolver.group;
-    check_used(warp, instruction, group);
-    check_access(warp, instruction, group, AccessKind::atomic);
+    check_mbarrier_access(warp, instruction, group);
     if (write) write_signals(warp, group, group.lanes(), *write);
     const LaneMask repeating = group.pattern->repeating;
     for_each_lane(group.lanes() & ~repeating, [&](unsigned lane) {
       const unsigned count = 1 + std::countr_one(repeating >> lane >> 1);
-      visit(*reinterpret_cast<Mbarrier*>(group.region().data + group.offset(lane)), group,
-            all_lanes >> (warp_size - count) << lane);
+      visit(MbarrierAt(warp, group, lane), all_lanes >> (warp_size - count) << lane);
     });
   }
   if (warp.taint.any()) warp.taint.clear_results(instruction, lanes);
 }
 
-/// Calls `visit(barrier, group, lane)` for each lane.
+/// Calls `visit(barrier, lane)` for each lane.
 template <class Visit>
 void for_each_mbarrier(const Instruction& instruction, Warp& warp, LaneMask lanes,
                        std::optional<SignalAccess> write, Visit visit) {
-  for_each_run_at_mbarrier(
-      instruction, warp, lanes, write, [&](Mbarrier& barrier, AccessGroup group, LaneMask run) {
-        for_each_lane(run, [&](unsigned lane) { visit(barrier, group, lane); });
-      });
+  for_each_run_at_mbarrier(instruction, warp, lanes, write,
+                           [&](const MbarrierAt& barrier, LaneMask run) {
+                             for_each_lane(run, [&](unsigned lane) { visit(barrier, lane); });
+                           });
 }
 
 /// The lanes that wait for a phase whose number is odd.
@@ -71,19 +126,40 @@ LaneMask awaiting_odd_phase(const Instruction& instruction, const Warp& warp) {
   return lanes_where([&](unsigned lane) { return (tokens[lane] & odd) != 0; });
 }
 
+void note_pass(const Warp& warp, const Instruction& instruction, const MbarrierAt& barrier,
+               LaneMask lanes) {
+  MbarrierHistory& history = barrier.history();
+  MbarrierHistory::Pass& pass = history.passes[warp.index];
+  const bool is_stale = history.phases == 0 || (pass.phases == history.phases && (pass.lanes & lanes) != 0);
+  if (pass.phases != history.phases) pass.lanes = 0;
+  pass.site = warp.site(instruction, first_lane(lanes));
+  pass.lanes |= lanes;
+  pass.phases = history.phases;
+  pass.copies_begun = history.copies_begun;
+  if (is_stale) pass.stale_site = pass.site;
+}
+
 void test_mbarrier(const Instruction& instruction, Registers& registers, LaneMask lanes) {
   Warp& warp = warp_of(registers);
+  const MemoryOptions options = memory_options(instruction);
   const LaneMask odd = awaiting_odd_phase(instruction, warp);
-  for_each_run_at_mbarrier(instruction, warp, lanes, std::nullopt,
-                           [&](const Mbarrier& barrier, AccessGroup group, LaneMask run) {
-                             const LaneMask over = run & (barrier.phase != 0 ? ~odd : odd);
-                             warp.set_predicate(instruction.result(), run, over);
-                             if (over != run) warp.polled = warp.must_wait = true;
-                             if (over == 0) return;
-                             warp.block.happens_before.read_signal(
-                                 warp.index, over, completed_phases(group, first_lane(run)),
-                                 {.orders = memory_options(instruction).acquires});
-                           });
+  const auto test = [&](const MbarrierAt& barrier, LaneMask run) {
+    const LaneMask over = run & (barrier.state().phase != 0 ? ~odd : odd);
+    warp.set_predicate(instruction.result(), run, over);
+    if (over != 0) {
+      warp.awaited.reset();
+      if (warp.program.uses_async_proxy) note_pass(warp, instruction, barrier, over);
+      warp.block.happens_before.read_signal(warp.index, over, barrier.completed_phases(),
+                                            {.scope = options.scope, .orders = options.acquires});
+    }
+    if (over == run) return;
+    warp.polled = warp.must_wait = true;
+    warp.awaited = {barrier.address(), warp.actor(instruction, first_lane(run & ~over)),
+                    warp.core.changes};
+    // This try has failed, so a program that does not try again goes on without its bytes.
+    barrier.land_copies();
+  };
+  for_each_run_at_mbarrier(instruction, warp, lanes, std::nullopt, test);
 }
 
 void count_bytes(const Instruction& instruction, Registers& registers, LaneMask lanes) {
@@ -92,11 +168,34 @@ void count_bytes(const Instruction& instruction, Registers& registers, LaneMask 
                        MbarrierVariant::expects_bytes;
   ++warp.core.changes;
   for_each_mbarrier(instruction, warp, lanes, SignalAccess{.orders = !expects, .continues = true},
-                    [&](Mbarrier& barrier, AccessGroup group, unsigned lane) {
+                    [&](const MbarrierAt& barrier, unsigned lane) {
                       const std::uint64_t bytes = warp.get(instruction.source(1), lane);
-                      barrier.bytes += expects ? bytes : -bytes;
-                      advance_if_done(barrier, warp, group, lane);
+                      MbarrierHistory& history = barrier.history();
+                      (expects ? history.announced : history.delivered) += bytes;
+                      (expects ? history.announced_at : history.copied_at) =
+                          warp.site(instruction, lane);
+                      barrier.state().bytes += expects ? bytes : -bytes;
+                      barrier.advance_if_done();
                     });
+}
+
+/// Follows the store that initializes an mbarrier.
+void start_history(const Instruction& instruction, Registers& registers, LaneMask lanes) {
+  Warp& warp = warp_of(registers);
+  for_each_lane(lanes, [&](unsigned lane) {
+    MbarrierHistory& history = warp.block.mbarriers[warp.get(instruction.source(0), lane)];
+    history = {.init_site = warp.site(instruction, lane),
+               .copies_begun = history.copies_begun,
+               .copies_landed = history.copies_landed};
+  });
+}
+
+/// Emits code that tells an mbarrier to wait for that many bytes more, or that they have come.
+void emit_byte_count(Decoder& decoder, const ptx::Operand& barrier, Space space, Slot bytes,
+                     bool expects) {
+  MemoryOptions options{.space = space};
+  if (expects) options.operation = static_cast<std::uint8_t>(MbarrierVariant::expects_bytes);
+  emit_access(decoder, count_bytes, {}, decode_address(decoder, barrier, space), {bytes}, options);
 }
 
 void make_mbarrier(const Instruction& instruction, Registers& registers, LaneMask lanes) {
@@ -120,10 +219,15 @@ void decode_mbarrier(Decoder& decoder) {
   if (decoder.take("init")) {
     const Slot state = decoder.temporary(Type::b64);
     decoder.emit(make_mbarrier, {state}, {decoder.source(1, Type::u32)});
-    return emit_store(decoder, {state}, Type::b64, decode_pointer(decoder, 0));
+    const Pointer barrier = decode_pointer(decoder, 0);
+    emit_store(decoder, {state}, Type::b64, barrier);
+    decoder.emit(start_history, {}, {barrier.address});
+    return;
   }
   const bool relaxed = decoder.has("relaxed");
+  const bool has_scope = decoder.has("cta") || decoder.has("cluster");
   MemoryOptions options = take_memory_modifiers(decoder);
+  if (!has_scope) options.scope = Scope::block;
   options.acquires = options.releases = !relaxed;
   decoder.compiler().program().orders_some_threads = true;
   if (decoder.take("inval")) return;
@@ -162,10 +266,13 @@ void arrive_at_mbarrier(const Instruction& instruction, Registers& registers, La
   Warp& warp = warp_of(registers);
   const bool drops =
       static_cast<MbarrierVariant>(memory_options(instruction).operation) == MbarrierVariant::drops;
-  const SignalAccess write{.orders = memory_options(instruction).releases, .continues = true};
+  const SignalAccess write{.scope = memory_options(instruction).scope,
+                           .orders = memory_options(instruction).releases,
+                           .continues = true};
   ++warp.core.changes;
   for_each_mbarrier(instruction, warp, lanes, write,
-                    [&](Mbarrier& barrier, AccessGroup group, unsigned lane) {
+                    [&](const MbarrierAt& at, unsigned lane) {
+                      Mbarrier& barrier = at.state();
                       const std::uint64_t count = warp.get(instruction.source(1), lane);
                       warp.set(instruction.result(), lane, std::bit_cast<std::uint64_t>(barrier));
                       if (count > barrier.pending) {
@@ -176,15 +283,24 @@ void arrive_at_mbarrier(const Instruction& instruction, Registers& registers, La
                       }
                       if (drops) barrier.expected -= count;
                       barrier.pending -= count;
-                      advance_if_done(barrier, warp, group, lane);
+                      at.advance_if_done();
                     });
 }
 
-void emit_byte_count(Decoder& decoder, const ptx::Operand& barrier, Space space, Slot bytes,
-                     bool expects) {
-  MemoryOptions options{.space = space};
-  if (expects) options.operation = static_cast<std::uint8_t>(MbarrierVariant::expects_bytes);
-  emit_access(decoder, count_bytes, {}, decode_address(decoder, barrier, space), {bytes}, options);
+bool attach_to_mbarrier(Warp& warp, AsyncOperation& operation, std::uint32_t address) {
+  const unsigned lane = first_lane(operation.lanes);
+  AddressResolver resolver(
+      warp, operation.instruction,
+      request_for_library(warp, lane, shared_window + address, Operation::atomic, sizeof(Mbarrier)),
+      operation.lanes);
+  if (!resolver.next()) return false;
+  check_mbarrier_access(warp, operation.instruction, resolver.group);
+  const MbarrierAt barrier(warp, resolver.group, lane);
+  MbarrierHistory& history = barrier.history();
+  history.copied_at = operation.access.actor.site;
+  operation.access.barrier = barrier.address();
+  operation.access.done = {barrier.counter(), history.copies_begun++, 0};
+  return true;
 }
 
 void add_mbarrier_opcodes(OpcodeTable& table) { table["mbarrier"] = decode_mbarrier; }

@@ -1,7 +1,5 @@
 #include "sim/ops/memory/memory_access.hpp"
 
-#include <utility>
-
 #include "sim/checks/uninitialized.hpp"
 #include "sim/compile/function_compiler.hpp"
 #include "sim/machine/warp.hpp"
@@ -71,22 +69,23 @@ void emit_pause(Decoder& decoder, MemoryOptions options) {
   decoder.emit(nullptr, {}, {}).flow = Flow::pause;
 }
 
+Slot sum_of(Decoder& decoder, const Displaced& address) {
+  Slot base = address.base;
+  if (!base.wide)
+    decoder.emit(widen_unsigned, {base = decoder.temporary(ptx::Type::u64)}, {address.base});
+  if (address.offset == 0) return base;
+  const Slot sum = decoder.temporary(ptx::Type::u64);
+  decoder.emit(add_wide, {sum}, {base, decoder.constant(address.offset, ptx::Type::u64)});
+  return sum;
+}
+
 Pointer decode_pointer(Decoder& decoder, std::size_t index) {
   const Space space = take_space(decoder);
-  const Displaced address = decode_address(decoder, decoder.operand(index), space);
-  Pointer result{address.base};
+  Pointer result{sum_of(decoder, decode_address(decoder, decoder.operand(index), space))};
   if (space != Space::generic)
     result.space = space == Space::shared   ? ptx::Space::shared
                    : space == Space::global ? ptx::Space::global
                                             : ptx::Space::local;
-  if (!address.base.wide)
-    decoder.emit(widen_unsigned, {result.address = decoder.temporary(ptx::Type::u64)},
-                 {address.base});
-  if (address.offset == 0) return result;
-  const Slot sum = decoder.temporary(ptx::Type::u64);
-  decoder.emit(
-      add_wide, {sum},
-      {std::exchange(result.address, sum), decoder.constant(address.offset, ptx::Type::u64)});
   return result;
 }
 

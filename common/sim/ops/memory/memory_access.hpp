@@ -42,6 +42,9 @@ struct Displaced {
 };
 Displaced decode_address(Decoder& decoder, const ptx::Operand& operand, Space space);
 
+/// Emits the sum of its two parts, as 64 bits.
+Slot sum_of(Decoder& decoder, const Displaced& address);
+
 /// An `[address]` operand, reduced to one 64-bit address.
 struct Pointer {
   Slot address;
@@ -70,12 +73,5 @@ Request request_for_library(Warp& warp, unsigned lane, Address address, Operatio
 /// A checked load by one lane on behalf of a library call. False if the address is bad.
 bool read_for_library(Warp& warp, const Instruction& instruction, unsigned lane, Address address,
                       void* to, std::uint32_t bytes);
-
-/// Counts the arrival of the lanes at the mbarriers that the instruction's first source names.
-void arrive_at_mbarrier(const Instruction& instruction, Registers& registers, LaneMask lanes);
-
-/// Emits code that tells an mbarrier to wait for that many bytes more, or that they have come.
-void emit_byte_count(Decoder& decoder, const ptx::Operand& barrier, Space space, Slot bytes,
-                     bool expects);
 
 }  // namespace course::sim
