@@ -31,7 +31,6 @@ inline constexpr MissingFeature missing_features[] = {
     {"Ipc", "memory shared between processes"},
     {"PoolExport", "memory shared between processes"},
     {"PoolImport", "memory shared between processes"},
-    {"Cluster", "thread block clusters"},
     {"Conditional", "conditional graph nodes"},
     {"UserObject", "user objects of graphs"},
     {"Batch", "batched copies and prefetches"},

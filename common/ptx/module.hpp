@@ -120,8 +120,12 @@ struct Function {
   bool defined = false;  ///< False for a declaration with no body in this module.
   Linkage linkage = Linkage::internal;
   std::uint32_t max_threads = 0;  ///< The product of .maxntid or .reqntid, or 0.
-  std::optional<std::array<std::uint32_t, 3>> required_block;  ///< From .reqntid.
-  /// The first directive before its body that is neither of those nor a mere hint to ptxas.
+  std::optional<std::array<std::uint32_t, 3>> required_block;    ///< From .reqntid.
+  std::optional<std::array<std::uint32_t, 3>> required_cluster;  ///< From .reqnctapercluster.
+  std::uint32_t max_cluster_blocks = 0;                          ///< From .maxclusterrank, or 0.
+  bool needs_clusters = false;                                   ///< From .explicitcluster.
+  bool grid_counts_clusters = false;                             ///< From .blocksareclusters.
+  /// The first directive before its body that is none of those nor a mere hint to ptxas.
   std::string unknown_directive;
 
   /// Its results, its parameters and all that its body declares, nested scopes included.

@@ -109,12 +109,17 @@ class ModuleParser {
   void parse_tuning(Function& function) {
     constexpr std::uint64_t largest = 0x7fffffff;
     constexpr std::string_view known[] = {
-        ".maxntid", ".reqntid",  ".maxnreg",      ".minnctapersm",        ".maxnctapersm",
-        ".pragma",  ".noreturn", ".abi_preserve", ".abi_preserve_control"};
+        ".maxntid",           ".reqntid",        ".maxnreg",
+        ".minnctapersm",      ".maxnctapersm",   ".pragma",
+        ".noreturn",          ".abi_preserve",   ".abi_preserve_control",
+        ".reqnctapercluster", ".maxclusterrank", ".explicitcluster",
+        ".blocksareclusters"};
     while (lexer_.at(Token::Kind::directive) && !at_declaration(lexer_) && !at_next_function()) {
       const std::string_view directive = lexer_.next().text;
       if (std::ranges::count(known, directive) == 0 && function.unknown_directive.empty())
         function.unknown_directive = directive;
+      function.needs_clusters |= directive == ".explicitcluster";
+      function.grid_counts_clusters |= directive == ".blocksareclusters";
       if (directive == ".pragma") lexer_.skip_statement();
       if (!lexer_.at(Token::Kind::number)) continue;
       std::uint64_t product = 1;
@@ -126,6 +131,8 @@ class ModuleParser {
         product = std::min(product * side, largest);
       } while (lexer_.accept(","));
       if (directive == ".reqntid") function.required_block = sides;
+      if (directive == ".reqnctapercluster") function.required_cluster = sides;
+      if (directive == ".maxclusterrank") function.max_cluster_blocks = sides[0];
       if (directive == ".maxntid" || directive == ".reqntid") {
         function.max_threads = static_cast<std::uint32_t>(product);
       }

@@ -39,6 +39,9 @@ struct StackLimit {
 struct Launch {
   const Kernel* kernel = nullptr;
   Dim3 grid, block;
+  /// The blocks of a cluster, which divide the grid. Without it, each block is a cluster of its
+  /// own.
+  std::optional<Dim3> cluster;
   std::size_t dynamic_shared_bytes = 0;
   std::span<const std::byte> arguments;  ///< Laid out as Kernel::parameters says.
   static constexpr std::size_t argument_word_bytes = 4;

@@ -20,8 +20,12 @@ struct KernelNeeds {
   /// All that it can call, then the kernel itself. StackLimit::frames is in this order.
   std::vector<Function> functions;
 
-  std::optional<Dim3> required_block;  ///< From `.reqntid`.
-  /// A directive that changes how it runs and is not simulated, such as ".explicitcluster".
+  std::optional<Dim3> required_block;    ///< From `.reqntid`.
+  std::optional<Dim3> required_cluster;  ///< From `__cluster_dims__` or `__block_size__`.
+  std::uint32_t max_cluster_blocks = 0;  ///< From `__launch_bounds__`, or 0.
+  bool needs_clusters = false;           ///< It cannot be launched without a size of cluster.
+  bool grid_counts_clusters = false;     ///< A launch gives the number of clusters, not of blocks.
+  /// A directive that may change how it runs, and is not simulated.
   std::string unknown_directive;
   bool stack_varies = false;  ///< It has recursion or alloca, so no compiler can size its stack.
   bool prints = false;        ///< It has printf or assert.

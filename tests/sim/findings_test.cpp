@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <iterator>
 
+#include "cudart/probe.hpp"
 #include "harness/marks.hpp"
 #include "harness/simulation.hpp"
 #include "support/files.hpp"
@@ -17,8 +18,15 @@ using namespace course;
 struct Example {
   std::string title, program, kind, output;
   std::vector<std::string> marked;  ///< The lines that a finding may name.
-  bool needs_optimizer = false;
+  bool needs_optimizer = false, needs_clusters = false;
 };
+
+Simulation run_example(const Example& example, const std::string& build, bool fixed = false) {
+  const std::string program = example.program + (fixed ? " fixed" : "");
+  if (!example.needs_clusters) return simulate({COURSE_TEST_PROGRAMS "/" + build, program});
+  return simulate({COURSE_TEST_PROGRAMS "/clusters-" + build, program},
+                  {{cudart::env::gpu, "sm_90"}});
+}
 
 std::string place(const std::filesystem::path& file, std::size_t index) {
   return file.filename().string() + ":" + std::to_string(index + 1);
@@ -32,8 +40,10 @@ void read_shapes(const std::filesystem::path& file, std::vector<Example>& exampl
       auto words = support::split(line, ' ');
       const bool needs_optimizer = words.back() == "optimized";
       if (needs_optimizer) words.pop_back();
-      examples.push_back(
-          {.title = words[1], .kind = words.back(), .needs_optimizer = needs_optimizer});
+      examples.push_back({.title = words[1],
+                          .kind = words.back(),
+                          .needs_optimizer = needs_optimizer,
+                          .needs_clusters = file.parent_path() == "clusters"});
     }
     if (line.starts_with("PROGRAM")) examples.back().program = place(file, i);
     if (const auto marked = marked_place(file, lines, i)) examples.back().marked.push_back(*marked);
@@ -54,7 +64,7 @@ Example read_program(std::filesystem::path file) {
 const std::vector<Example>& examples() {
   static const std::vector<Example> all = [] {
     std::vector<Example> found;
-    for (const char* folder : {"shapes", "mistakes", "innocent"}) {
+    for (const char* folder : {"shapes", "clusters", "mistakes", "innocent"}) {
       for (const auto& file : std::filesystem::directory_iterator(folder)) {
         if (file.path().extension() == ".cuh") read_shapes(file, found);
         if (file.path().extension() == ".cu") found.push_back(read_program(file));
@@ -74,7 +84,7 @@ std::vector<std::pair<Example, Simulation>> run_examples(const std::string& buil
   }
   support::in_parallel(runs.size(), support::core_count(), [&](std::size_t index) {
     auto& [example, run] = runs[index];
-    run = simulate({COURSE_TEST_PROGRAMS "/" + build, example.program + (fixed ? " fixed" : "")});
+    run = run_example(example, build, fixed);
   });
   return runs;
 }
@@ -93,8 +103,7 @@ std::vector<model::Diagnostic> diagnostics_of(const Simulation& run) {
 std::string words_for(const std::string& title) {
   const auto example = std::ranges::find(examples(), title, &Example::title);
   REQUIRE(example != examples().end());
-  const auto found =
-      diagnostics_of(simulate({COURSE_TEST_PROGRAMS "/optimized", example->program}));
+  const auto found = diagnostics_of(run_example(*example, "optimized"));
   REQUIRE(found.size() == 1);
   return found[0].message + "\n" + found[0].detail + "\n" + found[0].cure;
 }
@@ -149,6 +158,16 @@ TEST_CASE("the words of a finding or a note fit the case") {
       {"asm_writes_its_output_only_sometimes", "\"+r\""},
       {"member_never_set", "bytes 12 to 15 of argument 1"},
       {"one_byte_of_a_word_cleared", "Only some of these bytes"},
+      {"histogram_begins_before_its_peers", "may not have started"},
+      {"block_happens_to_exit_after_it_is_read", "of block 1 (rank 1 of the cluster)"},
+      {"block_index_used_as_rank", "and its cluster has 2 blocks"},
+      {"launch_lacks_its_clusters", "launched without clusters"},
+      {"block_barrier_between_peers", "Put cluster.sync() between"},
+      {"one_warp_skips_the_cluster_barrier", "thread 32 has not arrived"},
+      {"cluster_atomic_between_clusters", "only among the threads of one cluster"},
+      {"cluster_fence_between_clusters", "only for the threads of its own cluster"},
+      {"block_fence_before_a_peers_flag", "only for the threads of its own block"},
+      {"mbarrier_of_block_scope_passes_data", "arrive with .release.cluster"},
       // e^88 is 1.7e38 and e^89 is 4.5e38. The largest float is 3.4e38.
       {"softmax_without_its_maximum", "the exponential of 89 gives inf in block 0, thread 19"},
       {"zero_divided_by_zero_after_a_harmless_infinity", "0 / 0 gives NaN"},

@@ -22,6 +22,12 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
     result.binaryVersion = kernel.binary_architecture;
     result.maxDynamicSharedSizeBytes = kernel.max_dynamic_shared_bytes;
     result.preferredShmemCarveout = kernel.carveout;
+    result.clusterDimMustBeSet = kernel.needs_clusters ? 1 : 0;
+    result.requiredClusterWidth = int(kernel.required_cluster[0]);
+    result.requiredClusterHeight = int(kernel.required_cluster[1]);
+    result.requiredClusterDepth = int(kernel.required_cluster[2]);
+    result.nonPortableClusterSizeAllowed = kernel.allows_large_clusters;
+    result.clusterSchedulingPolicyPreference = kernel.cluster_policy;
   });
 }
 

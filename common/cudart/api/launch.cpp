@@ -31,12 +31,15 @@ cudaError_t launch(const char* name, const void* function, const Configuration& 
                    const cudaLaunchConfig_t& with_attributes = {}) {
   const auto body = [&] {
     this_call().writes_data = true;
-    cooperative |= read_launch_attributes(this_call(), with_attributes.stream,
-                                          with_attributes.attrs, with_attributes.numAttrs);
-    launch_kernel(this_call(),
-                  {function, dimensions(configuration.grid), dimensions(configuration.block),
-                   configuration.dynamic_shared_bytes, arguments, cooperative},
-                  configuration.stream);
+    LaunchRequest request{function,
+                          dimensions(configuration.grid),
+                          dimensions(configuration.block),
+                          configuration.dynamic_shared_bytes,
+                          arguments,
+                          cooperative};
+    read_launch_attributes(this_call(), with_attributes.stream, with_attributes.attrs,
+                           with_attributes.numAttrs, request);
+    launch_kernel(this_call(), request, configuration.stream);
   };
   return api(name, body, Needs::context, std::exchange(popped_site, nullptr));
 }

@@ -41,7 +41,7 @@ struct Failure {
 [[noreturn]] void fail_for_null_argument();
 void require(bool condition, const char* why, Error code = Error::invalid_value);
 
-/// Ends the run with exit code 3. `what` is a noun phrase: "thread block clusters".
+/// Ends the run with exit code 3. `what` is a noun phrase: "conditional graph nodes".
 [[noreturn]] void unsupported(const std::string& what);
 
 /// What a pointer argument points to. The call fails if it is null.

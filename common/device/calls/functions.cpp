@@ -1,5 +1,6 @@
 #include "device/calls/functions.hpp"
 
+#include "device/calls/cluster_calls.hpp"
 #include "device/code/occupancy.hpp"
 
 #include <driver_types.h>
@@ -19,7 +20,11 @@ KernelAttributes kernel_attributes(ApiCall& call, const void* function, bool exa
           .ptx_architecture = kernel.code->virtual_architecture,
           .binary_architecture = kernel.binary_version(gpu),
           .max_dynamic_shared_bytes = static_cast<int>(kernel.max_dynamic_shared_bytes(gpu)),
-          .carveout = kernel.function->carveout};
+          .carveout = kernel.function->carveout,
+          .needs_clusters = kernel.needs().needs_clusters,
+          .required_cluster = required_cluster(kernel),
+          .allows_large_clusters = kernel.function->allows_large_clusters,
+          .cluster_policy = kernel.function->cluster_policy};
 }
 
 void set_kernel_attribute(ApiCall& call, const void* function, int attribute, int value) {
@@ -30,10 +35,7 @@ void set_kernel_attribute(ApiCall& call, const void* function, int attribute, in
     require(value >= -1 && value <= 100, "The carve-out is a percentage, or -1.");
     kernel.function->carveout = value;
   } else {
-    require(attribute > cudaFuncAttributePreferredSharedMemoryCarveout &&
-                attribute < cudaFuncAttributeMax,
-            "There is no such attribute that can be set.");
-    unsupported("thread block clusters");
+    set_cluster_attribute(kernel, attribute, value);
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "device/calls/api_call.hpp"
 
+#include <array>
 #include <cstddef>
 
 namespace course::device {
@@ -16,6 +17,9 @@ struct KernelAttributes {
   int ptx_architecture = 0, binary_architecture = 0;  ///< 86 for compute_86 or sm_86
   int max_dynamic_shared_bytes = 0;
   int carveout = -1;
+  bool needs_clusters = false;
+  std::array<std::uint32_t, 3> required_cluster{};
+  int allows_large_clusters = 0, cluster_policy = 0;
 };
 
 /// Without `exact_registers`, ptxas is not asked, and what depends on registers may be an estimate.

@@ -110,6 +110,7 @@ KernelTask kernel_task(ApiCall& call, const LaunchRequest& request) {
                     : device.libraries.kernel_to_launch(request.function, request.block.count());
   check_context(device, *task.kernel.function->library);
   task.api = &call.api;
+  task.cluster_request = request.cluster;
   fit_to_gpu(*device.settings.gpu, task);
   // The driver enlarges the stack for a kernel that is known to need more, and leaves it so.
   std::size_t& stack_bytes = device.context.limits[Context::stack_limit];

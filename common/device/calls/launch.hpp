@@ -19,6 +19,7 @@ struct LaunchRequest {
   bool cooperative = false;
   /// In place of `arguments`: all of them in one buffer, each at its offset.
   std::optional<std::span<const std::byte>> packed_arguments;
+  ClusterRequest cluster;
 };
 
 /// Loads the kernel, checks the request against it and the GPU, and copies the arguments. Throws

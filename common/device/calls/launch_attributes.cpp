@@ -1,5 +1,6 @@
 #include "device/calls/launch_attributes.hpp"
 
+#include "device/calls/cluster_calls.hpp"
 #include "device/calls/properties.hpp"
 #include "device/calls/stream_calls.hpp"
 
@@ -41,6 +42,8 @@ void check_launch_attribute(ApiCall& call, int id, const cudaLaunchAttributeValu
   switch (id) {
     case cudaLaunchAttributeIgnore:
     case cudaLaunchAttributeCooperative:
+    case cudaLaunchAttributeClusterDimension:
+    case cudaLaunchAttributePreferredClusterDimension:
     case cudaLaunchAttributeProgrammaticStreamSerialization:
 #if COURSE_TOOLKIT_VERSION >= 13000
     case cudaLaunchAttributeNvlinkUtilCentricScheduling:
@@ -49,13 +52,8 @@ void check_launch_attribute(ApiCall& call, int id, const cudaLaunchAttributeValu
     case cudaLaunchAttributePreferredSharedMemoryCarveout:
       return require(int(value.sharedMemCarveout) >= -1 && int(value.sharedMemCarveout) <= 100,
                      "The carve-out is a percentage, or -1.");
-    case cudaLaunchAttributeClusterDimension:
-      // Without clusters, each block is a cluster of its own.
-      if (value.clusterDim.x == 1 && value.clusterDim.y == 1 && value.clusterDim.z == 1) return;
-      [[fallthrough]];
     case cudaLaunchAttributeClusterSchedulingPolicyPreference:
-    case cudaLaunchAttributePreferredClusterDimension:
-      unsupported("thread block clusters");
+      return require_cluster_policy(value.clusterSchedulingPolicyPreference);
     case cudaLaunchAttributeProgrammaticEvent:
     case cudaLaunchAttributeLaunchCompletionEvent:
       unsupported("events that a launch records");
@@ -83,12 +81,19 @@ void check_stream_attribute(ApiCall& call, int id, const cudaLaunchAttributeValu
 }  // namespace
 
 void read_launch_attribute(ApiCall& call, StreamHandle stream, int id, Stream::Attribute bytes,
-                           bool& cooperative) {
+                           LaunchRequest& request) {
   const auto value = std::bit_cast<cudaLaunchAttributeValue>(bytes);
   check_launch_attribute(call, id, value);
   require(id != cudaLaunchAttributeDeviceUpdatableKernelNode || call.stream(stream).capture,
           "That attribute is only for a launch that is being captured.", Error::not_supported);
-  if (id == cudaLaunchAttributeCooperative) cooperative = value.cooperative != 0;
+  if (id == cudaLaunchAttributeCooperative) request.cooperative = value.cooperative != 0;
+  if (id == cudaLaunchAttributeClusterSchedulingPolicyPreference)
+    request.cluster.policy = value.clusterSchedulingPolicyPreference;
+  // A size whose sides are all 0 is ignored.
+  const sim::Dim3 size{value.clusterDim.x, value.clusterDim.y, value.clusterDim.z};
+  if (size == sim::Dim3{0, 0, 0}) return;
+  if (id == cudaLaunchAttributeClusterDimension) request.cluster.size = size;
+  if (id == cudaLaunchAttributePreferredClusterDimension) request.cluster.preferred = size;
 }
 
 void set_stream_attribute(ApiCall& call, StreamHandle stream, int id, Stream::Attribute bytes) {

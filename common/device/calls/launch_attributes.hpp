@@ -3,7 +3,7 @@
 /// a value in the same union of 64 bytes.
 #pragma once
 
-#include "device/calls/api_call.hpp"
+#include "device/calls/launch.hpp"
 
 #include <bit>
 #include <span>
@@ -11,21 +11,19 @@
 namespace course::device {
 
 /// Throws the Failure that CUDA would give for a wrong value, or ends the run if the attribute is
-/// not simulated. The others are hints about speed, except that of a cooperative launch, which sets
-/// `cooperative`.
+/// not simulated. Those of clusters and of a cooperative launch go into `request`, and the others
+/// are hints about speed.
 void read_launch_attribute(ApiCall& call, StreamHandle stream, int id, Stream::Attribute bytes,
-                           bool& cooperative);
+                           LaunchRequest& request);
 
-/// Checks a list of either API's attributes, and says whether they ask for a cooperative launch.
+/// The same for a list of either API's attributes.
 template <class Attribute>
-bool read_launch_attributes(ApiCall& call, StreamHandle stream, const Attribute* list,
-                            unsigned count) {
+void read_launch_attributes(ApiCall& call, StreamHandle stream, const Attribute* list,
+                            unsigned count, LaunchRequest& request) {
   require(list != nullptr || count == 0, "The list of attributes is null.");
-  bool cooperative = false;
   for (const auto& [id, padding, value] : std::span(list, count)) {
-    read_launch_attribute(call, stream, id, std::bit_cast<Stream::Attribute>(value), cooperative);
+    read_launch_attribute(call, stream, id, std::bit_cast<Stream::Attribute>(value), request);
   }
-  return cooperative;
 }
 
 /// A stream's attributes are hints about speed, so they are only kept.

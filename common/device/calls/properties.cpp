@@ -2,6 +2,7 @@
 #include "device/calls/properties.hpp"
 
 #include "device/base/failure.hpp"
+#include "device/code/clusters.hpp"
 #include "device/memory/texture_limits.hpp"
 
 #include <driver_types.h>
@@ -94,6 +95,7 @@ class DeviceFacts {
     add(cudaDevAttrComputePreemptionSupported, p.computePreemptionSupported, 1);
     add(cudaDevAttrCanUseHostPointerForRegisteredMem, p.canUseHostPointerForRegisteredMem, 1);
     add(cudaDevAttrCooperativeLaunch, p.cooperativeLaunch, 1);
+    add(cudaDevAttrClusterLaunch, p.clusterLaunch, has_clusters(gpu_) ? 1 : 0);
     add(cudaDevAttrHostRegisterSupported, p.hostRegisterSupported, 1);
     add(cudaDevAttrHostRegisterReadOnlySupported, p.hostRegisterReadOnlySupported, 1);
     add(cudaDevAttrMemoryPoolsSupported, p.memoryPoolsSupported, 1);

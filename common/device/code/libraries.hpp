@@ -11,6 +11,7 @@
 #include "sim/module.hpp"
 #include "sim/needs.hpp"
 
+#include <array>
 #include <list>
 #include <map>
 #include <memory>
@@ -28,6 +29,9 @@ struct Function {
   const void* host_function = nullptr;          ///< Null if loaded at run time
   std::optional<int> max_dynamic_shared_bytes;  ///< From cudaFuncSetAttribute
   int carveout = -1;
+  /// Also from cudaFuncSetAttribute. A side that is 0 has not been set.
+  std::array<std::uint32_t, 3> required_cluster{};
+  int allows_large_clusters = 0, cluster_policy = 0;
   bool warm = false;  ///< It has been launched, so the clock has charged for loading it
 
   // These are worked out once, when they are first needed.

@@ -55,6 +55,7 @@ void DeviceRuntime::fit(sim::Launch& child) {
           std::min(task.dynamic_shared_bytes, task.kernel.max_dynamic_shared_bytes(gpu));
     }
     fit_to_gpu(gpu, task);
+    if (task.cluster) unsupported("thread block clusters in a launch that a kernel makes");
     child.block = task.block;
     child.resident_blocks = task.resident_blocks;
     child.stack = task.kernel.stack_limit(context_.limits[Context::stack_limit]);

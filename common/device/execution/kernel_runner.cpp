@@ -92,6 +92,7 @@ sim::Launch KernelRunner::launch_of(const Operation& operation, const KernelTask
   launch.kernel = task.kernel.code;
   launch.grid = task.grid;
   launch.block = task.block;
+  launch.cluster = task.cluster;
   launch.dynamic_shared_bytes = task.dynamic_shared_bytes;
   launch.arguments = task.arguments;
   launch.unset_argument_words = unset_words_in(task);

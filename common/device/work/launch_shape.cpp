@@ -2,7 +2,6 @@
 
 #include "device/base/failure.hpp"
 #include "device/code/occupancy.hpp"
-#include "support/text.hpp"
 
 #include <fmt/format.h>
 
@@ -33,10 +32,8 @@ void check_dimensions(const Api& api, const char* what, const char* unit, sim::D
 void apply_directives(KernelTask& task) {
   const sim::KernelNeeds& needs = task.kernel.needs();
   if (const std::string& directive = needs.unknown_directive; !directive.empty()) {
-    unsupported(fmt::format(
-        "{} ({} on the kernel {})",
-        support::contains(directive, "cluster") ? "thread block clusters" : "a PTX directive",
-        directive, task.kernel.code->name));
+    unsupported(
+        fmt::format("a PTX directive ({} on the kernel {})", directive, task.kernel.code->name));
   }
   if (!needs.required_block) return;
   const auto [x, y, z] = *needs.required_block;
@@ -52,7 +49,6 @@ void apply_directives(KernelTask& task) {
 
 void check_shape(const binary::Gpu& gpu, const KernelTask& task) {
   const Api& api = *task.api;
-  const LoadedKernel& kernel = task.kernel;
   check_dimensions(api, "block", "threads", task.block, gpu.max_block_size);
   check_dimensions(api, "grid", "blocks", task.grid, gpu.max_grid_size);
   const std::uint64_t threads = task.block.count();
@@ -63,6 +59,29 @@ void check_shape(const binary::Gpu& gpu, const KernelTask& task) {
                      task.block.x, task.block.y, task.block.z, threads, gpu.max_threads_per_block),
          "Use more blocks of fewer threads.");
   }
+}
+
+void form_clusters(const binary::Gpu& gpu, KernelTask& task) {
+  task.cluster = cluster_of(gpu, task.kernel, task.cluster_request, task.grid);
+  if (!task.cluster) return;
+  if (const unsigned most = max_cluster_blocks(gpu, task.kernel); task.cluster->count() > most) {
+    fail(Error::invalid_cluster_size,
+         fmt::format("The cluster has {} blocks, and the most on this GPU is {}.",
+                     task.cluster->count(), most),
+         "Ask cudaOccupancyMaxPotentialClusterSize for the limit.");
+  }
+  if (!task.kernel.needs().grid_counts_clusters) return;
+  const auto in_blocks = [](std::uint64_t clusters, std::uint32_t side) {
+    return static_cast<std::uint32_t>(std::min<std::uint64_t>(clusters * side, UINT32_MAX));
+  };
+  task.grid = {in_blocks(task.grid.x, task.cluster->x), in_blocks(task.grid.y, task.cluster->y),
+               in_blocks(task.grid.z, task.cluster->z)};
+  check_dimensions(*task.api, "grid", "blocks", task.grid, gpu.max_grid_size);
+}
+
+void check_resources(const binary::Gpu& gpu, const KernelTask& task) {
+  const LoadedKernel& kernel = task.kernel;
+  const std::uint64_t threads = task.block.count();
   if (kernel.code->max_threads != 0 && threads > kernel.code->max_threads) {
     fail(Error::invalid_value,
          fmt::format("The block has {} threads, and the kernel's __launch_bounds__ allows {}.",
@@ -90,10 +109,15 @@ void check_shape(const binary::Gpu& gpu, const KernelTask& task) {
 void fit_to_gpu(const binary::Gpu& gpu, KernelTask& task) {
   apply_directives(task);
   check_shape(gpu, task);
-  task.resident_blocks =
-      gpu.multiprocessors *
+  form_clusters(gpu, task);
+  check_resources(gpu, task);
+  const int blocks =
       std::max(1, blocks_per_multiprocessor(gpu, task.kernel, int(task.block.count()),
                                             task.dynamic_shared_bytes));
+  task.resident_blocks =
+      task.cluster && has_clusters(gpu)
+          ? task.cluster->count() * resident_clusters(gpu, task.cluster->count(), blocks)
+          : gpu.multiprocessors * blocks;
 }
 
 }  // namespace course::device

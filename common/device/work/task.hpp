@@ -3,6 +3,7 @@
 #pragma once
 
 #include "device/base/api.hpp"
+#include "device/code/clusters.hpp"
 #include "device/code/libraries.hpp"
 #include "device/work/traced_call.hpp"
 
@@ -43,6 +44,8 @@ struct KernelTask {
   std::size_t dynamic_shared_bytes = 0;
   std::vector<std::byte> arguments;
   bool cooperative = false;
+  ClusterRequest cluster_request;
+  std::optional<sim::Dim3> cluster;  ///< The size that the request and the kernel come to
   std::uint32_t resident_blocks = 1;
   Error injected_fault = Error::none;
   const Api* api = nullptr;  ///< The API that launched it, which names the error if it fails

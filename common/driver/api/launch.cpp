@@ -16,9 +16,8 @@ void launch(const CUlaunchConfig& config, CUfunction function, void** arguments,
       launch_request(function, {config.gridDimX, config.gridDimY, config.gridDimZ},
                      {config.blockDimX, config.blockDimY, config.blockDimZ}, config.sharedMemBytes,
                      arguments, extra);
-  request.cooperative =
-      read_launch_attributes(this_call(), config.hStream, config.attrs, config.numAttrs) ||
-      cooperative;
+  request.cooperative = cooperative;
+  read_launch_attributes(this_call(), config.hStream, config.attrs, config.numAttrs, request);
   launch_kernel(this_call(), request, config.hStream);
 }
 

@@ -42,6 +42,11 @@ KernelNeeds needs_of(const Kernel& kernel) {
   const ptx::Function& entry = *program.routines.back().function;
   if (const auto& block = entry.required_block)
     needs.required_block = Dim3{(*block)[0], (*block)[1], (*block)[2]};
+  if (const auto& cluster = entry.required_cluster)
+    needs.required_cluster = Dim3{(*cluster)[0], (*cluster)[1], (*cluster)[2]};
+  needs.max_cluster_blocks = entry.max_cluster_blocks;
+  needs.needs_clusters = entry.needs_clusters;
+  needs.grid_counts_clusters = entry.grid_counts_clusters;
   needs.unknown_directive = entry.unknown_directive;
   const bool has_dynamic_part = !program.shared.empty() && program.shared.back().dynamic;
   needs.padded_shared_bytes = align_up(kernel.static_shared_bytes, has_dynamic_part ? 16 : 1);

@@ -1,5 +1,8 @@
 #include "sim/checks/bounds.hpp"
 
+#include <utility>
+
+#include "sim/checks/peers.hpp"
 #include "sim/checks/slow_twins.hpp"
 #include "sim/checks/taint_propagation.hpp"
 #include "sim/machine/block.hpp"
@@ -141,6 +144,11 @@ bool AddressResolver::fill_cache(unsigned lane) {
   pattern_.serial = warp_.core.pattern_cache.next_serial();
   cached_.fill(warp_.block, first);
   group = {&pattern_};
+  if (const auto& owner = pattern_.region->place.rank; owner && *owner != warp_.block.rank) {
+    cached_.block = nullptr;  // A hit would skip this check.
+    check_peer_access(warp_, instruction_, group, request_.operation,
+                      request_.is_signal || request_.operation == Operation::atomic);
+  }
   return true;
 }
 
@@ -211,6 +219,8 @@ void AddressResolver::reject(unsigned lane, Space space) {
       bad.place = variable->place;
       bad.offset = static_cast<std::int32_t>(at - variable->address);
       unnoticed = unnoticed_shared;
+    } else {
+      check_rank(warp_, instruction_, lane, at, request_.operation);
     }
   } else {
     bad.why = outside;
@@ -234,6 +244,12 @@ void AddressResolver::reject(unsigned lane, Space space) {
              bad.place.allocation->contains(at, request_.bytes)) {
     bad.why = constant;
     fault = Fault::illegal_address;
+  }
+  // Unlike its own block's shared memory, a peer's faults just past its end.
+  if (bad.why == outside && bad.place.rank.value_or(warp_.block.rank) != warp_.block.rank) {
+    const std::int64_t in_block = bad.place.variable->offset + bad.offset;
+    if (std::cmp_greater_equal(in_block, align_up(warp_.core.grid.shared_bytes(), 128)))
+      fault = Fault::trap;
   }
   warp_.report(instruction_, lane, bad);
   warp_.core.observers.bad_access(warp_, lane, bad);

@@ -11,9 +11,11 @@ std::uint32_t offset_in_region(const AccessPair& pair) {
   return pair.offset - pair.region.shadow->skew();
 }
 
-bool is_within_block(const AccessPair& pair) {
-  return pair.earlier_epoch.block == pair.warp.block.happens_before.block_of(pair.later.stamp());
+Scope distance_of(const AccessPair& pair) {
+  return pair.warp.block.happens_before.distance_to(pair.earlier_epoch.block);
 }
+
+bool is_within_block(const AccessPair& pair) { return distance_of(pair) == Scope::block; }
 
 bool earlier_is_in(ThreadClocks::Role clock, const AccessPair& pair) {
   return pair.warp.block.happens_before.covered_by(clock, pair.earlier_epoch, later_thread(pair));
@@ -22,6 +24,7 @@ bool earlier_is_in(ThreadClocks::Role clock, const AccessPair& pair) {
 /// Whether a fence by the later thread would have put the two in order.
 bool lacks_only_acquire(const AccessPair& pair) {
   return earlier_is_in(ThreadClocks::observed_in_block, pair) ||
+         earlier_is_in(ThreadClocks::observed_in_cluster, pair) ||
          earlier_is_in(ThreadClocks::observed_in_grid, pair);
 }
 
@@ -48,8 +51,7 @@ bool may_be_cached(const AccessPair& pair) {
 bool is_ordered_by_signal(const AccessPair& pair) {
   const AccessKind later = pair.later.kind(), earlier = pair.earlier.kind();
   const std::uint32_t offset = offset_in_region(pair);
-  const bool in_scope =
-      is_within_block(pair) || !(has_block_scope(earlier) || has_block_scope(later));
+  const bool in_scope = are_in_scope(earlier, later, distance_of(pair));
   if (is_signal(earlier) && in_scope &&
       pair.warp.block.happens_before.has_read_latest(signal_place(pair.region, offset),
                                                      pair.region.data + offset, later_thread(pair)))
@@ -86,20 +88,36 @@ Race race_of(const AccessPair& pair) {
       .other = {is_known ? core.grid.block_at(epoch.block) : epoch.block, epoch.thread,
                 pair.earlier.site()},
       .last_barrier = pair.warp.block.last_barrier};
-  const bool between_blocks = !is_within_block(pair);
-  if (between_blocks && is_strong(race.kind) && is_strong(race.other_kind) &&
-      (has_block_scope(race.kind) || has_block_scope(race.other_kind))) {
+  const HappensBefore& happens_before = pair.warp.block.happens_before;
+  const Scope distance = distance_of(pair);
+  const bool between_blocks = distance != Scope::block;
+  race.between_peers = distance == Scope::cluster;
+  if (is_strong(race.kind) && is_strong(race.other_kind) &&
+      !are_in_scope(race.kind, race.other_kind, distance)) {
     race.gap = Race::Gap::narrow_access;
-    race.gap_site = has_block_scope(race.kind) ? pair.later.site() : pair.earlier.site();
+    const bool is_later = scope_of(race.kind) <= scope_of(race.other_kind);
+    race.gap_site = is_later ? pair.later.site() : pair.earlier.site();
+    if (pair.warp.block.has_peers())
+      race.gap_scope = scope_of(is_later ? race.kind : race.other_kind);
+    return race;
+  }
+  const ClockGraph& clocks = core.checks.clocks;
+  if (race.between_peers && happens_before.precedes(epoch, later_thread(pair))) {
+    race.gap = clocks.block_fence ? Race::Gap::narrow_fence : Race::Gap::narrow_signal;
+    race.gap_site = clocks.block_fence.value_or(no_site);
     return race;
   }
   const bool observed = is_known && lacks_only_acquire(pair);
-  const auto signal = pair.warp.block.happens_before.signal_read(
-      region.data + offset_in_region(pair), later_thread(pair), between_blocks || observed);
+  const auto signal = happens_before.signal_read(region.data + offset_in_region(pair),
+                                                 later_thread(pair), between_blocks || observed);
   if (!signal) return race;
-  if (between_blocks && core.checks.clocks.narrow_fence) {
+  if (between_blocks && clocks.block_fence) {
     race.gap = Race::Gap::narrow_fence;
-    race.gap_site = *core.checks.clocks.narrow_fence;
+    race.gap_site = *clocks.block_fence;
+  } else if (distance == Scope::gpu && clocks.cluster_fence) {
+    race.gap = Race::Gap::narrow_fence;
+    race.gap_site = *clocks.cluster_fence;
+    race.gap_scope = Scope::cluster;
   } else {
     race.gap = observed ? Race::Gap::no_acquire : Race::Gap::no_release;
     race.gap_site = *signal;

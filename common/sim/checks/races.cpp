@@ -126,6 +126,9 @@ void write_signals(Warp& warp, AccessGroup group, LaneMask lanes, SignalAccess h
 void note_observed(Warp& warp, const Instruction& instruction, AccessGroup group, LaneMask lanes,
                    bool waits) {
   HappensBefore& happens_before = warp.block.happens_before;
+  if (warp.block.has_peers())
+    for_each_word(group, lanes,
+                  [&](LaneMask, SignalPlace place) { happens_before.note_poll(place); });
   Lanes<Observation>& observations =
       happens_before.observations(warp.index, warp.site(instruction, first_lane(group.lanes())));
   for_each_lane(lanes, [&](unsigned lane) {

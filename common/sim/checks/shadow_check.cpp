@@ -33,14 +33,14 @@ class ShadowCheck {
         values_(to_be_stored),
         speculative_(found),
         conflicts_(conflicts_of(access.kind())),
-        in_block_(region_.place.space == Space::shared),
+        in_block_(region_.place.space == Space::shared && !region_.place.rank),
         // Blocks reuse a shared variable's shadow without clearing it. An earlier block's records
         // have lower stamps, so they count as ordered.
         past_begin_(in_block_ ? 0 : happens_before_.first_stamp()),
         past_length_(happens_before_.barrier_stamp() - past_begin_) {}
 
   void run() {
-    const bool locking = !in_block_ && warp_.core.grid.parallel;
+    const bool locking = is_global() && warp_.core.grid.parallel;
     LaneMask starts = group_.run_starts();
     if (!group_.is_one_run() && values_ == nullptr && speculative_ == nullptr) starts &= ~repeats();
     const LaneMask to_spill = keeps_all_reads() ? group_.run_starts() & ~starts : 0;
@@ -69,6 +69,8 @@ class ShadowCheck {
   }
 
  private:
+  [[nodiscard]] bool is_global() const { return region_.place.space != Space::shared; }
+
   /// The fast path for lanes that each go to a cell of their own size, which no other thread has
   /// accessed since a barrier. It stops at the first lane that does not, and returns those left.
   [[gnu::noinline]] LaneMask record_exclusive_lanes(LaneMask lanes, bool locking) {
@@ -203,7 +205,7 @@ class ShadowCheck {
   void visit(ShadowPage& page, std::uint32_t begin, std::uint32_t end) {
     const unsigned needed = std::countr_zero(begin | end);
     if (needed < page.shift()) {
-      if (!in_block_ && page.refinement == 0) pool_.note_refined(shadow_, page);
+      if (is_global() && page.refinement == 0) pool_.note_refined(shadow_, page);
       shadow_.refine(page, needed, pool_);
     }
     const unsigned shift = page.shift();
@@ -331,7 +333,8 @@ class ShadowCheck {
     if (other.kind() == AccessKind::same_value_write && is_read(mine_.kind())) return true;
     if (writes_same_value(other, offset, bytes)) return same_value_ = true;
     const Program& program = warp_.program;
-    if (program.communicates && (program.orders_some_threads || is_signal(other.kind())))
+    if ((program.communicates || warp_.block.has_peers()) &&
+        (program.orders_some_threads || is_signal(other.kind())))
       return false;
     report(other, {.block = Race::some_block}, offset);
     return true;
@@ -375,8 +378,11 @@ class ShadowCheck {
   /// Reports a race for each element of a range where `other` does not happen before this access.
   [[gnu::noinline]] void compare(Record other, std::uint32_t begin, std::uint32_t end) {
     const AccessKind kind = mine_.kind();
-    const bool in_one_block = same_block(other, mine_);
-    if (in_one_block && !can_race_in_block(kind, other.kind())) return;
+    const Scope apart = happens_before_.distance_to(happens_before_.block_of(other.stamp()));
+    const bool in_one_block = apart == Scope::block;
+    if (apart != Scope::gpu && !can_race(kind, other.kind(), apart)) return;
+    const bool reads_peers_data =
+        apart == Scope::cluster && other.kind() == AccessKind::write && is_read(kind);
     if (same_value_ && is_read(other.kind())) return;
     // Any of the threads that wrote the same value may read it back.
     if (other.kind() == AccessKind::same_value_write && is_read(kind) &&
@@ -390,8 +396,10 @@ class ShadowCheck {
                                                other.size_log(), mine_.size_log()});
     for (std::uint32_t offset = begin; offset < end; offset += step) {
       const Epoch epoch = happens_before_.epoch(other.stamp(), other.thread(offset));
-      if (happens_before_.precedes(epoch, mine_.thread(offset))) continue;
-      if (writes_same_value(other, offset, step)) {
+      if (happens_before_.precedes(epoch, mine_.thread(offset))) {
+        if (reads_peers_data && happens_before_.came_at_block_scope(epoch))
+          report(other, epoch, offset);
+      } else if (writes_same_value(other, offset, step)) {
         same_value_ = true;
       } else if (!is_ordered_by_signal(pair_with(other, epoch, offset))) {
         report(other, epoch, offset);
@@ -421,7 +429,7 @@ class ShadowCheck {
   const std::byte* const values_;
   SpeculativeRaces* const speculative_;
   const unsigned conflicts_;
-  const bool in_block_;
+  const bool in_block_;  ///< Only the threads of this block can reach the region.
   /// The range of stamps that the block's last barrier has ordered.
   const std::uint64_t past_begin_, past_length_;
 

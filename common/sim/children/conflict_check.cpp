@@ -18,7 +18,7 @@ MemoryOptions options_of(const Instruction& instruction) {
 
 AccessKind kind_of(const Program& program, MemoryOptions options, const Request& request) {
   using enum AccessKind;
-  const bool is_wide = spans_blocks(options.scope);
+  const bool is_wide = spans_grid(options.scope);
   if (request.operation == Operation::load) {
     if (!request.is_signal) return plain_read_kind(options);
     return is_wide ? strong_read : block_read;
@@ -115,7 +115,7 @@ void ConflictCheck::note_signals(const Warp& warp, const Instruction& instructio
   const HappensBefore& happens_before = warp.block.happens_before;
   const Epoch barrier = happens_before.epoch(happens_before.barrier_stamp(), 0);
   const MemoryOptions options = options_of(instruction);
-  if (!spans_blocks(options.scope)) return;
+  if (!spans_grid(options.scope)) return;
   if (request.operation != Operation::load) {
     signals_.note_write(
         running_->id, barrier.block,

@@ -254,7 +254,8 @@ ArgumentUses argument_uses(const ptx::Function& function, const Kernel& kernel) 
             has_modifier(instruction, {"load"});
         origin =
             is_load && has_modifier(instruction, {"param"}) ? argument_bits(instruction) : anything;
-        if (!is_load && !has_modifier(instruction, {"shared", "shared::cta", "local", "param"})) {
+        if (!is_load && !has_modifier(instruction, {"shared", "shared::cta", "shared::cluster",
+                                                    "local", "param"})) {
           for_each_of(OperandKind::reg, *address,
                       [&](std::uint32_t reg) { uses.written |= origins[reg]; });
         } else if (has_modifier(instruction, {"nc"})) {

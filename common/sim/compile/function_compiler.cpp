@@ -12,6 +12,17 @@
 #include "sim/program/moves.hpp"
 
 namespace course::sim {
+namespace {
+
+bool stays_in_block(const ptx::Instruction& instruction) {
+  if (has_modifier(instruction, {"shared::cluster"})) return false;
+  return has_modifier(instruction, {"shared", "shared::cta"}) ||
+         is_one_of(instruction.opcode, {"ldmatrix", "stmatrix"}) ||
+         (instruction.opcode == "mbarrier" &&
+          has_modifier(instruction, {"init", "inval", "test_wait", "try_wait"}));
+}
+
+}  // namespace
 
 FunctionCompiler::FunctionCompiler(ProgramBuilder& builder, const Symbol& function)
     : builder_(builder),
@@ -175,6 +186,7 @@ void FunctionCompiler::annotate(std::size_t first, const ptx::Instruction& instr
     emitted.has_short_results = has_short_results;
     emitted.is_read_only = instruction.opcode == "ld" && has_modifier(instruction, {"nc"});
     emitted.needs_old_result = needs_old_result;
+    emitted.stays_in_block = stays_in_block(instruction);
     emitted.shared_name = has_name ? 1 + std::countr_zero(names->second) : 0;
   }
 }
@@ -358,7 +370,8 @@ Slot FunctionCompiler::address_of(const ptx::Operand& operand, Slot shape) {
   }
   const ptx::Variable* named = variable(operand);
   if (named != nullptr && named->space == ptx::Space::shared) {
-    return builder_.constant(builder_.shared_address(*named) + operand.offset, shape);
+    return builder_.shared_address_constant(builder_.shared_address(*named) + operand.offset,
+                                            shape);
   }
   const auto symbol = named != nullptr ? Symbol{.variable = named}
                                        : builder_.linker().find(operand.name, symbol_.module);

@@ -171,14 +171,24 @@ Slot ProgramBuilder::add_constant(Slot shape) {
   return shape;
 }
 
-Slot ProgramBuilder::constant(std::uint64_t bits, Slot shape) {
-  const std::tuple<std::uint64_t, bool, bool> key{bits, shape.wide, shape.predicate};
-  if (const auto known = constants_.find(key); known != constants_.end()) return known->second;
-  const Slot slot = constants_[key] = add_constant(shape);
+Slot ProgramBuilder::add_constant(Slot shape, std::uint64_t bits) {
+  const Slot slot = add_constant(shape);
   Registers pool;
   pool.attach(program_->constants.data(), nullptr);
   pool.broadcast(slot, bits);
   return slot;
+}
+
+Slot ProgramBuilder::constant(std::uint64_t bits, Slot shape) {
+  const auto [entry, added] = constants_.try_emplace({bits, shape.wide, shape.predicate});
+  if (added) entry->second = add_constant(shape, bits);
+  return entry->second;
+}
+
+Slot ProgramBuilder::shared_address_constant(std::uint64_t address, Slot shape) {
+  const auto [entry, added] = shared_addresses_.try_emplace({address, shape.wide});
+  if (added) entry->second = program_->shared_addresses.emplace_back(add_constant(shape, address));
+  return entry->second;
 }
 
 Slot ProgramBuilder::lane_constant(const Lanes<std::uint32_t>& values) {

@@ -42,6 +42,8 @@ class ProgramBuilder {
   [[nodiscard]] std::span<Slot> operands(std::size_t instruction);
 
   Slot constant(std::uint64_t bits, Slot shape);
+  /// A constant that holds a shared address, with the rank of the block that reads it.
+  Slot shared_address_constant(std::uint64_t address, Slot shape);
   Slot lane_constant(const Lanes<std::uint32_t>& values);
   Slot launch_constant(LaunchConstant wanted);
 
@@ -63,6 +65,7 @@ class ProgramBuilder {
   void place_shared();
   [[nodiscard]] bool is_recursive(const ptx::Function* function) const;
   Slot add_constant(Slot shape);
+  Slot add_constant(Slot shape, std::uint64_t bits);
 
   Linker& linker_;
   const Kernel& kernel_;
@@ -76,6 +79,7 @@ class ProgramBuilder {
   std::vector<const ptx::Variable*> shared_;
 
   std::map<std::tuple<std::uint64_t, bool, bool>, Slot> constants_;
+  std::map<std::pair<std::uint64_t, bool>, Slot> shared_addresses_;
   std::map<std::tuple<Location, bool, bool, std::vector<Location>>, std::uint32_t> sites_;
 };
 

@@ -1,8 +1,9 @@
 #include "sim/engine/barriers.hpp"
 
+#include <algorithm>
 #include <utility>
 
-#include "sim/engine/block_runner.hpp"
+#include "sim/engine/cluster_runner.hpp"
 #include "sim/program/verify.hpp"
 
 namespace course::sim {
@@ -55,6 +56,10 @@ void Barriers::arrive(WarpRunner& warp) {
 }
 
 void Barriers::arrive_in_general(WarpRunner& warp) {
+  if (std::ranges::any_of(warp.paths(), [&](const Path& path) {
+        return barrier_options(warp.program.code[path.pc]).is_for_cluster();
+      }))
+    return block_.cluster_runner.barrier.reach(warp);
   const Path& leader = warp.paths().front();
   const Instruction& instruction = warp.program.code[leader.pc];
   const unsigned lane = first_lane(leader.lanes);

@@ -3,9 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/checks/peers.hpp"
+#include "sim/engine/cluster_runner.hpp"
+
 namespace course::sim {
 
-BlockRunner::BlockRunner(Core& owner) : Block(owner), barriers(*this) {
+BlockRunner::BlockRunner(Core& owner, ClusterRunner& member_of, unsigned own_rank)
+    : Block(owner, member_of, own_rank), cluster_runner(member_of), barriers(*this) {
   for (unsigned next = 0; next < core.grid.warps_in_block(); ++next)
     warps_.push_back(runners_.emplace_back(std::make_unique<WarpRunner>(*this, next)).get());
 }
@@ -28,6 +32,10 @@ bool BlockRunner::run_slice() {
       moved = true;
       interrupted = each->run() || interrupted;
     }
+    if (!moved && waits_for_peers()) {
+      polled = core.instructions == slice_began_;
+      break;
+    }
     if (!moved) break_deadlock();
     if (signalled && core.grid.launch.stragglers) break;
   }
@@ -38,10 +46,28 @@ bool BlockRunner::run_slice() {
 void BlockRunner::warp_ended() {
   --live_warps_;
   barriers.warp_ended();
+  cluster_runner.barrier.warp_ended();
+  if (live_warps_ != 0) return;
+  has_ended = true;
+  if (has_peers()) check_visits_are_over(*this);
+}
+
+bool BlockRunner::waits_for_peers() const {
+  if (!cluster_runner.barrier.holds(*this)) return false;
+  const auto any_peer = [&](auto test) {
+    return std::ranges::any_of(cluster_runner.runners(), [&](const auto& peer) {
+      return peer.get() != this && std::ranges::any_of(peer->runners_, test);
+    });
+  };
+  return any_peer(&WarpRunner::can_run) || any_peer(&WarpRunner::give_up_waiting);
 }
 
 void BlockRunner::break_deadlock() {
   if (std::ranges::any_of(runners_, &WarpRunner::give_up_waiting)) return;
+  if (cluster_runner.barrier.holds(*this)) {
+    cluster_runner.barrier.report_deadlock();
+    throw Abort{Fault::deadlock};
+  }
   for (const auto& each : runners_) {
     for (const Path& path : each->paths())
       core.checks.mistakes.add({each->actor(path), BadSync{BadSync::Why::barrier_never_fills}});

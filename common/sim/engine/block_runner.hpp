@@ -12,13 +12,16 @@
 
 namespace course::sim {
 
+class ClusterRunner;
+
 class BlockRunner : public Block {
  public:
-  explicit BlockRunner(Core& owner);
+  BlockRunner(Core& owner, ClusterRunner& member_of, unsigned own_rank);
 
   /// Becomes the block that has this turn to start. Each turn must be later than the one before.
   void start(std::uint64_t turn);
-  /// Runs for one time slice: until the block ends, which returns true, or has looped for a while.
+  /// Runs for one time slice: until the block ends, which returns true, has looped for a while, or
+  /// waits for its peers.
   bool run_slice();
   [[nodiscard]] bool has_begun() const { return instructions_ != 0; }
 
@@ -26,9 +29,12 @@ class BlockRunner : public Block {
   [[nodiscard]] unsigned live_warps() const { return live_warps_; }
   void warp_ended();
 
+  ClusterRunner& cluster_runner;
   Barriers barriers;
 
  private:
+  /// Called when no warp can run. True if a peer can, and may still open the cluster's barrier.
+  [[nodiscard]] bool waits_for_peers() const;
   /// Called when no warp can run. It frees lanes that wait for others of their warp, and ends the
   /// launch if there are none.
   void break_deadlock();
@@ -37,6 +43,6 @@ class BlockRunner : public Block {
   unsigned live_warps_ = 0;
 };
 
-using BlockRunners = std::vector<std::unique_ptr<BlockRunner>>;
+using BlockRunners = std::vector<BlockRunner*>;
 
 }  // namespace course::sim

@@ -42,7 +42,7 @@ void Scheduler::run_blocks(const std::function<void()>& between_slices) {
     for (std::size_t turn = 0; turn < resident_.size(); ++turn) {
       auto& block = resident_[backwards ? resident_.size() - 1 - turn : turn];
       if (block->run_slice()) {
-        retire(std::move(block));
+        retire(block);
         all_wait = false;
       } else {
         all_wait = all_wait && block->polled;
@@ -97,13 +97,13 @@ void Scheduler::overtake_stragglers(const std::function<void()>& between_slices)
     some_moved = false;
     for (std::size_t place = 0; place < signals_sent.size(); ++place) {
       auto& block = resident_[place];
-      const bool is_held =
-          stragglers.blocks[place] && signals_sent[place] >= stragglers.after_signals;
+      const bool is_held = place < stragglers.blocks.size() && stragglers.blocks[place] &&
+                           signals_sent[place] >= stragglers.after_signals;
       if (block == nullptr || is_held) continue;
       const bool ended = block->run_slice();
       some_moved = some_moved || ended || !block->polled;
       if (block->signalled) ++signals_sent[place];
-      if (ended) retire(std::move(block));
+      if (ended) retire(block);
     }
     between_slices();
   }
@@ -112,28 +112,35 @@ void Scheduler::overtake_stragglers(const std::function<void()>& between_slices)
 
 void Scheduler::run_sample(const SampleLimits& limits,
                            const std::function<void()>& between_slices) {
-  BlockRunner& block = *resident_.emplace_back(std::make_unique<BlockRunner>(core));
-  for (std::uint64_t turn = 0; turn < grid_.blocks_to_run(); ++turn) {
+  for (std::uint64_t turn = 0; turn < grid_.blocks_to_run(); turn += grid_.blocks_in_cluster) {
     if (grid_.fault() != Fault::none || limits.launch_is_spent(core)) break;
-    block.start(turn);
-    core.observers.block_end(block, run_alone(block, limits, between_slices));
-    core.checks.mistakes.forget_block(block.index);
+    resident_.clear();
+    start_cluster(turn);
+    const BlockEnding ending = run_alone(limits, between_slices);
+    for (const BlockRunner* block : resident_) {
+      core.observers.block_end(*block, block->has_ended ? BlockEnding::finished : ending);
+      core.checks.mistakes.forget_block(block->index);
+    }
+    spare_.push_back(&resident_.front()->cluster_runner);
   }
 }
 
-BlockEnding Scheduler::run_alone(BlockRunner& block, const SampleLimits& limits,
+BlockEnding Scheduler::run_alone(const SampleLimits& limits,
                                  const std::function<void()>& between_slices) {
   using enum BlockEnding;
-  deadlock_.reset();
-  for (std::uint64_t changes_before = core.changes; !block.run_slice();
-       changes_before = core.changes) {
+  for (;;) {
+    const std::uint64_t changes_before = core.changes;
+    bool all_wait = true;
+    for (BlockRunner* block : resident_) {
+      if (!block->has_ended && !block->run_slice()) all_wait = all_wait && block->polled;
+    }
+    if (resident_.front()->cluster_runner.has_ended()) return finished;
     between_slices();
     if (core.changes != changes_before) deadlock_.reset();
     core.stalled = deadlock_.is_stalled();
     if (core.changes == changes_before && deadlock_.is_in_cycle(resident_)) return waiting;
-    if (grid_.must_end() || limits.block_is_spent(core)) return block.polled ? waiting : cut_off;
+    if (grid_.must_end() || limits.block_is_spent(core)) return all_wait ? waiting : cut_off;
   }
-  return finished;
 }
 
 bool Scheduler::admit(std::size_t blocks) {
@@ -144,25 +151,35 @@ bool Scheduler::admit(std::size_t blocks) {
   while (resident_.size() < std::min(before + blocks, std::max<std::size_t>(room, 1)) &&
          grid_.fault() == Fault::none) {
     // Neighbouring blocks share pages of shadow memory, so a core takes them in batches.
-    if (taken_.first == taken_.second) taken_ = grid_.take_blocks(64);
+    if (taken_.first == taken_.second) taken_ = grid_.take_clusters(64);
     if (taken_.first == taken_.second) break;
-    if (spare_.empty()) spare_.push_back(std::make_unique<BlockRunner>(core));
     if (resident_.empty() && !grid_.program.communicates) core.checks.clocks.clear();
-    resident_.push_back(std::move(spare_.back()));
-    spare_.pop_back();
-    resident_.back()->start(taken_.first++);
-    deadlock_.reset();
+    start_cluster(taken_.first);
+    taken_.first += grid_.blocks_in_cluster;
   }
   return resident_.size() > before;
 }
 
-void Scheduler::retire(std::unique_ptr<BlockRunner> block) {
+void Scheduler::start_cluster(std::uint64_t turn) {
+  if (spare_.empty())
+    spare_.push_back(clusters_.emplace_back(std::make_unique<ClusterRunner>(core)).get());
+  ClusterRunner& cluster = *spare_.back();
+  spare_.pop_back();
+  for (const auto& block : cluster.runners()) resident_.push_back(block.get());
+  cluster.start(turn);
+  deadlock_.reset();
+}
+
+void Scheduler::retire(BlockRunner*& place) {
+  BlockRunner* const block = std::exchange(place, nullptr);
   core.observers.block_end(*block, BlockEnding::finished);
   ++core.changes;
   longest_block_cycles = std::max(longest_block_cycles, block->cycles());
   if (!block->output.empty()) output[block->index] = std::exchange(block->output, {});
-  core.checks.mistakes.forget_block(block->index);
-  spare_.push_back(std::move(block));
+  if (ClusterRunner& cluster = block->cluster_runner; cluster.has_ended()) {
+    for (const auto& member : cluster.runners()) core.checks.mistakes.forget_block(member->index);
+    spare_.push_back(&cluster);
+  }
 
   // All cores write these counters, so they hear of blocks only once some work has been done.
   constexpr std::uint64_t instructions_between_reports = 10'000;

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/engine/block_runner.hpp"
+#include "sim/engine/cluster_runner.hpp"
 #include "sim/engine/deadlock_detector.hpp"
 
 namespace course::sim {
@@ -44,11 +44,14 @@ class Scheduler {
   /// Runs a new wave, but holds back those of Launch::stragglers until the rest must wait.
   void overtake_stragglers(const std::function<void()>& between_slices);
   void run_sample(const SampleLimits& limits, const std::function<void()>& between_slices);
-  BlockEnding run_alone(BlockRunner& block, const SampleLimits& limits,
-                        const std::function<void()>& between_slices);
-  /// Starts up to that many more blocks. False if none is left, or if the GPU has no room.
+  /// Runs the one resident cluster of a sample. Gives the ending of the blocks that do not finish.
+  BlockEnding run_alone(const SampleLimits& limits, const std::function<void()>& between_slices);
+  /// Starts up to that many more blocks, rounded up to whole clusters. False if none is left, or if
+  /// the GPU has no room.
   bool admit(std::size_t blocks);
-  void retire(std::unique_ptr<BlockRunner> block);
+  void start_cluster(std::uint64_t turn);
+  /// Takes a block that has ended out of `resident_`, and leaves null in its place.
+  void retire(BlockRunner*& place);
   /// Calls Launch::on_polling. True if the host has had a chance to write memory.
   [[nodiscard]] bool yield_to_host(bool stuck) const;
   [[noreturn]] void report_endless_wait();
@@ -57,7 +60,9 @@ class Scheduler {
 
   Grid& grid_;
   DeadlockDetector deadlock_;
-  BlockRunners resident_, spare_;
+  std::vector<std::unique_ptr<ClusterRunner>> clusters_;
+  std::vector<ClusterRunner*> spare_;  ///< Those whose blocks have all ended.
+  BlockRunners resident_;
   /// The range of turns that this core has taken from the grid and not yet begun.
   std::pair<std::uint64_t, std::uint64_t> taken_;
   std::uint64_t polling_rounds_ = 0;

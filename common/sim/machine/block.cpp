@@ -4,9 +4,13 @@
 
 namespace course::sim {
 
-Block::Block(Core& owner)
+Block::Block(Core& owner, Cluster& member_of, unsigned own_rank)
     : core(owner),
-      happens_before(owner.checks.clocks, owner.grid.warps_in_block(), owner.grid.blocks_to_run()) {
+      cluster(member_of),
+      rank(own_rank),
+      happens_before(owner.checks.clocks, cluster.clocks, owner.grid.warps_in_block(),
+                     owner.grid.blocks_to_run()),
+      taint_sources(cluster.taint_sources) {
   const Grid& grid = core.grid;
   shared_bytes_.resize(grid.shared_bytes());
   shared_states_.resize(grid.shared_bytes());
@@ -14,7 +18,8 @@ Block::Block(Core& owner)
   for (const SharedVariable& variable : grid.program.shared) {
     const std::uint32_t bytes =
         variable.dynamic ? grid.launch.dynamic_shared_bytes : variable.bytes;
-    const Address address = shared_address::make(variables_.size(), variable.offset);
+    const Address address = shared_address::make(variables_.size(), variable.offset) +
+                            (rank << shared_address::rank_shift);
     variables_.push_back({.place = {Space::shared, nullptr, &variable, bytes},
                           .address = address,
                           .bytes = bytes,
@@ -23,6 +28,10 @@ Block::Block(Core& owner)
                           .states = shared_states_.data() + variable.offset,
                           .shadow = std::make_unique<ShadowMemory>(address, bytes),
                           .access_log = &access_logs_[variables_.size()]});
+    if (!has_peers()) continue;
+    variables_.back().place.rank = rank;
+    // The log ends at each of the block's barriers, which order nothing for its peers.
+    variables_.back().access_log = nullptr;
   }
 }
 
@@ -33,11 +42,19 @@ void Block::reset(std::uint64_t turn) {
   position = index < grid.x ? Dim3{static_cast<std::uint32_t>(index), 0, 0} : grid.position(index);
   happens_before.start(turn);
   last_barrier = no_site;
-  taint_sources.clear();
+  has_ended = false;
   std::ranges::fill(shared_bytes_, unwritten_byte);
   std::ranges::fill(shared_states_, ByteState::unwritten);
   for (Region& variable : variables_) variable.undefined_bytes = variable.bytes;
   instructions_ = idle_cycles = clock_reads_ = 0;
+  if (!has_peers()) return;
+  visits.clear();
+  for (Region& variable : variables_) variable.shadow->clear(variable.bytes);
+}
+
+Region* Block::peers_variable(Address address) const {
+  const unsigned owner = shared_address::rank(address);
+  return owner < cluster.size() ? cluster.block(owner).own_variable(address) : nullptr;
 }
 
 Location Block::waits_at() const {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/machine/cluster.hpp"
 #include "sim/machine/core.hpp"
 #include "sim/machine/warp.hpp"
 #include "sim/shadow/access_log.hpp"
@@ -18,7 +19,7 @@ namespace course::sim {
 /// and reuses the same object for later blocks.
 class Block {
  public:
-  explicit Block(Core& owner);
+  Block(Core& owner, Cluster& member_of, unsigned own_rank);
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
 
@@ -27,10 +28,16 @@ class Block {
   /// The line of a thread that is ready to go on, and so is not at a barrier. Empty if none is.
   [[nodiscard]] Location waits_at() const;
 
-  /// The variable that a shared address was derived from, or null.
+  /// The variable that a shared address was derived from, here or in a peer. Null if there is none.
   [[nodiscard]] Region* shared(Address address) {
-    const std::uint32_t variable = shared_address::variable(address);
-    return variable < variables_.size() ? &variables_[variable] : nullptr;
+    Region* own = own_variable(address);
+    return own != nullptr ? own : peers_variable(address);
+  }
+  /// Its peers are the other blocks of its cluster.
+  [[nodiscard]] bool has_peers() const { return cluster.size() > 1; }
+  /// The block that holds a region of shared memory.
+  [[nodiscard]] Block& owner_of(const Region& region) const {
+    return cluster.block(region.place.rank.value_or(0));
   }
 
   /// Reads the block's clock, in cycles since it began. Each call gives a later time.
@@ -38,11 +45,15 @@ class Block {
   [[nodiscard]] std::uint64_t cycles() const;
 
   Core& core;
+  Cluster& cluster;
+  const unsigned rank;  ///< Its number in the cluster.
   std::uint64_t index = 0;
   Dim3 position;
   HappensBefore happens_before;
   std::uint32_t last_barrier = no_site;  ///< The site of the last one that all its threads passed
-  TaintSources taint_sources;
+  TaintSources& taint_sources;           ///< Those of its cluster.
+  Visits visits;
+  bool has_ended = false;
   std::string output;
   std::uint64_t idle_cycles = 0;
   bool polled = false;  ///< In its last time slice, a warp polled a flag.
@@ -58,6 +69,13 @@ class Block {
   std::uint64_t slice_began_ = 0;   ///< Core::instructions when its current time slice began.
 
  private:
+  [[nodiscard]] Region* own_variable(Address address) {
+    const std::uint32_t variable =
+        shared_address::variable(address - (rank << shared_address::rank_shift));
+    return variable < variables_.size() ? &variables_[variable] : nullptr;
+  }
+  [[nodiscard]] Region* peers_variable(Address address) const;
+
   std::vector<std::byte> shared_bytes_;
   std::vector<ByteState> shared_states_;
   std::vector<Region> variables_;

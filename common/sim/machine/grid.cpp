@@ -23,15 +23,21 @@ Grid::Grid(const Launch& to_run, Memory& device_memory, bool one_core)
     : launch(to_run),
       program(*to_run.kernel->program),
       memory(device_memory),
+      cluster(launch.cluster.value_or(Dim3{})),
+      blocks_in_cluster(cluster.count()),
       cores(one_core ? 1 : cores_for(launch, program)),
       parallel(cores > 1),
-      constants_(program.constants.size()),
       blocks_to_run_(launch.grid.count() > max_threads_in_launch / launch.block.count()
-                         ? 1024
+                         ? 1024 / blocks_in_cluster * blocks_in_cluster
                          : launch.grid.count()) {
+  if ((blocks_in_cluster > 1 || program.uses_ranks) &&
+      program.shared.size() > shared_address::max_variables_in_cluster)
+    throw Unsupported("more than 127 __shared__ variables in a kernel that works with clusters");
   if (launch.sampling) {
-    sampled_blocks_ = choose_blocks(launch.grid.count(), launch.sampling->blocks);
-    blocks_to_run_ = sampled_blocks_.size();
+    const std::uint32_t blocks = launch.sampling->blocks;
+    sampled_clusters_ = choose_blocks(clusters().count(),
+                                      std::max(blocks / blocks_in_cluster, std::min(blocks, 2U)));
+    blocks_to_run_ = sampled_clusters_.size() * blocks_in_cluster;
   }
   Shape shape{launch.block, launch.grid, static_cast<std::uint32_t>(launch.dynamic_shared_bytes),
               static_cast<std::uint32_t>(shared_bytes()), launch.multiprocessors};
@@ -44,7 +50,14 @@ Grid::Grid(const Launch& to_run, Memory& device_memory, bool one_core)
     shape.grid_workspace =
         add_temporary(std::array<std::byte, 64>{}, MemoryKind::variable, "grid barrier");
   }
-  fill_constants(shape);
+  shape.cluster = cluster;
+  shape.clusters = clusters();
+  shape.blocks_in_cluster = blocks_in_cluster;
+  shape.is_explicit_cluster = launch.cluster ? 1 : 0;
+  for (; shape.rank < blocks_in_cluster; ++shape.rank) {
+    shape.place_in_cluster = cluster.position(shape.rank);
+    add_constants(shape);
+  }
 
   for (std::size_t word = 0; word < std::min<std::size_t>(launch.arguments.size() / 8, 64);
        ++word) {
@@ -80,10 +93,27 @@ Address Grid::add_temporary(std::span<const std::byte> contents, MemoryKind kind
   return temporaries_.emplace_back(allocation)->address;
 }
 
-void Grid::fill_constants(const Shape& shape) {
-  std::ranges::copy(program.constants, constants_.data());
+Dim3 Grid::clusters() const {
+  return {launch.grid.x / cluster.x, launch.grid.y / cluster.y, launch.grid.z / cluster.z};
+}
+
+std::uint64_t Grid::block_in_cluster_at(std::uint64_t turn) const {
+  const std::uint64_t number = turn / blocks_in_cluster;
+  const Dim3 outer =
+      clusters().position(sampled_clusters_.empty() ? number : sampled_clusters_[number]);
+  const Dim3 inner = cluster.position(turn % blocks_in_cluster);
+  const std::uint64_t x = outer.x * cluster.x + inner.x, y = outer.y * cluster.y + inner.y,
+                      z = outer.z * cluster.z + inner.z;
+  return (z * launch.grid.y + y) * launch.grid.x + x;
+}
+
+void Grid::add_constants(const Shape& shape) {
+  std::byte* const constants = constants_.emplace_back(program.constants.size()).data();
+  std::ranges::copy(program.constants, constants);
   Registers pool;
-  pool.attach(constants_.data(), nullptr);
+  pool.attach(constants, constants);
+  for (const Slot address : program.shared_addresses)
+    pool.broadcast(address, pool.get(address, 0) + (shape.rank << shared_address::rank_shift));
   for (const LaunchConstant& constant : program.launch_constants) {
     const std::span<const std::byte> from =
         constant.argument ? launch.arguments : std::as_bytes(std::span(&shape, 1));
@@ -117,7 +147,7 @@ Region* Grid::region(Address address) {
     // Saturation relies on blocks being unordered. If they signal each other, the two recorded
     // atomics could happen before an access that still races with a third.
     constexpr std::size_t table_bytes = 256 << 10;
-    if (found.bytes <= table_bytes && !program.communicates)
+    if (found.bytes <= table_bytes && !program.communicates && blocks_in_cluster == 1)
       found.shadow->saturated.emplace().track(found.bytes);
   }
   return &found;
@@ -133,10 +163,11 @@ std::vector<AccessedBuffer> Grid::accessed_buffers() const {
   return buffers;
 }
 
-std::pair<std::uint64_t, std::uint64_t> Grid::take_blocks(std::uint64_t wanted) {
+std::pair<std::uint64_t, std::uint64_t> Grid::take_clusters(std::uint64_t wanted) {
   const std::uint64_t left = blocks_to_run_ - std::min(blocks_to_run_, next_block_.load());
   if (left == 0 || fault_ != Fault::none) return {};
-  wanted = std::clamp<std::uint64_t>(left / cores / 8, 1, wanted);
+  wanted = blocks_in_cluster *
+           std::clamp<std::uint64_t>(left / blocks_in_cluster / cores / 8, 1, wanted);
   const std::uint64_t first = next_block_.fetch_add(wanted);
   return {std::min(first, blocks_to_run_), std::min(first + wanted, blocks_to_run_)};
 }

@@ -23,7 +23,8 @@ class Grid {
   Grid(const Grid&) = delete;
   Grid& operator=(const Grid&) = delete;
 
-  [[nodiscard]] const std::byte* constants() const { return constants_.data(); }
+  /// The constants of the blocks that have this rank in their cluster.
+  [[nodiscard]] const std::byte* constants(unsigned rank) const { return constants_[rank].data(); }
   [[nodiscard]] std::size_t shared_bytes() const;
   [[nodiscard]] unsigned warps_in_block() const {
     return (launch.block.count() + warp_size - 1) / warp_size;
@@ -38,14 +39,16 @@ class Grid {
     return atomic_locks_[address / ShadowPage::bytes % atomic_locks_.size()].held;
   }
 
-  /// Blocks are numbered by their turn to start, which differs from their index in the grid only in
-  /// a sampled launch. This gives the index for a turn.
+  /// Blocks are numbered by their turn to start, cluster after cluster. That differs from their
+  /// index in the grid only in a sampled launch, or one with clusters. This gives the index for a
+  /// turn.
   [[nodiscard]] std::uint64_t block_at(std::uint64_t turn) const {
-    return sampled_blocks_.empty() ? turn : sampled_blocks_[turn];
+    if (blocks_in_cluster > 1) return block_in_cluster_at(turn);
+    return sampled_clusters_.empty() ? turn : sampled_clusters_[turn];
   }
   [[nodiscard]] std::uint64_t blocks_to_run() const { return blocks_to_run_; }
-  /// Takes up to `wanted` turns that no core has taken yet, as a half-open range.
-  std::pair<std::uint64_t, std::uint64_t> take_blocks(std::uint64_t wanted);
+  /// Takes the turns of up to `wanted` clusters that no core has taken yet, as a half-open range.
+  std::pair<std::uint64_t, std::uint64_t> take_clusters(std::uint64_t wanted);
   /// Whether the launch has more threads than could ever be simulated. Only its first blocks run.
   [[nodiscard]] bool is_enormous() const {
     return !launch.sampling && blocks_to_run_ < launch.grid.count();
@@ -60,6 +63,8 @@ class Grid {
   const Launch& launch;
   const Program& program;
   Memory& memory;
+  const Dim3 cluster;
+  const unsigned blocks_in_cluster;
   const unsigned cores;
   const bool parallel;
   BrokenRules broken_rules;
@@ -73,12 +78,14 @@ class Grid {
   };
 
   Address add_temporary(std::span<const std::byte> contents, MemoryKind kind, const char* name);
-  void fill_constants(const Shape& shape);
+  void add_constants(const Shape& shape);
+  [[nodiscard]] Dim3 clusters() const;
+  [[nodiscard]] std::uint64_t block_in_cluster_at(std::uint64_t turn) const;
 
-  RegisterFile constants_;
+  std::vector<RegisterFile> constants_;
   std::vector<Allocation*> temporaries_;
   std::set<const Allocation*> writable_;
-  std::vector<std::uint64_t> sampled_blocks_;
+  std::vector<std::uint64_t> sampled_clusters_;
   std::uint64_t blocks_to_run_;
 
   std::mutex mutex_;

@@ -17,6 +17,9 @@ class Warp;
 
 using BlockEnding = SampledBlock::Ending;
 
+/// A block's own barriers have the numbers below this one.
+inline constexpr unsigned cluster_barrier = 16;
+
 /// Each event is a call on the host thread that runs the block, which waits for it to return. So an
 /// observer may block, as a debugger does at a breakpoint. If it throws, the launch ends and
 /// sim::run throws the same exception. The arguments last only until the call returns.
@@ -61,7 +64,8 @@ class Observer {
   virtual void on_free(const Warp& /*warp*/, const Instruction& /*instruction*/, unsigned /*lane*/,
                        Allocation& /*block*/) {}
 
-  /// One of the block's barriers opens. `warps` has a bit for each warp that waits at it.
+  /// One of the block's barriers opens. `warps` has a bit for each warp that waits at it. The
+  /// cluster's barrier has the number `cluster_barrier`, and an event for each block that waits.
   virtual void on_barrier(const Block& /*block*/, unsigned /*barrier*/, std::uint32_t /*warps*/) {}
 };
 

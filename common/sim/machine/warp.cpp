@@ -17,7 +17,7 @@ Warp::Warp(Block& owner, unsigned position)
       stacks(*this),
       file_(program.register_bytes),
       has_calls_(!program.calls.empty()) {
-  attach(file_.data(), core.grid.constants());
+  attach(file_.data(), core.grid.constants(block.rank));
   for (unsigned lane = 0; lane < warp_size; ++lane) {
     const Dim3 at = core.grid.launch.block.position(thread(lane));
     set(fixed::thread_index(0), lane, at.x);
@@ -33,6 +33,7 @@ Warp::Warp(Block& owner, unsigned position)
 
 void Warp::reset() {
   alive = all_;
+  cluster_arrivals = cluster_waits = 0;
   broadcast(fixed::block_index(0), block.position.x);
   if (get(fixed::block_index(1), 0) != block.position.y)
     broadcast(fixed::block_index(1), block.position.y);

@@ -85,6 +85,8 @@ class Warp : public Registers {
   LaneMask alive = 0;
   RegisterTaint taint;
   Stacks stacks;
+  /// How often it has arrived at the cluster's barrier, and how many waits there it has passed.
+  std::uint32_t cluster_arrivals = 0, cluster_waits = 0;
 
   bool polled = false;     ///< It has read a flag, and may be spinning on it.
   bool must_wait = false;  ///< It has found an mbarrier's phase unfinished, so it is spinning.

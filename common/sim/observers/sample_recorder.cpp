@@ -29,12 +29,19 @@ std::uint64_t SampleRecorder::steps(const Core& core) const {
 }
 
 bool SampleRecorder::launch_is_spent(const Core& core) const {
-  return sample.blocks.size() >= blocks_always_run && steps(core) > sampling_.steps_in_launch;
+  return sample.blocks.size() >= blocks_always_run &&
+         sample.blocks.size() > core.grid.blocks_in_cluster &&
+         steps(core) > sampling_.steps_in_launch;
+}
+
+SampledBlock& SampleRecorder::record_of(const Block& block) {
+  return sample.blocks[sample.blocks.size() - block.cluster.size() + block.rank];
 }
 
 void SampleRecorder::on_block_start(const Block& block) {
   sample.blocks.push_back({.index = block.index});
-  work_by_thread_.assign(block.core.grid.launch.block.count(), 0);
+  work_by_thread_.resize(block.cluster.size());
+  work_by_thread_[block.rank].assign(block.core.grid.launch.block.count(), 0);
   block_began_ = steps(block.core);
 }
 
@@ -48,12 +55,13 @@ void SampleRecorder::on_access(const Warp& warp, const Instruction&, const Reque
   const bool reads = request.operation == Operation::load;
   if (!reads || !request.is_signal) {
     const double work = is_global ? group.bytes() : group.bytes() / 8.0;
-    for_each_lane(group.lanes(),
-                  [&](unsigned lane) { work_by_thread_[warp.thread(lane)] += work; });
+    for_each_lane(group.lanes(), [&](unsigned lane) {
+      work_by_thread_[warp.block.rank][warp.thread(lane)] += work;
+    });
   }
   if (!is_global) return;
 
-  BytesMoved& moved = sample.blocks.back().buffers[allocation->address];
+  BytesMoved& moved = record_of(warp.block).buffers[allocation->address];
   (reads ? moved.read : moved.written) += group.bytes() * std::popcount(group.lanes());
   SampledBuffer& buffer = sample.buffers[allocation->address];
   buffer.bytes = allocation->bytes;
@@ -67,11 +75,12 @@ void SampleRecorder::on_access(const Warp& warp, const Instruction&, const Reque
 }
 
 void SampleRecorder::on_block_end(const Block& block, BlockEnding ending) {
-  SampledBlock& sampled = sample.blocks.back();
+  SampledBlock& sampled = record_of(block);
+  const std::vector<double>& work = work_by_thread_[block.rank];
   sampled.ending = ending;
   sampled.waits_at = block.waits_at();
-  sampled.work = std::reduce(work_by_thread_.begin(), work_by_thread_.end());
-  sampled.work_of_busiest_thread = std::ranges::max(work_by_thread_);
+  sampled.work = std::reduce(work.begin(), work.end());
+  sampled.work_of_busiest_thread = std::ranges::max(work);
   sample.steps = steps(block.core);
 }
 

@@ -10,7 +10,7 @@
 
 namespace course::sim {
 
-/// It relies on the blocks running one at a time, as those of a sampled launch do.
+/// It relies on the clusters running one at a time, as those of a sampled launch do.
 class SampleRecorder final : public Observer {
  public:
   explicit SampleRecorder(const Sampling& sampling) : sampling_(sampling) {}
@@ -21,9 +21,9 @@ class SampleRecorder final : public Observer {
                  AccessGroup group) override;
   void on_block_end(const Block& block, BlockEnding ending) override;
 
-  /// Whether the current block, or the whole launch, has had all the steps that Sampling allows.
+  /// Whether the current cluster, or the whole launch, has had all the steps that Sampling allows.
   [[nodiscard]] bool block_is_spent(const Core& core) const {
-    return steps(core) - block_began_ > sampling_.steps_in_block;
+    return steps(core) - block_began_ > sampling_.steps_in_block * core.grid.blocks_in_cluster;
   }
   [[nodiscard]] bool launch_is_spent(const Core& core) const;
 
@@ -31,11 +31,12 @@ class SampleRecorder final : public Observer {
 
  private:
   [[nodiscard]] std::uint64_t steps(const Core& core) const;
+  SampledBlock& record_of(const Block& block);
 
   const Sampling sampling_;
-  std::vector<double> work_by_thread_;  ///< In the current block.
-  std::uint64_t global_runs_ = 0;       ///< Runs of adjacent global addresses accessed so far.
-  std::uint64_t block_began_ = 0;       ///< The number of steps when the current block began.
+  std::vector<std::vector<double>> work_by_thread_;  ///< In each block of the current cluster.
+  std::uint64_t global_runs_ = 0;  ///< Runs of adjacent global addresses accessed so far.
+  std::uint64_t block_began_ = 0;  ///< The number of steps when the current block began.
 };
 
 }  // namespace course::sim

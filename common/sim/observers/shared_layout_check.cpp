@@ -31,7 +31,8 @@ void SharedLayoutCheck::on_block_end(const Block& block, BlockEnding /*ending*/)
 void SharedLayoutCheck::on_access(const Warp& warp, const Instruction& instruction,
                                   const Request& request, AccessGroup group) {
   const Place& place = group.region().place;
-  if (finished_ || &warp.block != watched_ || place.variable == nullptr || !place.variable->dynamic)
+  if (finished_ || place.variable == nullptr || !place.variable->dynamic ||
+      &warp.block.owner_of(group.region()) != watched_)
     return;
   place_ = place;
   cells_.resize(place.bytes);

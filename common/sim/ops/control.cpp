@@ -113,9 +113,25 @@ void decode_pmevent(Decoder& decoder) { decoder.take("mask"); }
 /// `__syncwarp` only makes its lanes meet, and the engine sees to that.
 void do_nothing(const Instruction&, Registers&, LaneMask) {}
 
+void decode_cluster_barrier(Decoder& decoder) {
+  using enum BarrierOptions::Mode;
+  BarrierOptions options{.mode = cluster_wait, .aligned = decoder.take("aligned")};
+  if (decoder.take("arrive")) {
+    options.mode = decoder.take("relaxed") ? cluster_arrive_relaxed : cluster_arrive;
+    decoder.take("release");
+  } else if (decoder.take("wait")) {
+    decoder.take("acquire");
+  } else {
+    decoder.unsupported();
+  }
+  decoder.compiler().program().orders_some_threads = true;
+  emit_flow(decoder, Flow::barrier, {}, {}).options = std::bit_cast<std::uint32_t>(options);
+}
+
 void decode_barrier(Decoder& decoder) {
   using Mode = BarrierOptions::Mode;
   using ptx::Type;
+  if (decoder.take("cluster")) return decode_cluster_barrier(decoder);
   if (decoder.take("warp") && decoder.take("sync")) {
     const ptx::Operand& mask = decoder.operand(0);
     decoder.compiler().program().orders_some_threads |=
@@ -127,7 +143,7 @@ void decode_barrier(Decoder& decoder) {
   BarrierOptions options{.aligned =
                              decoder.take("aligned") || decoder.instruction().opcode == "bar"};
   const auto mode = decoder.take_one_of({"sync", "arrive", "popc", "and", "or"});
-  if (!mode || decoder.has("cluster")) decoder.unsupported();
+  if (!mode) decoder.unsupported();
   options.mode = static_cast<Mode>(*mode);
   const std::size_t reduces = decoder.take("red") ? 1 : 0;
   const bool counted = decoder.operand_count() > 1 + 2 * reduces;

@@ -24,10 +24,19 @@ std::uint64_t nanosecond(Block& block) {
 }
 
 std::uint64_t multiprocessor(Block& block) {
-  return block.index % block.core.grid.launch.multiprocessors;
+  // The blocks of a cluster have consecutive turns, though their indices may be far apart.
+  const HappensBefore& order = block.happens_before;
+  const std::uint64_t number =
+      block.has_peers() ? order.block_of(order.first_stamp()) : block.index;
+  return number % block.core.grid.launch.multiprocessors;
 }
 
 std::uint64_t warp_slots(Block& block) { return block.core.grid.launch.warps_per_multiprocessor; }
+
+template <std::uint32_t Dim3::* Axis>
+std::uint64_t cluster_index(Block& block) {
+  return block.position.*Axis / block.core.grid.cluster.*Axis;
+}
 
 }  // namespace
 
@@ -42,13 +51,24 @@ Slot special_register(Decoder& decoder, std::string_view name) {
     if (vector == "%ctaid.") return fixed::block_index(axis);
     if (vector == "%ntid.") return from_shape(offsetof(Shape, block) + 4 * axis);
     if (vector == "%nctaid.") return from_shape(offsetof(Shape, grid) + 4 * axis);
+    if (vector == "%cluster_nctaid.") return from_shape(offsetof(Shape, cluster) + 4 * axis);
+    if (vector == "%nclusterid.") return from_shape(offsetof(Shape, clusters) + 4 * axis);
+    if (vector == "%cluster_ctaid.")
+      return from_shape(offsetof(Shape, place_in_cluster) + 4 * axis);
+  }
+  if (name == "%cluster_ctarank") return from_shape(offsetof(Shape, rank));
+  if (name == "%cluster_nctarank") return from_shape(offsetof(Shape, blocks_in_cluster));
+  if (name == "%is_explicit_cluster") {
+    return builder.launch_constant({.slot = slot_for(ptx::Type::pred),
+                                    .offset = offsetof(Shape, is_explicit_cluster),
+                                    .bytes = 4});
   }
   if (name == "%warpid") return fixed::warp_index;
   if (name == "%nsmid") return from_shape(offsetof(Shape, multiprocessors));
   if (name == "%dynamic_smem_size") return from_shape(offsetof(Shape, dynamic_shared_bytes));
   if (name == "%total_smem_size") return from_shape(offsetof(Shape, total_shared_bytes));
   if (name == "%reserved_smem_offset_1")
-    return decoder.constant(builder.shared_address(reserved_shared()), ptx::Type::u32);
+    return builder.shared_address_constant(builder.shared_address(reserved_shared()), {});
   // Cooperative groups find the grid's barrier in these two, high half first.
   if (name == "%envreg1" || name == "%envreg2") {
     builder.program().needs_grid_workspace = true;
@@ -75,6 +95,9 @@ Slot special_register(Decoder& decoder, std::string_view name) {
       {"%globaltimer", read_from_block<nanosecond>},
       {"%globaltimer_lo", read_from_block<nanosecond>},
       {"%globaltimer_hi", read_from_block<nanosecond>},
+      {"%clusterid.x", read_from_block<cluster_index<&Dim3::x>>},
+      {"%clusterid.y", read_from_block<cluster_index<&Dim3::y>>},
+      {"%clusterid.z", read_from_block<cluster_index<&Dim3::z>>},
       {"%nwarpid", read_from_block<warp_slots>},
       {"%smid", read_from_block<multiprocessor>}};
   const auto found = changing.find(name);

@@ -41,6 +41,9 @@ constexpr Space space_of(Address generic) {
 ///     +----------------+-----------------------+
 ///     |  variable + 1  |     offset + bias     |
 ///     +----------------+-----------------------+
+///
+/// In a kernel that works with clusters, the top five bits are the rank of the block that owns the
+/// variable. So an address means the same bytes in every block of the cluster, as on a GPU.
 namespace shared_address {
 inline constexpr std::uint32_t bias = 1 << 19, max_variables = 4094;
 constexpr std::uint32_t make(std::uint32_t variable, std::uint32_t offset) {
@@ -48,6 +51,18 @@ constexpr std::uint32_t make(std::uint32_t variable, std::uint32_t offset) {
 }
 constexpr std::uint32_t variable(Address address) {
   return (static_cast<std::uint32_t>(address) >> 20) - 1;
+}
+
+inline constexpr std::uint32_t rank_shift = 27, max_variables_in_cluster = 127;
+/// No cluster has this rank. It stands for any greater one too.
+inline constexpr std::uint32_t last_rank = 31;
+constexpr std::uint32_t rank(Address address) {
+  return static_cast<std::uint32_t>(address) >> rank_shift;
+}
+/// The same place in the block of that rank. The address may be generic.
+constexpr Address in_rank(Address address, std::uint32_t owner) {
+  return (address & ~(Address{last_rank} << rank_shift)) |
+         Address{owner < last_rank ? owner : last_rank} << rank_shift;
 }
 }  // namespace shared_address
 

@@ -47,10 +47,21 @@ enum class CounterKind : std::uint8_t { none, multiply_add, matrix, shuffle };
 /// Instruction::options of a barrier. Its sources are the number, the count of threads (0 for
 /// all), and the predicate of a reduction.
 struct BarrierOptions {
-  enum class Mode : std::uint8_t { sync, arrive, count, all, any };
+  enum class Mode : std::uint8_t {
+    sync,
+    arrive,
+    count,
+    all,
+    any,
+    cluster_arrive,
+    cluster_arrive_relaxed,
+    cluster_wait
+  };
   Mode mode = Mode::sync;
   bool aligned = false;  ///< As `__syncthreads`: every thread must be at this very instruction.
   std::uint16_t unused = 0;
+
+  [[nodiscard]] bool is_for_cluster() const { return mode >= Mode::cluster_arrive; }
 };
 
 struct alignas(64) Instruction {
@@ -83,6 +94,7 @@ struct alignas(64) Instruction {
   /// The array that its address comes from, as 1 plus an index into Program::extern_shared_names.
   /// It is 0 if that is not known.
   std::uint8_t shared_name = 0;
+  bool stays_in_block = false;  ///< It cannot reach the shared memory of another block.
 
   [[nodiscard]] const Slot& result(unsigned index = 0) const { return operands[index]; }
   [[nodiscard]] const Slot& source(unsigned index) const { return (operands + results)[index]; }

@@ -71,12 +71,14 @@ struct LaunchConstant {
   std::uint32_t offset = 0, bytes = 0;
 };
 
-/// The special registers that are the same for a whole launch.
+/// The special registers that are the same for all the blocks of a launch that have one rank.
 struct Shape {
   Dim3 block, grid;
   std::uint32_t dynamic_shared_bytes = 0, total_shared_bytes = 0, multiprocessors = 0;
   Address grid_workspace = 0;  ///< Of a cooperative launch.
   Address arguments = 0;
+  Dim3 cluster, clusters, place_in_cluster;
+  std::uint32_t blocks_in_cluster = 1, rank = 0, is_explicit_cluster = 0;
 };
 
 /// The registers that every warp has, at the start of its register file.
@@ -115,6 +117,8 @@ struct Program {
 
   std::vector<std::byte> constants;
   std::vector<LaunchConstant> launch_constants;
+  /// The constants that are shared addresses. Each block of a cluster adds its rank to them.
+  std::vector<Slot> shared_addresses;
   std::uint32_t register_bytes = fixed::bytes;
   /// The `target` of a memory instruction is the index of its entry in each core's PatternCache.
   std::uint32_t pattern_cache_entries = 0;
@@ -129,6 +133,7 @@ struct Program {
   bool communicates = false;
   /// It may order some threads of a warp, block or grid and not the others, as a fence can.
   bool orders_some_threads = false;
+  bool uses_ranks = false;     ///< It has mapa or getctarank.
   bool calls_runtime = false;  ///< It calls the device runtime.
   bool queues_work = false;    ///< Among those calls is a launch, a copy or a memset.
   bool pauses = false;         ///< It has a Flow::pause.

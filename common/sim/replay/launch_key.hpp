@@ -18,6 +18,8 @@ struct LaunchKey {
         arguments(launch.arguments.begin(), launch.arguments.end()),
         shape{launch.grid.x,  launch.grid.y,  launch.grid.z,
               launch.block.x, launch.block.y, launch.block.z},
+        cluster(launch.cluster ? std::array{launch.cluster->x, launch.cluster->y, launch.cluster->z}
+                               : std::array{0U, 0U, 0U}),
         dynamic_shared_bytes(launch.dynamic_shared_bytes),
         unset_argument_words(launch.unset_argument_words),
         cooperative(launch.cooperative),
@@ -35,6 +37,7 @@ struct LaunchKey {
   std::shared_ptr<const Program> program;
   std::vector<std::byte> arguments;
   std::array<std::uint32_t, 6> shape;
+  std::array<std::uint32_t, 3> cluster;
   std::size_t dynamic_shared_bytes;
   std::vector<std::size_t> unset_argument_words;
   bool cooperative;

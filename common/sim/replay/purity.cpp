@@ -25,6 +25,8 @@ bool is_pure_opcode(std::string_view opcode) {
       "prefetch", "red", "st", "stackrestore", "stacksave",
       // Textures and surfaces. An object never changes, and each use of it is an access.
       "suld", "suq", "sust", "tex", "tld4", "txq",
+      // Clusters
+      "getctarank", "mapa",
       // Warps and matrices
       "activemask", "elect", "ldmatrix", "match", "mma", "movmatrix", "redux", "shfl", "stmatrix",
       "vote", "wmma",
@@ -36,8 +38,10 @@ bool is_pure_opcode(std::string_view opcode) {
 /// The clocks are not among them.
 bool is_pure_register(std::string_view name) {
   static constexpr std::array prefixes{
-      "%tid",   "%ntid",   "%ctaid",   "%nctaid",       "%lane",       "%warpid",       "%smid",
-      "%nsmid", "%envreg", "%nwarpid", "%dynamic_smem", "%total_smem", "%reserved_smem"};
+      "%tid",           "%ntid",    "%ctaid",        "%nctaid",
+      "%lane",          "%warpid",  "%smid",         "%nsmid",
+      "%envreg",        "%nwarpid", "%dynamic_smem", "%total_smem",
+      "%reserved_smem", "%cluster", "%nclusterid",   "%is_explicit_cluster"};
   return std::ranges::any_of(prefixes,
                              [&](const char* prefix) { return name.starts_with(prefix); });
 }

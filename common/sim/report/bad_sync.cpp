@@ -16,6 +16,12 @@ Finding put_into_words(Draft draft, const BadSync& sync) {
   constexpr auto mask_cure =
       "Every thread that the mask names must make the same call. Move the call out of the if, or "
       "work out the mask before it with __ballot_sync.";
+  constexpr auto cluster_cure =
+      "Every thread of every block of the cluster must call cluster.sync() equally often. Move it "
+      "out of the if or the loop that only some threads or blocks enter.";
+  constexpr auto pairing_cure =
+      "Each thread must arrive and wait in turn: one barrier_arrive(), and then one "
+      "barrier_wait(). cluster.sync() does both.";
   switch (sync.why) {
     case different_barriers:
       draft.say(fmt::format("{} waits here, while {} waits at {}.", draft.who(),
@@ -69,6 +75,32 @@ Finding put_into_words(Draft draft, const BadSync& sync) {
           "Check that the condition can change. A flag must be volatile or atomic, or "
           "it is read only once; a lock must be released; and a block cannot wait for "
           "one that has no room to start.");
+    case cluster_barrier_never_fills:
+      draft.say(fmt::format(
+          "{} waits here for its whole cluster, but {} has not arrived: it is held at {}.",
+          draft.who(), name_of(sync.other, draft.launch), draft.line(sync.other.site)));
+      draft.blame(draft.site(sync.other.site).location);
+      return draft.finish(FindingKind::sync,
+                          "deadlock: not all threads of the cluster reach this barrier",
+                          cluster_cure);
+    case warp_splits_at_cluster_barrier:
+      draft.say(fmt::format("{} is here, while {} of the same warp is at {}.", draft.who(),
+                            name_of(sync.other, draft.launch), draft.line(sync.other.site)));
+      draft.blame(draft.site(sync.other.site).location);
+      return draft.finish(FindingKind::sync, "not all threads of the cluster reach this barrier",
+                          cluster_cure);
+    case arrives_twice:
+      draft.say(fmt::format("{} arrived at {}, and has not waited since.{}", draft.who(),
+                            draft.line(sync.other.site), draft.others()));
+      draft.blame(draft.site(sync.other.site).location);
+      return draft.finish(FindingKind::sync, "a thread arrives twice at the cluster's barrier",
+                          pairing_cure);
+    case waits_without_arrival:
+      draft.say(fmt::format("{} waits for a barrier that also waits for it.{}", draft.who(),
+                            draft.others()));
+      return draft.finish(FindingKind::sync,
+                          "a thread waits at the cluster's barrier without having arrived",
+                          pairing_cure);
     case grid_not_cooperative:
       break;
   }

@@ -36,6 +36,8 @@ void Draft::say(const std::string& sentences) {
 
 void Draft::say_origin(const Place& place) {
   if (place.allocation != nullptr) say_origin(*place.allocation);
+  if (place.rank)
+    say(fmt::format("It is the shared memory of {}.", owner_of(place, actor, launch)));
 }
 
 void Draft::say_origin(const Allocation& allocation) {

@@ -48,6 +48,7 @@ Finding put_into_words(Draft draft, const BadAccess& access);
 Finding put_into_words(Draft draft, const Race& race);
 Finding put_into_words(Draft draft, const Unwritten& value);
 Finding put_into_words(Draft draft, const BadSync& sync);
+Finding put_into_words(Draft draft, const PeerMisuse& misuse);
 Finding put_into_words(Draft draft, const PaddingAccess& access);
 Finding put_into_words(Draft draft, const NonFinite& value);
 Finding put_into_words(Draft draft, const RestrictOverlap& overlap);

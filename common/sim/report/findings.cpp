@@ -45,7 +45,8 @@ bool precedes_in_report(const Entry* a, const Entry* b) {
 bool is_hang(const Entry* entry) {
   const auto* sync = facts_of<BadSync>(entry);
   return sync != nullptr && (sync->why == BadSync::Why::endless_wait ||
-                             sync->why == BadSync::Why::barrier_never_fills);
+                             sync->why == BadSync::Why::barrier_never_fills ||
+                             sync->why == BadSync::Why::cluster_barrier_never_fills);
 }
 
 /// Whether `effect` is the same mistake as `cause`, or is to be expected after it.
@@ -58,6 +59,12 @@ bool explains(const Entry* cause, const Entry* effect, const Program& program) {
   if (const auto* misuse = facts_of<TextureMisuse>(effect)) {
     return earlier && misuse_cause != nullptr && misuse_cause->why == misuse->why &&
            misuse_cause->allocation == misuse->allocation;
+  }
+  const auto* peer_cause = facts_of<PeerMisuse>(cause);
+  if (const auto* misuse = facts_of<PeerMisuse>(effect)) {
+    if (peer_cause != nullptr) return earlier && peer_cause->why == misuse->why;
+    return misuse->why <= PeerMisuse::Why::ended && facts_of<BadSync>(cause) != nullptr &&
+           !is_hang(cause);
   }
   if (is_inner_overrun(effect)) {
     // These are judged by the pattern of all accesses, which a bad address or barrier spoils.
@@ -84,6 +91,9 @@ bool explains(const Entry* cause, const Entry* effect, const Program& program) {
   }
   if (const auto* race = facts_of<Race>(effect)) {
     if (bad_cause != nullptr) return bad_cause->place.identity() == race->place.identity();
+    // The missing cluster.sync() leaves the accesses to that memory unordered too.
+    if (peer_cause != nullptr)
+      return race->between_peers && peer_cause->place.identity() == race->place.identity();
     // A stale fetch may race too, but no barrier would cure it.
     if (misuse_cause != nullptr) return misuse_cause->allocation == race->place.allocation;
     if (const auto* overlap = facts_of<SharedOverlap>(cause))

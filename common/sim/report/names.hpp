@@ -13,6 +13,9 @@ namespace course::sim {
 /// "block 3, thread 232", or "block (1, 2), thread (0, 15)".
 std::string name_of(const Actor& actor, const Launch& launch);
 
+/// "block 5 (rank 1 of the cluster)", for a shared variable in the cluster of `member`.
+std::string owner_of(const Place& place, const Actor& member, const Launch& launch);
+
 /// "a 4000-byte buffer", "the 1024-byte __shared__ variable tile".
 std::string name_of(const Place& place);
 

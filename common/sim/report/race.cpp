@@ -56,6 +56,12 @@ std::pair<std::uint32_t, std::uint32_t> write_and_read(const Draft& draft, const
 /// The cure for a program that tries to order the two accesses with a flag, a counter or a lock.
 std::string signal_cure(const Draft& draft, const Race& race, int how_near) {
   const char* fence = how_near == 0 ? "__threadfence()" : "__threadfence_block()";
+  if (race.gap == Race::Gap::narrow_signal) {
+    return "A signal in shared memory goes between the two, but with the scope of one block, which "
+           "is an mbarrier's default. To pass data to another block, arrive with .release.cluster "
+           "and wait with .acquire.cluster, or use cluster.sync().";
+  }
+  const char* scope = race.gap_scope == Scope::cluster ? "cluster" : "block";
   const std::string line = draft.line(race.gap_site);
   switch (race.gap) {
     case Race::Gap::no_acquire:
@@ -65,10 +71,16 @@ std::string signal_cure(const Draft& draft, const Race& race, int how_near) {
           line, fence);
     case Race::Gap::narrow_fence:
       return fmt::format(
-          "The fence at {} orders memory only for the threads of its own block. To pass data "
-          "between blocks, use __threadfence() before the signal is sent and after it is read.",
-          line);
+          "The fence at {0} orders memory only for the threads of its own {1}. To pass data "
+          "between {1}s, use __threadfence() before the signal is sent and after it is read.",
+          line, scope);
     case Race::Gap::narrow_access:
+      if (race.gap_scope == Scope::cluster) {
+        return fmt::format(
+            "The access at {} is atomic only among the threads of one cluster. Give it device "
+            "scope.",
+            line);
+      }
       return fmt::format(
           "The access at {} is atomic only among the threads of one block. Use an atomic whose "
           "name "
@@ -87,6 +99,10 @@ std::string signal_cure(const Draft& draft, const Race& race, int how_near) {
 
 /// How to put the two accesses in order with a barrier.
 std::string barrier_cure(const Draft& draft, const Race& race, int how_near) {
+  if (race.between_peers) {
+    return "Put cluster.sync() between the two accesses, in both blocks: __syncthreads() orders "
+           "only the threads of one block, and a relaxed arrival orders no memory.";
+  }
   if (how_near == 0) {
     return "Blocks cannot wait for each other with __syncthreads(): do the second step in another "
            "kernel, or pass the data with an atomic flag, with __threadfence() before it is set "
@@ -127,7 +143,8 @@ std::string cure_for(const Draft& draft, const Race& race, int how_near) {
     return signal_cure(draft, race, how_near);
   const bool copies =
       race.kind == AccessKind::async_write || race.other_kind == AccessKind::async_write;
-  if (site.library && other.library && race.place.space == Space::shared && !copies) {
+  if (site.library && other.library && race.place.space == Space::shared && !copies &&
+      !race.between_peers) {
     return "Both accesses are made by calls of a library such as CUB, and one call is still using "
            "its temporary storage when the next begins. Put __syncthreads() before the storage is "
            "used again.";
@@ -181,10 +198,12 @@ Finding put_into_words(Draft draft, const Race& race) {
   const int how_near = nearness({draft.actor, race});
   constexpr std::array parties{"different blocks", "threads of different warps",
                                "threads of one warp"};
-  return draft.finish(FindingKind::race,
-                      fmt::format("{} {} the same element of {}", parties.at(how_near),
-                                  both_write ? "write" : "read and write", name_of(race.place)),
-                      cure_for(draft, race, how_near));
+  return draft.finish(
+      FindingKind::race,
+      fmt::format("{} {} the same element of {}",
+                  race.between_peers ? "blocks of one cluster" : parties.at(how_near),
+                  both_write ? "write" : "read and write", name_of(race.place)),
+      cure_for(draft, race, how_near));
 }
 
 }  // namespace course::sim

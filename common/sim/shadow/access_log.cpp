@@ -59,7 +59,7 @@ bool AccessLog::is_disjoint(AccessGroup group, AccessKind kind, unsigned warp) {
 
 void AccessLog::verify_race_free(AccessGroup group, AccessKind kind, unsigned warp) const {
   const auto compare = [&](AccessGroup other, AccessKind other_kind, unsigned other_warp) {
-    if (!can_race_in_block(kind, other_kind) || other.end() <= group.begin() ||
+    if (!can_race(kind, other_kind, Scope::block) || other.end() <= group.begin() ||
         group.end() <= other.begin())
       return;
     for_each_lane(group.lanes(), [&](unsigned lane) {

@@ -27,8 +27,12 @@ unsigned HappensBefore::tick_bits_for(std::uint64_t blocks) {
   return std::clamp<int>(Record::stamp_bits - std::bit_width(blocks), 4, 31);
 }
 
-HappensBefore::HappensBefore(ClockGraph& clocks, unsigned warps, std::uint64_t blocks)
+HappensBefore::HappensBefore(ClockGraph& clocks, ClusterClocks& cluster, unsigned warps,
+                             std::uint64_t blocks)
     : clocks_(clocks),
+      cluster_(cluster),
+      has_peers_(cluster.blocks > 1),
+      roles_(has_peers_ ? Role::roles : Role::fenced_for_cluster),
       factory_(clocks.factory),
       warps_(warps),
       tick_bits_(tick_bits_for(blocks)),
@@ -52,6 +56,10 @@ void HappensBefore::start(std::uint64_t block) {
   common_ = {};
   barrier_clock_ = nullptr;
   released_at_.clear();
+  if (!has_peers_) return;
+  imported_ = imported_at_any_scope_ = nullptr;
+  polled_at_.clear();
+  polled_global_ = false;
 }
 
 void HappensBefore::advance() {
@@ -128,7 +136,7 @@ VectorClock HappensBefore::gather(Role role, unsigned warp, LaneMask lanes) {
     const VectorClock& clock = own->lanes[lane].of[role];
     if (std::exchange(last, clock.get()) != clock.get()) factory_.join(all, clock);
   });
-  if (role >= Role::fenced_for_block) {
+  if (role >= Role::fenced_for_block && role <= Role::fenced_for_cluster) {
     Lanes<Tick> ticks{};
     for_each_lane(lanes, [&](unsigned lane) {
       ticks[lane] = own->fence_ticks[role - Role::fenced_for_block][lane];
@@ -139,7 +147,7 @@ VectorClock HappensBefore::gather(Role role, unsigned warp, LaneMask lanes) {
 }
 
 void HappensBefore::gather_all(unsigned warp, LaneMask lanes, ThreadClocks& into) {
-  for (unsigned role = 0; role < Role::roles; ++role)
+  for (unsigned role = 0; role < roles_; ++role)
     factory_.join(into.of[role], gather(static_cast<Role>(role), warp, lanes));
 }
 
@@ -173,7 +181,8 @@ VectorClock HappensBefore::past_of(unsigned warp, LaneMask lanes) {
 
 VectorClock HappensBefore::past_of_launch(unsigned warp, unsigned lane) {
   VectorClock past = past_of(warp, lane_bit(lane));
-  for (const Role observed : {Role::observed_in_block, Role::observed_in_grid}) {
+  for (const Role observed :
+       {Role::observed_in_block, Role::observed_in_cluster, Role::observed_in_grid}) {
     factory_.join(past, common_.of[observed]);
     factory_.join(past, gather(observed, warp, lane_bit(lane)));
   }
@@ -227,21 +236,27 @@ void HappensBefore::arrive(unsigned warp, LaneMask alive, ThreadClocks& met) {
 
 void HappensBefore::leave(unsigned warp, const ThreadClocks& met) {
   for (ThreadClocks& lane : clocks_of(warp).lanes) {
-    for (unsigned role = 0; role < Role::roles; ++role) factory_.join(lane.of[role], met.of[role]);
+    for (unsigned role = 0; role < roles_; ++role) factory_.join(lane.of[role], met.of[role]);
   }
 }
 
 void HappensBefore::acquire_fence(unsigned warp, LaneMask lanes, Scope scope) {
   if (!has_signal_state_) return;
   LaneClocks& own = clocks_of(warp);
-  for (const Role observed : {Role::observed_in_block, Role::observed_in_grid}) {
-    if (observed == Role::observed_in_grid && !spans_blocks(scope)) break;
+  const auto acquire_from = [&](Role observed) {
+    if (has_peers_ && observed != Role::observed_in_block) {
+      factory_.join(imported_, common_.of[observed]);
+      factory_.join(imported_, gather(observed, warp, lanes));
+    }
     for_each_lane(lanes, [&](unsigned lane) {
       auto& clocks = own.lanes[lane].of;
       factory_.join(clocks[Role::acquired], common_.of[observed]);
       factory_.join(clocks[Role::acquired], std::exchange(clocks[observed], nullptr));
     });
-  }
+  };
+  acquire_from(Role::observed_in_block);
+  if (has_peers_ && scope >= Scope::cluster) acquire_from(Role::observed_in_cluster);
+  if (spans_grid(scope)) acquire_from(Role::observed_in_grid);
 }
 
 void HappensBefore::release_fence(unsigned warp, LaneMask lanes, Scope scope) {
@@ -255,83 +270,114 @@ void HappensBefore::release_fence(unsigned warp, LaneMask lanes, Scope scope) {
     if (known_from != clocks[Role::acquired].get() || warps_[warp].has_lane_ticks)
       known = known_to(warp, lane_bit(lane));
     known_from = clocks[Role::acquired].get();
-    for (unsigned reach = 0; reach < (spans_blocks(scope) ? 2U : 1U); ++reach) {
-      factory_.join(clocks[Role::fenced_for_block + reach], known);
-      own.fence_ticks[reach][lane] = tick_;
-    }
+    const auto release_to = [&](Role fenced) {
+      factory_.join(clocks[fenced], known);
+      own.fence_ticks[fenced - Role::fenced_for_block][lane] = tick_;
+    };
+    release_to(Role::fenced_for_block);
+    if (has_peers_ && scope >= Scope::cluster) release_to(Role::fenced_for_cluster);
+    if (spans_grid(scope)) release_to(Role::fenced_for_grid);
   });
+}
+
+VectorClock HappensBefore::to_release(Role fenced, unsigned warp, LaneMask lanes,
+                                      const VectorClock& past) {
+  VectorClock clock = common_.of[fenced];
+  factory_.join(clock, gather(fenced, warp, lanes));
+  factory_.join(clock, past);
+  return clock;
 }
 
 void HappensBefore::write_signal(unsigned warp, LaneMask lanes, SignalPlace place,
                                  SignalAccess how) {
   if (clocks_.abandoned) return;
+  if (has_peers_ && place.in_shared) return write_in_cluster(warp, lanes, place, how);
   const VectorClock past = how.orders ? past_of(warp, lanes) : nullptr;
-  const auto to_release = [&](Role fenced) {
-    VectorClock clock = common_.of[fenced];
-    factory_.join(clock, gather(fenced, warp, lanes));
-    factory_.join(clock, past);
-    return clock;
-  };
-  const VectorClock for_block = to_release(Role::fenced_for_block);
+  const VectorClock for_block = to_release(Role::fenced_for_block, warp, lanes, past);
   const bool releases = for_block != nullptr;
   const Epoch writer{block_, tick_, warp * warp_size + first_lane(lanes)};
-  // A store ends the release sequence, unless it comes from the thread that began it.
-  const auto ends_sequence = [&](const Released& released) {
-    return !how.continues &&
-           (released.releaser.block != writer.block || released.releaser.thread != writer.thread);
-  };
 
   std::uint64_t sequence = 0;
   if (!place.in_shared) {
     Released* in_grid = releases ? &clocks_.released_at[place.word]
                                  : find_released(clocks_.released_at, place.word);
     if (in_grid == nullptr) return;
-    if (ends_sequence(*in_grid)) *in_grid = {.sequence = in_grid->sequence + 1};
+    if (how.ends_sequence(in_grid->releaser, writer))
+      *in_grid = {.sequence = in_grid->sequence + 1};
     if (releases) in_grid->releaser = writer;
-    if (spans_blocks(how.scope)) factory_.join(in_grid->clock, to_release(Role::fenced_for_grid));
+    if (spans_grid(how.scope))
+      factory_.join(in_grid->clock, to_release(Role::fenced_for_grid, warp, lanes, past));
     in_grid->readers = {};
     sequence = in_grid->sequence;
+    if (has_peers_ && releases && how.scope >= Scope::cluster) {
+      Released& in_cluster = cluster_.in_global[place.word];
+      if (in_cluster.sequence != sequence) in_cluster = {.sequence = sequence};
+      in_cluster.releaser = writer;
+      factory_.join(in_cluster.clock, to_release(Role::fenced_for_cluster, warp, lanes, past));
+    }
   }
   const std::uint64_t key = key_in_block(place);
   Released* in_block = releases ? &released_at_[key] : find_released(released_at_, key);
   if (in_block == nullptr) return;
-  if (in_block->sequence != sequence || ends_sequence(*in_block))
+  if (in_block->sequence != sequence || how.ends_sequence(in_block->releaser, writer))
     *in_block = {.sequence = sequence};
   if (releases) in_block->releaser = writer;
   factory_.join(in_block->clock, for_block);
 }
 
+void HappensBefore::take(unsigned warp, LaneMask lanes, const VectorClock& clock, Role observed,
+                         SignalAccess how) {
+  if (clock == nullptr) return;
+  LaneClocks& own = clocks_of(warp);
+  for_each_lane(lanes, [&](unsigned lane) {
+    auto& clocks = own.lanes[lane].of;
+    factory_.join(clocks[how.orders ? Role::acquired : observed], clock);
+    if (how.is_ticket) factory_.join(clocks[Role::observed_by_ticket], clock);
+  });
+  if (has_peers_ && how.orders && observed != Role::observed_in_block)
+    factory_.join(imported_, clock);
+}
+
 void HappensBefore::read_signal(unsigned warp, LaneMask lanes, SignalPlace place,
                                 SignalAccess how) {
+  if (has_peers_ && place.in_shared) return read_in_cluster(warp, lanes, place, how);
   Released* in_grid = place.in_shared ? nullptr : find_released(clocks_.released_at, place.word);
   if (!place.in_shared && in_grid == nullptr) return;
-  const Released* in_block = find_released(released_at_, key_in_block(place));
-  if (in_grid != nullptr && in_block != nullptr && in_block->sequence != in_grid->sequence)
-    in_block = nullptr;
-  if (!spans_blocks(how.scope)) in_grid = nullptr;
-  if (in_grid != nullptr) {
-    in_grid->readers[in_grid->readers[0] ? 1 : 0] =
-        Epoch{block_, tick_, warp * warp_size + first_lane(lanes)};
-  }
-  const auto take = [&](const Released* released, Role observed) {
-    if (released == nullptr || released->clock == nullptr) return;
-    LaneClocks& own = clocks_of(warp);
-    for_each_lane(lanes, [&](unsigned lane) {
-      auto& clocks = own.lanes[lane].of;
-      factory_.join(clocks[how.orders ? Role::acquired : observed], released->clock);
-      if (how.is_ticket) factory_.join(clocks[Role::observed_by_ticket], released->clock);
-    });
+  const auto take_if_current = [&](const Released* released, Role observed) {
+    if (released == nullptr || released->clock == nullptr ||
+        (in_grid != nullptr && released->sequence != in_grid->sequence))
+      return;
+    take(warp, lanes, released->clock, observed, how);
     if (!how.is_ticket || released->releaser.block == block_) return;
     advance();
     ticket_ = tick_;
   };
-  take(in_block, Role::observed_in_block);
-  take(in_grid, Role::observed_in_grid);
+  const bool reads_grid = in_grid != nullptr && spans_grid(how.scope);
+  if (reads_grid) {
+    in_grid->readers[in_grid->readers[0] ? 1 : 0] =
+        Epoch{block_, tick_, warp * warp_size + first_lane(lanes)};
+  }
+  take_if_current(find_released(released_at_, key_in_block(place)), Role::observed_in_block);
+  if (has_peers_ && how.scope >= Scope::cluster)
+    take_if_current(find_released(cluster_.in_global, place.word), Role::observed_in_cluster);
+  if (reads_grid) take_if_current(in_grid, Role::observed_in_grid);
 }
 
 void HappensBefore::forward(SignalPlace from, SignalPlace to) {
-  if (const Released* released = find_released(released_at_, key_in_block(from)))
+  if (has_peers_) {
+    if (const auto* released = find_released(cluster_.in_shared, from.word))
+      cluster_.in_shared[to.word] = *released;
+  } else if (const Released* released = find_released(released_at_, key_in_block(from))) {
     released_at_[key_in_block(to)].clock = released->clock;
+  }
+}
+
+void HappensBefore::release_at(SignalPlace place, const VectorClock& clock) {
+  has_signal_state_ = true;
+  if (!has_peers_) return factory_.join(released_at_[key_in_block(place)].clock, clock);
+  ClusterClocks::SharedWord& word = cluster_.in_shared[place.word];
+  factory_.join(word.at_any_scope, clock);
+  factory_.join(word.to_cluster, clock);
 }
 
 }  // namespace course::sim

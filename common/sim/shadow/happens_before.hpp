@@ -27,6 +27,9 @@ struct ThreadClocks {
     // What came before its last fence of that scope. Any later signal releases it.
     fenced_for_block,
     fenced_for_grid,
+    // Only a block that has peers uses these two.
+    fenced_for_cluster,
+    observed_in_cluster,
     roles
   };
   std::array<VectorClock, roles> of;
@@ -35,7 +38,7 @@ struct ThreadClocks {
 /// The happens-before relation as the threads of one block see it.
 class HappensBefore {
  public:
-  HappensBefore(ClockGraph& clocks, unsigned warps, std::uint64_t blocks);
+  HappensBefore(ClockGraph& clocks, ClusterClocks& cluster, unsigned warps, std::uint64_t blocks);
 
   /// How many bits of a stamp the tick gets in a launch of so many blocks.
   static unsigned tick_bits_for(std::uint64_t blocks);
@@ -66,6 +69,13 @@ class HappensBefore {
   /// Once the block has used up its ticks, its accesses can no longer be put in order.
   [[nodiscard]] bool exhausted() const { return tick_ == last_tick_; }
 
+  /// The narrowest scope that holds both this block and the one with that turn to start.
+  [[nodiscard]] Scope distance_to(std::uint64_t block) const {
+    if (block == block_) return Scope::block;
+    return has_peers_ && block / cluster_.blocks == block_ / cluster_.blocks ? Scope::cluster
+                                                                             : Scope::gpu;
+  }
+
   /// Whether an access happens before what `thread` does now.
   [[nodiscard]] bool precedes(const Epoch& access, unsigned thread) const;
   /// Whether that clock of the thread covers the access.
@@ -88,6 +98,10 @@ class HappensBefore {
   void arrive(unsigned warp, LaneMask alive, ThreadClocks& met);
   void leave(unsigned warp, const ThreadClocks& met);
 
+  /// The same for the cluster's barrier. A relaxed arrival adds only what a fence has released.
+  void arrive_relaxed(unsigned warp, LaneMask alive, ThreadClocks& met);
+  void leave_cluster_barrier(unsigned warp, const ThreadClocks& met);
+
   /// The two halves of a fence.
   void acquire_fence(unsigned warp, LaneMask lanes, Scope scope);
   void release_fence(unsigned warp, LaneMask lanes, Scope scope);
@@ -101,13 +115,30 @@ class HappensBefore {
     return how.orders || fenced_ || reading_matters();
   }
   [[nodiscard]] bool reading_matters() const {
-    return !released_at_.empty() || !clocks_.released_at.empty();
+    return !released_at_.empty() || !clocks_.released_at.empty() ||
+           (has_peers_ && !cluster_.in_shared.empty());
   }
   /// Some lanes of a warp have written or read the same signal.
   void write_signal(unsigned warp, LaneMask lanes, SignalPlace place, SignalAccess how);
   void read_signal(unsigned warp, LaneMask lanes, SignalPlace place, SignalAccess how);
   /// Makes what has been released at one word of shared memory readable at another.
   void forward(SignalPlace from, SignalPlace to);
+  /// Adds a clock to what has been released to the cluster at a word of shared memory.
+  void release_at(SignalPlace place, const VectorClock& clock);
+
+  /// Whether a peer's access came before this block's only by way of a signal in shared memory that
+  /// was released or acquired at block scope. docs/clusters.md says what that orders.
+  [[nodiscard]] bool came_at_block_scope(const Epoch& access) const {
+    return covers(imported_at_any_scope_, access) && !covers(imported_, access);
+  }
+  /// All that any thread of the block has acquired or observed.
+  VectorClock known_to_any_thread();
+  /// In a block that has peers: notes that a thread has waited for a signal.
+  void note_poll(SignalPlace place);
+  /// Whether it has done so since ClusterClocks::polls had that value.
+  [[nodiscard]] bool has_polled_since(SignalPlace place, std::uint64_t polls) const;
+  [[nodiscard]] bool has_polled_shared() const { return !polled_at_.empty(); }
+  [[nodiscard]] bool has_polled_global() const { return polled_global_; }
 
   /// Where the lanes of a warp note the signals that they read at a site.
   Lanes<Observation>& observations(unsigned warp, std::uint32_t site) {
@@ -120,9 +151,9 @@ class HappensBefore {
   /// What the lanes of a warp have gained from signals and fences since the block's last barrier.
   struct LaneClocks {
     Lanes<ThreadClocks> lanes;
-    /// The tick of each lane's last fence, for the block and for the grid. It stands for the lane's
+    /// The tick of each lane's last fence, for each scope. It stands for the lane's
     /// own component of that `fenced` clock, so that lanes can share the rest.
-    std::array<Lanes<Tick>, 2> fence_ticks{};
+    std::array<Lanes<Tick>, 3> fence_ticks{};
   };
   struct WarpOrder {
     Tick synced = 0;  ///< The tick at which all its live lanes last synchronized.
@@ -143,8 +174,20 @@ class HappensBefore {
   VectorClock known_to(unsigned warp, LaneMask lanes);
   /// The same, with their own accesses.
   VectorClock past_of(unsigned warp, LaneMask lanes);
+  /// What a signal that the lanes write now carries to the threads that `fenced` is for.
+  VectorClock to_release(ThreadClocks::Role fenced, unsigned warp, LaneMask lanes,
+                         const VectorClock& past);
+  /// Gives the lanes a clock that they have read at a signal.
+  void take(unsigned warp, LaneMask lanes, const VectorClock& clock, ThreadClocks::Role observed,
+            SignalAccess how);
+  /// A block that has peers keeps the signals of shared memory in its ClusterClocks.
+  void write_in_cluster(unsigned warp, LaneMask lanes, SignalPlace place, SignalAccess how);
+  void read_in_cluster(unsigned warp, LaneMask lanes, SignalPlace place, SignalAccess how);
 
   ClockGraph& clocks_;
+  ClusterClocks& cluster_;
+  const bool has_peers_;
+  const unsigned roles_;  ///< How many of a thread's clocks are in use.
   ClockFactory& factory_;
   std::vector<WarpOrder> warps_;
   unsigned tick_bits_;
@@ -157,6 +200,13 @@ class HappensBefore {
   VectorClock barrier_clock_;      ///< Covers what came before that barrier. Made on demand.
   /// What the block's threads have released to each other, in shared and in global memory.
   ReleasedByWord released_at_;
+
+  // The rest is for a block that has peers.
+  /// What its threads have acquired at cluster scope or wider, and from shared memory at any scope.
+  VectorClock imported_, imported_at_any_scope_;
+  /// ClusterClocks::polls at the last wait for each eight bytes of shared memory.
+  std::unordered_map<std::uint64_t, std::uint64_t> polled_at_;
+  bool polled_global_ = false;
 };
 
 }  // namespace course::sim

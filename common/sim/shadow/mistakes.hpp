@@ -46,10 +46,11 @@ struct Race {
   /// What the program lacks, if it tries to order the two accesses with a signal.
   enum class Gap : std::uint8_t {
     unknown,
-    no_release,    ///< The signal that is read at `gap_site` did not carry the earlier access.
-    no_acquire,    ///< That signal did carry it, but nothing acquired it.
-    narrow_fence,  ///< The fence at `gap_site` reaches only its own block.
-    narrow_access  ///< Both accesses are atomic, but one only within its block.
+    no_release,     ///< The signal that is read at `gap_site` did not carry the earlier access.
+    no_acquire,     ///< That signal did carry it, but nothing acquired it.
+    narrow_fence,   ///< The fence at `gap_site` reaches no further than `gap_scope`.
+    narrow_signal,  ///< A signal in shared memory carried it from a peer, but at block scope.
+    narrow_access   ///< Both accesses are atomic, but one only within `gap_scope`.
   };
   /// The block of `other` once shadow memory knows only that it was a different one.
   static constexpr std::uint64_t some_block = ~std::uint64_t{0};
@@ -60,6 +61,8 @@ struct Race {
   AccessKind kind{}, other_kind{};
   Actor other;
   Gap gap = Gap::unknown;
+  Scope gap_scope = Scope::block;
+  bool between_peers = false;  ///< The threads are in different blocks of one cluster.
   std::uint32_t gap_site = no_site;
   std::uint32_t last_barrier = no_site;  ///< The last one that the block had passed
 
@@ -92,16 +95,33 @@ struct BadSync {
     source_lane_absent,  ///< A shuffle read from `lanes`, which took no part.
     endless_wait,
     grid_not_cooperative,
+    cluster_barrier_never_fills,  ///< `other` has not arrived, and cannot go on.
+    arrives_twice,                ///< `other` is the arrival before.
+    waits_without_arrival,
+    warp_splits_at_cluster_barrier,  ///< `other`, of the same warp, is at another barrier.
   };
   Why why{};
   Actor other{.site = no_site};
   LaneMask mask = 0, lanes = 0;
 };
 
+/// An access to the shared memory of another block of the cluster, which may not be there.
+struct PeerMisuse {
+  enum class Why : std::uint8_t {
+    not_started,
+    ended,
+    no_such_rank,
+    out_of_reach  ///< The instruction is only for the block's own shared memory.
+  };
+  Why why{};
+  Operation operation{};
+  Place place;  ///< With the rank of its owner.
+};
+
 struct Mistake {
   Actor actor;
   std::variant<BadAccess, Race, Unwritten, BadSync, NonFinite, RestrictOverlap, SharedOverlap,
-               PaddingAccess, TextureMisuse>
+               PaddingAccess, TextureMisuse, PeerMisuse>
       facts;
 };
 

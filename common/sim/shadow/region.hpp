@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "sim/program/addresses.hpp"
 #include "sim/program/program.hpp"
@@ -20,6 +21,8 @@ struct Place {
   Allocation* allocation = nullptr;
   const SharedVariable* variable = nullptr;
   std::size_t bytes = 0;
+  /// The block of the cluster that holds a shared variable. It is empty if the block has no peers.
+  std::optional<std::uint8_t> rank;
 
   [[nodiscard]] const void* identity() const {
     return allocation != nullptr ? static_cast<const void*>(allocation) : variable;
@@ -42,7 +45,7 @@ struct Region {
 
   /// Null for constant and local memory, where nothing can race.
   std::unique_ptr<ShadowMemory> shadow;
-  AccessLog* access_log = nullptr;  ///< Shared memory only.
+  AccessLog* access_log = nullptr;  ///< Only for shared memory that no peer can reach.
   /// No store of this launch goes through a pointer to it, so its reads need no race check.
   bool read_only = false;
   bool was_written = false;  ///< Global memory only. Cores set it atomically.

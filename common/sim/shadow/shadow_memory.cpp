@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "sim/shadow/spilled_reads.hpp"
 #include "sim/shadow/spin_lock.hpp"
 
 namespace course::sim {
@@ -75,6 +76,20 @@ void ShadowMemory::refine(ShadowPage& page, unsigned shift, RecordPool& pool) co
                    summary_room(page.shift()));
   }
   page.refinement = ShadowPage::coarsest - shift;
+}
+
+void ShadowMemory::clear(std::uint32_t bytes) {
+  for (std::uint32_t offset = 0; offset < skew_ + bytes; offset += ShadowPage::bytes) {
+    const ShadowPage& used = page(offset);
+    for (Record* records : used.planes) {
+      if (records != nullptr) std::fill_n(records, cells(used.shift()), Record{});
+    }
+    if (used.spilled == nullptr) continue;
+    for (SpilledReads::Line& line : used.spilled->lines) {
+      line.reads.clear();
+      line.kinds = 0;
+    }
+  }
 }
 
 bool ShadowMemory::summarize(ShadowPage& page, RecordPool& pool, unsigned tick_bits) {

@@ -88,6 +88,8 @@ class ShadowMemory {
   void refine(ShadowPage& page, unsigned shift, RecordPool& pool) const;
   /// Replaces the page's records with summaries. False if one has had to leave out an access.
   bool summarize(ShadowPage& page, RecordPool& pool, unsigned tick_bits);
+  /// Forgets every access to a shared variable of that many bytes, and keeps the room.
+  void clear(std::uint32_t bytes);
 
   Palette palette;
 

@@ -27,6 +27,11 @@ struct SignalAccess {
   /// A write that keeps what was released there before, as a read-modify-write does.
   bool continues = false;
   bool is_ticket = false;  ///< A read that also counts its thread's arrival, as atomicInc does.
+
+  /// A store ends the release sequence, unless it comes from the thread that began it.
+  [[nodiscard]] bool ends_sequence(const Epoch& releaser, const Epoch& writer) const {
+    return !continues && (releaser.block != writer.block || releaser.thread != writer.thread);
+  }
 };
 
 /// What a thread gets from reading one word. PTX calls the writes that build it a release sequence.
@@ -55,6 +60,20 @@ struct Observation {
   [[nodiscard]] bool is_current() const { return std::memcmp(data, &value, bytes) == 0; }
 };
 
+/// The vector clocks that the blocks of one cluster share.
+struct ClusterClocks {
+  /// What has been released at a word of any block's shared memory.
+  struct SharedWord {
+    VectorClock at_any_scope, to_cluster;
+    Epoch releaser;
+  };
+
+  unsigned blocks = 1;
+  std::unordered_map<std::uint64_t, SharedWord> in_shared;
+  ReleasedByWord in_global;  ///< What has been released to the cluster, in global memory.
+  std::uint64_t polls = 0;   ///< How often its threads have waited for a signal.
+};
+
 /// The vector clocks that the blocks of one core share.
 class ClockGraph {
  public:
@@ -73,8 +92,8 @@ class ClockGraph {
   ClockFactory factory;
   /// What has been released to the whole grid, in global memory.
   ReleasedByWord released_at;
-  /// The site of a fence of block scope that has run. It may explain a race between blocks.
-  std::optional<std::uint32_t> narrow_fence;
+  /// The site of a fence of that scope that has run. It may explain a race beyond the scope.
+  std::optional<std::uint32_t> block_fence, cluster_fence;
   bool abandoned = false;
 };
 

@@ -29,6 +29,9 @@ void is_in_space(const Instruction& instruction, Registers& registers, LaneMask 
       inside = (allocation != nullptr && allocation->kind == MemoryKind::constant) ==
                (options.operation != 0);
     }
+    if (const Warp& warp = warp_of(registers);
+        inside && instruction.stays_in_block && (warp.block.has_peers() || warp.program.uses_ranks))
+      inside = shared_address::rank(address) == warp.block.rank;
     registers.set(instruction.result(), lane, inside ? 1 : 0);
   });
 }
@@ -43,6 +46,39 @@ void decode_isspacep(Decoder& decoder) {
       .options = std::bit_cast<std::uint32_t>(options);
 }
 
+/// mapa. A generic address that is not in shared memory becomes one that names no variable.
+template <bool IsGeneric>
+void map_to_rank(const Instruction& instruction, Registers& registers, LaneMask lanes) {
+  for_each_lane(lanes, [&](unsigned lane) {
+    Address address = registers.get(instruction.source(0), lane);
+    if (IsGeneric && space_of(address) != Space::shared) address = shared_window;
+    registers.set(instruction.result(), lane,
+                  shared_address::in_rank(address, registers.get(instruction.source(1), lane)));
+  });
+}
+
+void decode_mapa(Decoder& decoder) {
+  const Handler run = decoder.take("shared::cluster") ? map_to_rank<false> : map_to_rank<true>;
+  const ptx::Type type = decoder.take_type();
+  decoder.compiler().program().uses_ranks = true;
+  decoder.emit(run, {decoder.result(0, type)},
+               {decoder.source(1, type), decoder.source(2, ptx::Type::u32)});
+}
+
+void rank_of_address(const Instruction& instruction, Registers& registers, LaneMask lanes) {
+  for_each_lane(lanes, [&](unsigned lane) {
+    registers.set(instruction.result(), lane,
+                  shared_address::rank(registers.get(instruction.source(0), lane)));
+  });
+}
+
+void decode_getctarank(Decoder& decoder) {
+  decoder.take("shared::cluster");
+  decoder.compiler().program().uses_ranks = true;
+  decoder.emit(rank_of_address, {decoder.result(0, ptx::Type::u32)},
+               {decoder.source(1, decoder.take_type())});
+}
+
 /// Advice to the caches, which any address may be given.
 void decode_cache_advice(Decoder& decoder) {
   for (const std::string& modifier : decoder.instruction().modifiers) decoder.take(modifier);
@@ -53,7 +89,10 @@ void decode_cache_advice(Decoder& decoder) {
 }  // namespace
 
 void add_address_opcodes(OpcodeTable& table) {
-  table.insert({{"cvta", decode_cvta}, {"isspacep", decode_isspacep}});
+  table.insert({{"cvta", decode_cvta},
+                {"isspacep", decode_isspacep},
+                {"mapa", decode_mapa},
+                {"getctarank", decode_getctarank}});
   for (const char* advice : {"prefetch", "prefetchu", "applypriority", "discard", "createpolicy"})
     table[advice] = decode_cache_advice;
 }

@@ -86,8 +86,7 @@ AccessKind plain_read_kind(MemoryOptions options) {
 
 void check_signal_load(Warp& warp, const Instruction& instruction, AccessGroup group) {
   const MemoryOptions options = memory_options(instruction);
-  check_access(warp, instruction, group,
-               spans_blocks(options.scope) ? AccessKind::strong_read : AccessKind::block_read);
+  check_access(warp, instruction, group, with_scope(AccessKind::strong_read, options.scope));
   if (!is_used_as_signal(warp.program, options, group)) return;
   note_observed(warp, instruction, group, group.lanes(), true);
   read_signals(warp, group, group.lanes(), {.scope = options.scope, .orders = options.acquires});
@@ -98,9 +97,8 @@ void store_and_signal(Warp& warp, const Instruction& instruction, AccessGroup gr
   const MemoryOptions options = memory_options(instruction);
   if (!is_used_as_signal(warp.program, options, group))
     return store_checked(warp, instruction, group, AccessKind::write, values);
-  const AccessKind kind = options.strength != Strength::atomic ? AccessKind::strong_write
-                          : spans_blocks(options.scope)        ? AccessKind::atomic
-                                                               : AccessKind::block_atomic;
+  const AccessKind kind =
+      options.strength != Strength::atomic ? AccessKind::strong_write : atomic_kind(options, false);
   store_checked(warp, instruction, group, kind, values);
   // Flags of one or two bytes share their word's clock, so none may replace it.
   write_signals(

@@ -18,8 +18,11 @@ void fence(const Instruction& instruction, Registers& registers, LaneMask lanes)
   HappensBefore& happens_before = warp.block.happens_before;
   if (options.acquires) happens_before.acquire_fence(warp.index, lanes, options.scope);
   if (options.releases) happens_before.release_fence(warp.index, lanes, options.scope);
-  if (!spans_blocks(options.scope))
-    warp.core.checks.clocks.narrow_fence = warp.site(instruction, first_lane(lanes));
+  if (spans_grid(options.scope)) return;
+  ClockGraph& clocks = warp.core.checks.clocks;
+  const bool reaches_peers = options.scope == Scope::cluster && warp.block.has_peers();
+  (reaches_peers ? clocks.cluster_fence : clocks.block_fence) =
+      warp.site(instruction, first_lane(lanes));
 }
 
 }  // namespace
@@ -50,6 +53,8 @@ void decode_fence(Decoder& decoder) {
   }
   // Which of two fence.sc comes first is up to the schedule, so that order is not relied on.
   decoder.take_one_of({"sc", "acq_rel"});
+  // These order only shared memory. They are taken to order all of it.
+  decoder.take_one_of({"sync_restrict::shared::cta", "sync_restrict::shared::cluster"});
   MemoryOptions options;
   options.releases = !decoder.take("acquire");
   options.acquires = !decoder.take("release");
@@ -58,7 +63,7 @@ void decode_fence(Decoder& decoder) {
   options.scope = *scope;
   Program& program = decoder.compiler().program();
   program.signals_in_global = program.signals_in_shared = program.orders_some_threads = true;
-  program.communicates |= spans_blocks(*scope);
+  program.communicates |= spans_grid(*scope);
   decoder.emit(fence, {}, {}).options = std::bit_cast<std::uint32_t>(options);
 }
 

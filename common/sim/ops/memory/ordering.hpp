@@ -13,9 +13,7 @@ void take_ordering(Decoder& decoder, MemoryOptions& options);
 void note_signals_in(Decoder& decoder, Space space);
 
 constexpr AccessKind atomic_kind(MemoryOptions options, bool compares) {
-  using enum AccessKind;
-  if (spans_blocks(options.scope)) return compares ? compare_and_swap : atomic;
-  return compares ? block_compare_and_swap : block_atomic;
+  return with_scope(compares ? AccessKind::compare_and_swap : AccessKind::atomic, options.scope);
 }
 
 /// Decodes `fence` and `membar`.

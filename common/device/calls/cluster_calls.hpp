@@ -1,0 +1,19 @@
+/// \file
+/// Calls that set a kernel's attributes for clusters, or ask how many clusters fit.
+#pragma once
+
+#include "device/calls/launch.hpp"
+
+namespace course::device {
+
+void require_cluster_policy(int policy);
+
+/// `attribute` is a cudaFuncAttribute. Throws Failure if it is none that can be set for clusters.
+void set_cluster_attribute(const LoadedKernel& kernel, int attribute, int value);
+
+/// How many clusters of such a launch the GPU holds at once.
+int active_clusters(ApiCall& call, const LaunchRequest& request);
+/// The most blocks that a cluster of such a launch could have.
+int potential_cluster_size(ApiCall& call, const LaunchRequest& request);
+
+}  // namespace course::device
