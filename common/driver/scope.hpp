@@ -19,7 +19,7 @@ inline constexpr cudart::MissingFeature missing_features[] = {
     {"cuMemGetAllocation", "virtual memory management"},
     {"Shareable", "memory shared between processes"},
     {"Multicast", "several GPUs"},
-    {"TensorMap", "the tensor memory accelerator"},
+    {"Im2col", "the im2col mode of tensor maps"},
     {"Green", "green contexts"},
     {"DevResource", "green contexts"},
     {"SmResource", "green contexts"},

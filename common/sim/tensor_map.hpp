@@ -54,9 +54,16 @@ struct TensorMap {
   [[nodiscard]] std::int64_t size(unsigned dimension) const {
     return std::int64_t{sizes[dimension] - 1} + 1;
   }
-  /// How many elements a copy takes along a dimension.
+  /// How many elements a copy takes along a dimension. Without interleave, dimension 0 has no step.
+  /// With it, the last dimension but one counts the groups of channels, of which a copy takes one.
   [[nodiscard]] std::uint32_t taken(unsigned dimension) const {
+    if (interleave == 0 && dimension == 0) return box[0];
+    if (interleave != 0 && dimension + 1 == last_dimension) return 1;
     return (box[dimension] + steps[dimension] - 1) / steps[dimension];
+  }
+  /// What one step along dimension 0 moves by: an element, or an interleaved group of them.
+  [[nodiscard]] std::uint32_t unit_bytes() const {
+    return interleave != 0 ? 8U << interleave : size_of(element);
   }
   [[nodiscard]] std::uint32_t swizzle_bytes() const { return swizzle == 0 ? 0 : 16U << swizzle; }
 };

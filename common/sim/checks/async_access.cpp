@@ -113,8 +113,7 @@ class AsyncCheck {
     for (const auto& copy : warp_.block.pending.all()) {
       if (copy->will_write(region_, offset_)) facts = after_unfinished(facts, warp_, copy->access);
     }
-    if (!facts.is_tolerated()) return report({operation_.access.actor, facts});
-    warp_.core.checks.mistakes.add({operation_.access.actor, facts});
+    report({operation_.access.actor, facts});
   }
 
   Warp& warp_;

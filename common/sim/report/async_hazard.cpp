@@ -131,7 +131,7 @@ Finding unfenced(Draft& draft, const AsyncHazard& hazard) {
   const char* fence = hazard.place.space == Space::shared ? "fence.proxy.async.shared::cta"
                                                           : "fence.proxy.async.global";
   return draft.finish(
-      hazard.is_tolerated() ? FindingKind::api_misuse : FindingKind::race,
+      FindingKind::race,
       fmt::format("no proxy fence between a store to {} and the {} that {} it",
                   name_of(hazard.place), noun_for(*hazard.later.kind),
                   hazard.later.writes ? "overwrites" : "reads"),
@@ -159,7 +159,7 @@ Finding block_ended(Draft& draft, const AsyncHazard& hazard) {
   return draft.finish(
       FindingKind::missing_wait,
       fmt::format("a block ends while {} may still write its shared memory", with_article(kind)),
-      fmt::format("By then the memory may belong to another block. Wait for every copy on {}, and "
+      fmt::format("The copy and its mbarrier need the block's memory. Wait for every copy on {}, and "
                   "begin none for tiles past the last one.",
                   name_of(*hazard.barrier)));
 }

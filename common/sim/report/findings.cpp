@@ -49,7 +49,8 @@ bool is_hang(const Entry* entry) {
   if (facts_of<StuckMbarrier>(entry) != nullptr) return true;
   const auto* sync = facts_of<BadSync>(entry);
   return sync != nullptr && (sync->why == BadSync::Why::endless_wait ||
-                             sync->why == BadSync::Why::barrier_never_fills);
+                             sync->why == BadSync::Why::barrier_never_fills ||
+                             sync->why == BadSync::Why::cluster_barrier_never_fills);
 }
 
 /// Like explains(), where one of the two is about asynchronous operations. Empty for any others.
@@ -93,6 +94,12 @@ bool explains(const Entry* cause, const Entry* effect, const Program& program) {
     return earlier && misuse_cause != nullptr && misuse_cause->why == misuse->why &&
            misuse_cause->allocation == misuse->allocation;
   }
+  const auto* peer_cause = facts_of<PeerMisuse>(cause);
+  if (const auto* misuse = facts_of<PeerMisuse>(effect)) {
+    if (peer_cause != nullptr) return earlier && peer_cause->why == misuse->why;
+    return misuse->why <= PeerMisuse::Why::ended && facts_of<BadSync>(cause) != nullptr &&
+           !is_hang(cause);
+  }
   if (is_inner_overrun(effect)) {
     // These are judged by the pattern of all accesses, which a bad address or barrier spoils.
     if (!is_inner_overrun(cause))
@@ -118,6 +125,9 @@ bool explains(const Entry* cause, const Entry* effect, const Program& program) {
   }
   if (const auto* race = facts_of<Race>(effect)) {
     if (bad_cause != nullptr) return bad_cause->place.identity() == race->place.identity();
+    // The missing cluster.sync() leaves the accesses to that memory unordered too.
+    if (peer_cause != nullptr)
+      return race->between_peers && peer_cause->place.identity() == race->place.identity();
     // A stale fetch may race too, but no barrier would cure it.
     if (misuse_cause != nullptr) return misuse_cause->allocation == race->place.allocation;
     if (const auto* overlap = facts_of<SharedOverlap>(cause))

@@ -65,8 +65,7 @@ struct AsyncHazard {
 
   /// Whether only the manual objects.
   [[nodiscard]] bool is_tolerated() const {
-    if (why == Why::block_ended) return earlier.kind == AsyncKind::bulk_store;
-    return why == Why::unfenced && later.writes;
+    return why == Why::block_ended && earlier.kind == AsyncKind::bulk_store;
   }
 };
 

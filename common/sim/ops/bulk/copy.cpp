@@ -74,7 +74,7 @@ Transfer plan_tensor_copy(Issuer& issuer, bool stores) {
     if (stores && corner[dimension] < 0)
       issuer.fail({negative_store, corner[dimension], dimension}, Fault::illegal_instruction);
   }
-  Transfer transfer = plan_box(issuer, map, corner, issuer.source(tile_source));
+  Transfer transfer = plan_box(issuer, map, corner, issuer.source(tile_source), stores);
   if (const BulkOptions options = options_of(issuer); options.reduces) {
     transfer.reduction = reduction_of(map, options.operation);
     if (!transfer.reduction) issuer.fail({reduction_type}, Fault::illegal_instruction);

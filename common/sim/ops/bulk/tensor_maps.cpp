@@ -27,8 +27,8 @@ bool is_valid(const TensorMap& map) {
       return false;
   }
   const std::uint32_t row_bytes = map.box[0] * size_of(map.element);
-  return map.interleave != 0 ||
-         (row_bytes % chunk_bytes == 0 && (map.swizzle == 0 || row_bytes <= map.swizzle_bytes()));
+  if (map.interleave != 0) return map.rank() >= 3;
+  return row_bytes % chunk_bytes == 0 && (map.swizzle == 0 || row_bytes <= map.swizzle_bytes());
 }
 
 /// tensormap.replace, which is a store to one field.

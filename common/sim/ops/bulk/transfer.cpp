@@ -134,7 +134,7 @@ void count_traffic(const Issuer& issuer, const AsyncOperation& operation, Operat
 Image image_of_load(const Transfer& transfer, const std::vector<ByteRange>& ranges) {
   if (ranges.empty()) return nullptr;
   std::vector<std::byte> image(ranges.back().end() - ranges.front().offset);
-  for (const auto& [offset, bytes, from] : transfer.pieces) {
+  for (const auto& [offset, bytes, from, is_surplus] : transfer.pieces) {
     const std::span to(&image[offset - ranges.front().offset], bytes);
     if (from.region != nullptr) {
       std::memcpy(to.data(), from.region->data + from.offset, bytes);
@@ -174,14 +174,14 @@ void note_loaded(Warp& warp, const Delivery& load, const Transfer& transfer) {
   });
   for (const ByteRange range : load.ranges) note_written(*load.to, range.offset, range.bytes);
   if (all_are_set) return;
-  for (const auto& [offset, bytes, from] : transfer.pieces)
+  for (const auto& [offset, bytes, from, is_surplus] : transfer.pieces)
     note_copied_to_shared(warp, load, {from.region, load.to, from.offset, offset, bytes});
 }
 
 void reduce_in_global(Warp& warp, const AsyncOperation& store, const Transfer& transfer) {
-  for (const auto& [offset, bytes, to] : transfer.pieces) {
+  for (const auto& [offset, bytes, to, is_surplus] : transfer.pieces) {
     if (to.region == nullptr) continue;
-    if (!are_set(*to.region, {to.offset, bytes})) {
+    if (!is_surplus && !are_set(*to.region, {to.offset, bytes})) {
       const auto element = static_cast<std::uint32_t>(ptx::size_of(transfer.reduction->type));
       warp.core.checks.mistakes.add(
           {store.access.actor, Unwritten{.place = to.region->place,
@@ -205,7 +205,7 @@ void store_in_global(Warp& warp, const AsyncOperation& store, const Transfer& tr
                   run.data());
     run.clear();
   };
-  for (const auto& [offset, bytes, to] : transfer.pieces) {
+  for (const auto& [offset, bytes, to, is_surplus] : transfer.pieces) {
     if (to.region == nullptr) continue;
     if (to.region != start.region || to.offset != start.offset + run.size()) flush();
     if (run.empty()) start = to;
@@ -224,8 +224,8 @@ void note_stored(Warp& warp, const AsyncOperation& store, const Transfer& transf
   }
   // Only a map of wider elements than bytes says what the data is.
   const std::uint32_t element = transfer.map ? size_of(transfer.map->element) : 1;
-  for (const auto& [offset, bytes, to] : transfer.pieces) {
-    if (to.region == nullptr) continue;
+  for (const auto& [offset, bytes, to, is_surplus] : transfer.pieces) {
+    if (to.region == nullptr || is_surplus) continue;
     note_copied_to_global(warp, store, {transfer.tile, to.region, offset, to.offset, bytes},
                           element == 1 ? bytes : element);
   }
