@@ -14,4 +14,4 @@ set_target_properties(device PROPERTIES
 target_include_directories(device SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 math(EXPR toolkit_version "${CUDAToolkit_VERSION_MAJOR} * 1000 + ${CUDAToolkit_VERSION_MINOR} * 10")
 target_compile_definitions(device PRIVATE COURSE_TOOLKIT_VERSION=${toolkit_version})
-target_link_libraries(device PRIVATE sim binary toolchain support views rt)
+target_link_libraries(device PRIVATE estimate sim binary toolchain support views rt)

@@ -62,7 +62,7 @@ int Device::finish(int status) {
     if (!settings.quiet) unmeasured_times.report_to(report);
     // A program that gives up cannot be expected to free its memory.
     if (status == 0 && !kernels.fault) report_leaks(LeakCheck::Held::gets_a_note);
-    kernels.print_profiles();
+    kernels.publish_profiles();
   });
   return report.close(status);
 }

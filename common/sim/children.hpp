@@ -65,8 +65,8 @@ class RuntimeServices {
   virtual const char* error_name(RuntimeError error) = 0;
   virtual const char* error_text(RuntimeError error) = 0;
 
-  /// Takes the counters of each grid on its own, if the launch wants a profile.
-  virtual void note_profile(const Kernel& kernel, const Profile& profile) = 0;
+  /// Takes the result of each grid on its own, for a profile.
+  virtual void note_grid(const Launch& launch, const LaunchResult& result) = 0;
 };
 
 /// Like run(), for a kernel with KernelNeeds::calls_runtime. The result covers all its descendants.

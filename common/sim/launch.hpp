@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,6 +20,7 @@
 
 namespace course::sim {
 
+struct Activity;
 class Family;
 class Observer;
 
@@ -61,6 +63,7 @@ struct Launch {
 
   bool want_footprint = false;
   bool want_profile = false;
+  bool want_activity = false;
   /// How many accesses go into Profile::touches. It needs `want_profile`. If it is above 0, the
   /// launch runs on one core.
   std::size_t max_touches = 0;
@@ -124,6 +127,7 @@ struct LaunchResult {
   std::vector<FootprintRange> footprint;
   std::vector<Location> footprint_locations;
   std::optional<Profile> profile;
+  std::shared_ptr<const Activity> activity;  ///< See sim/activity.hpp.
   std::vector<AccessedBuffer> buffers;
 };
 

@@ -15,9 +15,11 @@ namespace course::sim {
 /// One kind of memory traffic. A request is one instruction executed by one warp.
 struct Traffic {
   std::uint64_t requests = 0;
-  std::uint64_t threads = 0;     ///< Accesses by single threads.
-  std::uint64_t bytes = 0;       ///< Bytes that the threads asked for.
-  std::uint64_t sectors = 0;     ///< Global: 32-byte sectors touched, summed over requests.
+  std::uint64_t threads = 0;  ///< Accesses by single threads.
+  std::uint64_t bytes = 0;    ///< Bytes that the threads asked for.
+  std::uint64_t sectors = 0;  ///< Global: 32-byte sectors touched, summed over requests.
+  /// Global: the sectors that the same bytes would fill if they were side by side.
+  std::uint64_t ideal_sectors = 0;
   std::uint64_t wavefronts = 0;  ///< Shared: passes through the banks.
   std::uint64_t conflicts = 0;   ///< Shared: passes beyond the fewest for that access width.
 
@@ -26,6 +28,7 @@ struct Traffic {
     threads += other.threads;
     bytes += other.bytes;
     sectors += other.sectors;
+    ideal_sectors += other.ideal_sectors;
     wavefronts += other.wavefronts;
     conflicts += other.conflicts;
     return *this;
@@ -39,6 +42,9 @@ struct Counters {
   std::uint64_t barriers = 0, shuffles = 0;  ///< Once per warp. Shuffles include redux.
   std::uint64_t multiply_adds = 0;           ///< Floating-point fma and mad, once per thread.
   std::uint64_t matrix_operations = 0;       ///< mma and wmma.mma, once per warp.
+  std::uint64_t wgmma_flops = 0;             ///< A multiply-add counts as two.
+  /// Bytes that bulk copies read from global memory, and write to it.
+  std::uint64_t bulk_load_bytes = 0, bulk_store_bytes = 0;
   Traffic global_loads, global_stores, global_atomics;
   Traffic shared_loads, shared_stores, shared_atomics;
   Traffic local_loads, local_stores;
@@ -52,6 +58,9 @@ struct Counters {
     shuffles += other.shuffles;
     multiply_adds += other.multiply_adds;
     matrix_operations += other.matrix_operations;
+    wgmma_flops += other.wgmma_flops;
+    bulk_load_bytes += other.bulk_load_bytes;
+    bulk_store_bytes += other.bulk_store_bytes;
     global_loads += other.global_loads;
     global_stores += other.global_stores;
     global_atomics += other.global_atomics;

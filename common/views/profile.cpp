@@ -134,13 +134,13 @@ std::string draw_banks(const sim::RequestSample& request) {
   return text + "\n  bank 0       4       8       12      16      20      24      28";
 }
 
-std::string describe_profile(std::string_view kernel, std::size_t launches,
-                             const sim::Profile& profile) {
+std::string describe_profile(const estimate::KernelProfile& kernel) {
+  const sim::Profile& profile = kernel.profile;
   std::string text = fmt::format(
       "Kernel {}, {} launch{}. These are counts, not times.\n"
       "              warp     global  sectors     shared       bank divergent\n"
       " line instructions   requests     each   requests  conflicts  branches   atomics\n",
-      kernel, launches, launches == 1 ? "" : "es");
+      kernel.name, kernel.launches, kernel.launches == 1 ? "" : "es");
   std::string file;
   for (const auto& line : profile.lines) {
     if (line.location.file != file) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "sim/profile.hpp"
+#include "estimate/kernel_profile.hpp"
 
 namespace course::views {
 
@@ -17,7 +17,6 @@ std::string draw_sectors(const sim::RequestSample& request);
 std::string draw_banks(const sim::RequestSample& request);
 
 /// A table with a row for each line, then pictures of the most wasteful requests.
-std::string describe_profile(std::string_view kernel, std::size_t launches,
-                             const sim::Profile& profile);
+std::string describe_profile(const estimate::KernelProfile& kernel);
 
 }  // namespace course::views

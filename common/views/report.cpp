@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "support/files.hpp"
+#include "views/kernel_json.hpp"
 
 namespace course::views {
 namespace {
@@ -89,7 +90,8 @@ Report read_report(const std::filesystem::path& file) {
             .message = document.value("message", ""),
             .findings = read_diagnostics(document.at("findings")),
             .notes = read_notes(document.at("notes")),
-            .progress = read_progress(document)};
+            .progress = read_progress(document),
+            .kernels = read_kernels(document.value("kernels", json::array()))};
   } catch (const std::exception&) {
     return {};
   }
@@ -103,6 +105,7 @@ std::string report_json(const Report& report) {
   document["findings"] = diagnostics_json(report.findings);
   document["notes"] = diagnostics_json(report.notes);
   if (report.progress) document["progress"] = progress_json(*report.progress);
+  if (!report.kernels.empty()) document["kernels"] = kernels_json(report.kernels);
   return document.dump(2, ' ', false, json::error_handler_t::replace) + '\n';
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "estimate/kernel_profile.hpp"
 #include "model/diagnostic.hpp"
 #include "model/ending.hpp"
 #include "model/progress.hpp"
@@ -19,7 +20,8 @@ struct Report {
   std::string message;  ///< What was not simulated, or where the program was when it was stopped
   std::vector<model::Diagnostic> findings;
   std::vector<model::Diagnostic> notes;
-  std::optional<model::Progress> progress;  ///< Only if the program was asked to stop
+  std::optional<model::Progress> progress;       ///< Only if the program was asked to stop
+  std::vector<estimate::KernelProfile> kernels;  ///< Only in a profiled run
 };
 
 /// Empty if there is no such file, or it is damaged.

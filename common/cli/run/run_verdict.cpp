@@ -17,11 +17,18 @@ namespace {
 using model::Ending;
 using model::ExitCode;
 
+void shorten_path(model::Location& location) {
+  if (!location.file.empty()) location.file = shown_path(location.file);
+}
+
 void shorten_paths(std::vector<model::Diagnostic>& diagnostics) {
-  for (auto& diagnostic : diagnostics) {
-    for (auto& location : diagnostic.locations) {
-      if (!location.file.empty()) location.file = shown_path(location.file);
-    }
+  for (auto& diagnostic : diagnostics) std::ranges::for_each(diagnostic.locations, shorten_path);
+}
+
+void shorten_paths(std::vector<estimate::KernelProfile>& kernels) {
+  for (auto& kernel : kernels) {
+    for (auto& line : kernel.profile.lines) shorten_path(line.location);
+    for (auto& line : kernel.estimate.lines) shorten_path(line.location);
   }
 }
 
@@ -32,9 +39,17 @@ void tell(const std::string& text) { fmt::print(stderr, "{}", support::wrap("cou
 RunVerdict judge_run(const support::Process& process, const support::Outcome& outcome,
                      const views::Report& report) {
   if (report.ending == Ending::unsupported) {
-    return {ExitCode::not_simulated, report.ending, report.message, report.findings, report.notes};
+    return {.code = ExitCode::not_simulated,
+            .ending = report.ending,
+            .message = report.message,
+            .findings = report.findings,
+            .notes = report.notes,
+            .kernels = report.kernels};
   }
-  RunVerdict verdict{.findings = report.findings, .notes = report.notes, .where = report.message};
+  RunVerdict verdict{.findings = report.findings,
+                     .notes = report.notes,
+                     .where = report.message,
+                     .kernels = report.kernels};
   if (outcome.ok() && report.findings.empty()) return verdict;
   verdict.code = ExitCode::wrong;
   verdict.message = "the program " + support::describe_ending(process, outcome) + ".";
@@ -86,9 +101,10 @@ void save_verdict(RunVerdict verdict, const std::filesystem::path& file) {
   if (file.empty()) return;
   shorten_paths(verdict.findings);
   shorten_paths(verdict.notes);
+  shorten_paths(verdict.kernels);
   if (!verdict.where.empty()) verdict.message += "\n" + verdict.where;
   support::write_file(file, views::report_json({verdict.ending, verdict.message, verdict.findings,
-                                                verdict.notes, verdict.progress}));
+                                                verdict.notes, verdict.progress, verdict.kernels}));
 }
 
 }  // namespace course::cli

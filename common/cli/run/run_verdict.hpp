@@ -20,6 +20,7 @@ struct RunVerdict {
   std::vector<model::Diagnostic> findings, notes;
   std::string where;  ///< What the simulator said as it stopped
   std::optional<model::Progress> progress;
+  std::vector<estimate::KernelProfile> kernels;
 };
 
 /// Something that a program needs, and that the simulator lacks.

@@ -50,11 +50,13 @@ views::Report combined_report(const fs::path& folder) {
     report.findings.insert(report.findings.begin(), combined.findings.begin(),
                            combined.findings.end());
     report.notes.insert(report.notes.begin(), combined.notes.begin(), combined.notes.end());
+    report.kernels.insert(report.kernels.begin(), combined.kernels.begin(), combined.kernels.end());
     if (weight(report) >= weight(combined)) {
       combined = std::move(report);
     } else {
       combined.findings = std::move(report.findings);
       combined.notes = std::move(report.notes);
+      combined.kernels = std::move(report.kernels);
     }
   }
   return combined;
@@ -152,6 +154,7 @@ class Runner {
                          [](const auto& note) { return note.severity() == model::Severity::note; });
     for (const auto& note : real.notes)
       fmt::print(stderr, "{}", support::wrap(views::describe(note)));
+    real.kernels = simulated.kernels;
     if (!simulated.findings.empty()) {
       return {ExitCode::wrong, Ending::finding, real.message, simulated.findings, real.notes};
     }

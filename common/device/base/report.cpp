@@ -226,8 +226,9 @@ void Report::end_on_request(const std::string& where, int signal) {
 void Report::save(Ending ending, const std::string& message) {
   if (settings_.report_file.empty()) return;
   try {
-    support::write_file(settings_.report_file,
-                        views::report_json({ending, message, findings_, notes_, progress_}), false);
+    support::write_file(
+        settings_.report_file,
+        views::report_json({ending, message, findings_, notes_, progress_, kernels}), false);
   } catch (const std::exception& error) {
     if (seen_.insert("unsaved").second) {
       print(fmt::format("The simulator cannot save its report: {}\n", error.what()));

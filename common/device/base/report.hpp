@@ -5,6 +5,7 @@
 #include "device/base/api.hpp"
 #include "device/base/failure.hpp"
 #include "device/base/settings.hpp"
+#include "estimate/kernel_profile.hpp"
 #include "model/ending.hpp"
 #include "model/progress.hpp"
 #include "sim/finding.hpp"
@@ -72,6 +73,8 @@ class Report {
   Damage damage;
   /// Says how far the program has come, for end_on_request().
   std::function<model::Progress()> measure_progress;
+  /// What the JSON report says about each kernel, in a profiled run.
+  std::vector<estimate::KernelProfile> kernels;
 
  private:
   [[nodiscard]] bool is_after_effect(const sim::Finding& finding) const;

@@ -4,6 +4,7 @@
 #include "device/base/tool.hpp"
 #include "device/code/occupancy.hpp"
 #include "device/work/launch_shape.hpp"
+#include "estimate/rough.hpp"
 
 #include <algorithm>
 
@@ -97,8 +98,10 @@ std::optional<std::size_t> DeviceRuntime::limit(unsigned number) {
   return context_.limits[number];
 }
 
-void DeviceRuntime::note_profile(const sim::Kernel& kernel, const sim::Profile& profile) {
-  if (settings_.print_profile) profile_totals_.add(kernel.name, profile);
+void DeviceRuntime::note_grid(const sim::Launch& launch, const sim::LaunchResult& result) {
+  if (!settings_.print_profile || !result.profile) return;
+  profile_totals_.add(launch.kernel->name, *result.profile,
+                      estimate::from_counters(*settings_.gpu, launch, *result.profile));
 }
 
 }  // namespace course::device

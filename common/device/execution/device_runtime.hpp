@@ -42,7 +42,7 @@ class DeviceRuntime final : public sim::RuntimeServices {
   const char* error_text(sim::RuntimeError error) override {
     return root_.api->error_text(static_cast<Error>(error));
   }
-  void note_profile(const sim::Kernel& kernel, const sim::Profile& profile) override;
+  void note_grid(const sim::Launch& launch, const sim::LaunchResult& result) override;
 
  private:
   const Function* function_of(const sim::Kernel& kernel);

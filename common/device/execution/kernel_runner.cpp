@@ -143,9 +143,10 @@ void KernelRunner::run(Operation& operation, const std::vector<const Operation*>
                                              : runtime.run_grid(to_run, memory);
   };
   sim::LaunchResult result =
-      settings_.replays ? cache.run(std::move(launch), simulate) : simulate(launch, memory_);
+      settings_.replays ? cache.run(launch, simulate) : simulate(launch, memory_);
   stop.kernel_running = false;
   if (options.sampled_run) options.sampled_run->note_launch(result);
+  if (!task.kernel.needs().calls_runtime) runtime.note_grid(launch, result);
   clock_.run_kernel(operation, result);
   take_result(operation, concurrent, result);
 }
@@ -156,9 +157,6 @@ void KernelRunner::take_result(Operation& operation,
   const auto& task = std::get<KernelTask>(operation.task);
   operation.footprint = Footprint(result);
   operation.output = std::move(result.output);
-  if (result.profile && settings_.print_profile && !task.kernel.needs().calls_runtime) {
-    profile_totals_.add(task.kernel.code->name, *result.profile);
-  }
   if (result.profile && operation.traced) {
     operation.traced->launch->profile = std::move(*result.profile);
   }
@@ -219,6 +217,11 @@ void KernelRunner::end_failed_kernel(const Operation& operation, const sim::Laun
 void print_kernel_output(Operation& operation) {
   std::fwrite(operation.output.data(), 1, operation.output.size(), stdout);
   operation.output = {};
+}
+
+void KernelRunner::publish_profiles() {
+  profile_totals_.print();
+  report_.kernels = profile_totals_.kernels();
 }
 
 void KernelRunner::publish_findings() {

@@ -64,8 +64,8 @@ class KernelRunner {
 
   /// Reports a kernel's failure that no call has returned and no finding has named.
   void report_unseen_fault();
-  /// Prints the counters that COURSE_SIM_PROFILE asks for.
-  void print_profiles() const { profile_totals_.print(); }
+  /// Prints what COURSE_SIM_PROFILE asks for, and hands it to the report.
+  void publish_profiles();
 
   std::optional<KernelFault> fault;
   RunOptions options;

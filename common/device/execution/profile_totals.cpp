@@ -7,16 +7,19 @@
 
 namespace course::device {
 
-void ProfileTotals::add(const std::string& kernel, const sim::Profile& profile) {
-  auto entry = std::ranges::find(kernels_, kernel, &Total::kernel);
+void ProfileTotals::add(const std::string& kernel, const sim::Profile& profile,
+                        const estimate::Estimate& estimate) {
+  auto entry = std::ranges::find(kernels_, kernel, &estimate::KernelProfile::name);
   if (entry == kernels_.end()) entry = kernels_.insert(entry, {kernel});
   ++entry->launches;
   for (const sim::LineProfile& line : profile.lines) entry->profile.add(line);
+  if (estimate.seconds > entry->estimate.seconds) entry->estimate = estimate;
+  entry->total_seconds += estimate.seconds;
 }
 
 void ProfileTotals::print() const {
-  for (const auto& [kernel, launches, profile] : kernels_) {
-    Report::print("\n" + views::describe_profile(kernel, launches, profile) + "\n");
+  for (const estimate::KernelProfile& kernel : kernels_) {
+    Report::print("\n" + views::describe_profile(kernel) + "\n");
   }
 }
 

@@ -1,10 +1,10 @@
 /// \file
-/// Each kernel's counters, summed over its launches, for a run that prints them at its end.
+/// Each kernel's counters and estimate over all its launches, for a run that prints them at its
+/// end.
 #pragma once
 
-#include "sim/profile.hpp"
+#include "estimate/kernel_profile.hpp"
 
-#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -12,17 +12,15 @@ namespace course::device {
 
 class ProfileTotals {
  public:
-  void add(const std::string& kernel, const sim::Profile& profile);
+  void add(const std::string& kernel, const sim::Profile& profile,
+           const estimate::Estimate& estimate);
   void print() const;
 
- private:
-  struct Total {
-    std::string kernel;
-    std::size_t launches = 0;
-    sim::Profile profile;
-  };
+  /// In the order of their first launches.
+  [[nodiscard]] const std::vector<estimate::KernelProfile>& kernels() const { return kernels_; }
 
-  std::vector<Total> kernels_;  ///< In the order of their first launches
+ private:
+  std::vector<estimate::KernelProfile> kernels_;
 };
 
 }  // namespace course::device

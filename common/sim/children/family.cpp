@@ -143,7 +143,7 @@ void Family::run_grid(Work& work, Launch& launch, bool has_private_pointer) {
   if (has_private_pointer) result.findings.clear();
   if (schedule_.pending() > work.nesting + (work.place.is_tail ? 1 : 0))
     explain_wait_for_child(result);
-  if (result.profile) services.note_profile(*work.kernel, *result.profile);
+  services.note_grid(launch, result);
   for (auto& [key, diagnostic] : grid_->diagnostics) outcome_.add(std::move(diagnostic), &work);
   for (auto& diagnostic : grid_->failed_calls.diagnostics(launch, services))
     outcome_.add(std::move(diagnostic), &work);

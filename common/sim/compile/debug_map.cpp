@@ -20,6 +20,8 @@ void add_fixed_variable(const ProgramBuilder& builder, const ptx::Variable& vari
 }  // namespace
 
 void FunctionCompiler::note_origin(std::uint32_t index) {
+  const std::vector<ptx::Instruction>& body = function().body;
+  program().ptx.resize(program().code.size(), index < body.size() ? &body[index] : nullptr);
   if (program().debug_map) program().debug_map->origins.resize(program().code.size(), index);
 }
 

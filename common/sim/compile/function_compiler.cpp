@@ -32,6 +32,7 @@ void FunctionCompiler::compile(bool recursive) {
   find_shared_names();
   if (function().error) {
     emit_unsupported("PTX that it cannot read (" + *function().error + ")");
+    note_origin(0);
     if (program().debug_map) add_to_debug_map({});
     return;
   }

@@ -25,8 +25,9 @@ class Observer {
   /// An observer that needs less leaves more of the simulator's fast paths in use.
   struct Needs {
     bool instructions = true;  ///< It wants on_instruction().
-    bool accesses = true;      ///< It wants on_access() and on_bad_access().
+    bool accesses = true;      ///< It wants on_access(), on_bulk_copy() and on_bad_access().
     bool one_core = true;      ///< The whole launch is to run on the thread that called sim::run.
+    bool stretches = false;    ///< It wants on_stretch().
   };
 
   virtual ~Observer() = default;
@@ -49,10 +50,23 @@ class Observer {
   virtual void on_instruction(const Warp& /*warp*/, const Instruction& /*instruction*/,
                               LaneMask /*active*/, LaneMask /*executing*/) {}
 
+  /// The `active` lanes have gone through the instructions from pc `begin` up to `end`, without a
+  /// jump. This counts the same instructions as on_instruction(), at far less cost.
+  virtual void on_stretch(const Warp& /*warp*/, std::uint32_t /*begin*/, std::uint32_t /*end*/,
+                          LaneMask /*active*/) {}
+  /// A warp starts its quarter of a wgmma, which is this many floating-point operations. It goes to
+  /// the observers of instructions.
+  virtual void on_wgmma(const Warp& /*warp*/, const Instruction& /*instruction*/,
+                        std::uint64_t /*flops*/) {}
+
   /// Lanes are about to make a valid access to one region of memory. An instruction whose lanes go
   /// to several regions has an event for each. Passing a call's arguments is not an access.
   virtual void on_access(const Warp& /*warp*/, const Instruction& /*instruction*/,
                          const Request& /*request*/, AccessGroup /*group*/) {}
+  /// A bulk copy that this instruction started reads or writes adjacent bytes of global memory: one
+  /// row of its box. A reduction is Operation::atomic. The copy has no on_access() events.
+  virtual void on_bulk_copy(const Warp& /*warp*/, const Instruction& /*instruction*/,
+                            Operation /*operation*/, Address /*global*/, std::uint32_t /*bytes*/) {}
   /// One lane has a bad address, and its access is not made.
   virtual void on_bad_access(const Warp& /*warp*/, unsigned /*lane*/, const BadAccess& /*access*/) {
   }

@@ -10,15 +10,21 @@ namespace {
 
 constexpr unsigned sector_bytes = 32, bank_count = 32, bank_bytes = 4;
 
-unsigned sectors_of(AccessGroup group) {
-  Lanes<Address> sectors;
-  auto end = sectors.begin();
-  for_each_lane(group.lanes(), [&](unsigned lane) {
-    const Address sector = (group.region().address + group.offset(lane)) / sector_bytes;
-    if (end == sectors.begin() || end[-1] != sector) *end++ = sector;
+Traffic sector_traffic(AccessGroup group) {
+  Lanes<Address> addresses;
+  auto end = addresses.begin();
+  for_each_lane(group.lanes(),
+                [&](unsigned lane) { *end++ = group.region().address + group.offset(lane); });
+  if (!group.pattern->ascends) {
+    std::sort(addresses.begin(), end);
+    end = std::unique(addresses.begin(), end);
+  }
+  const std::uint64_t bytes = (end - addresses.begin()) * group.bytes();
+  end = std::unique(addresses.begin(), end, [](Address one, Address other) {
+    return one / sector_bytes == other / sector_bytes;
   });
-  std::sort(sectors.begin(), end);
-  return std::unique(sectors.begin(), end) - sectors.begin();
+  return {.sectors = static_cast<std::uint64_t>(end - addresses.begin()),
+          .ideal_sectors = (bytes + sector_bytes - 1) / sector_bytes};
 }
 
 /// The passes that these lanes take: the largest number of distinct words wanted from one bank.
@@ -81,7 +87,7 @@ void keep_if_worst(std::optional<RequestSample>& worst, AccessGroup group, Opera
 Traffic count_traffic(AccessGroup group, Operation operation) {
   const Space space = group.region().place.space;
   Traffic traffic = space == Space::shared ? bank_traffic(group, operation) : Traffic{};
-  if (space == Space::global) traffic.sectors = sectors_of(group);
+  if (space == Space::global) traffic = sector_traffic(group);
   traffic.requests = 1;
   traffic.threads = std::popcount(group.lanes());
   traffic.bytes = traffic.threads * group.bytes();
@@ -123,6 +129,7 @@ const Traffic& Profiler::traffic_of(const Instruction& instruction, Operation op
 
 void Profiler::on_access(const Warp& warp, const Instruction& instruction, const Request& request,
                          AccessGroup group) {
+  if (instruction.counter == CounterKind::library_call) return;
   const Operation operation = request.operation;
   LineProfile& line = lines_[warp.site(instruction, first_lane(group.lanes()))];
   Counters& counters = line.counters;
@@ -140,6 +147,16 @@ void Profiler::on_access(const Warp& warp, const Instruction& instruction, const
     choose(counters.global_loads, counters.global_stores, counters.global_atomics) += traffic;
     keep_if_worst(line.worst_global, group, operation, traffic.sectors);
   }
+}
+
+void Profiler::on_wgmma(const Warp& warp, const Instruction& instruction, std::uint64_t flops) {
+  lines_[warp.site(instruction, 0)].counters.wgmma_flops += flops;
+}
+
+void Profiler::on_bulk_copy(const Warp& /*warp*/, const Instruction& instruction,
+                            Operation operation, Address /*global*/, std::uint32_t bytes) {
+  Counters& counters = lines_[instruction.site].counters;
+  (operation == Operation::load ? counters.bulk_load_bytes : counters.bulk_store_bytes) += bytes;
 }
 
 void Profiler::add_to(Profile& profile) const {

@@ -25,6 +25,9 @@ class Profiler final : public Observer {
                       LaneMask executing) override;
   void on_access(const Warp& warp, const Instruction& instruction, const Request& request,
                  AccessGroup group) override;
+  void on_wgmma(const Warp& warp, const Instruction& instruction, std::uint64_t flops) override;
+  void on_bulk_copy(const Warp& warp, const Instruction& instruction, Operation operation,
+                    Address global, std::uint32_t bytes) override;
 
   /// Adds the counts of all cores.
   void add_to(Profile& profile) const;

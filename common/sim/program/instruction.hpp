@@ -42,7 +42,8 @@ enum class TaintRule : std::uint8_t {
 };
 
 /// The profiler's counter that an instruction adds to, besides the count of instructions.
-enum class CounterKind : std::uint8_t { none, multiply_add, matrix, shuffle };
+/// The accesses of a `library_call`, such as printf's reads of its format, are not counted.
+enum class CounterKind : std::uint8_t { none, library_call, multiply_add, matrix, shuffle };
 
 /// Instruction::options of a barrier. Its sources are the number, the count of threads (0 for
 /// all), and the predicate of a reduction.

@@ -15,7 +15,8 @@
 
 namespace course::ptx {
 struct Function;
-}
+struct Instruction;
+}  // namespace course::ptx
 
 namespace course::sim {
 
@@ -104,6 +105,8 @@ struct Invariant {
 
 struct Program {
   std::vector<Instruction> code;  ///< Ordered so that lanes rejoin if the lowest goes first.
+  /// For each of `code`, the PTX that it came from. Null in a function with no instructions.
+  std::vector<const ptx::Instruction*> ptx;
   std::vector<Slot> operands;
   std::vector<Invariant> invariants;  ///< Each warp runs them once, in this order.
   std::vector<Routine> routines;      ///< The kernel is the last.

@@ -27,6 +27,7 @@ struct LaunchKey {
         cores(launch.cores),
         want_footprint(launch.want_footprint),
         want_profile(launch.want_profile),
+        want_activity(launch.want_activity),
         max_touches(launch.max_touches) {}
 
   auto operator<=>(const LaunchKey&) const = default;
@@ -42,7 +43,7 @@ struct LaunchKey {
   std::size_t stack_bytes;
   std::vector<std::uint32_t> stack_frames;
   unsigned cores;
-  bool want_footprint, want_profile;
+  bool want_footprint, want_profile, want_activity;
   std::size_t max_touches;
 };
 

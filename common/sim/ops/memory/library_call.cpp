@@ -87,6 +87,7 @@ void emit_call_of(Decoder& decoder, Handler run, const ptx::Operand* results,
   Instruction& call = decoder.emit(run, {returned}, values);
   call.taint_rule = TaintRule::use;
   call.target = compiler.program().pattern_cache_entries++;
+  call.counter = CounterKind::library_call;
   call.flow = flow;
   call.options = options;
   if (result != nullptr) emit_store(decoder, {returned}, type, place_of(*result));

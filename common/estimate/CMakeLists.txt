@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(estimate STATIC ${sources})
+course_part(estimate)
+set_target_properties(estimate PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+target_link_libraries(estimate PRIVATE binary support)
