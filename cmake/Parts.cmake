@@ -35,3 +35,14 @@ function(course_tests part)
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     PROPERTIES LABELS course ENVIRONMENT COURSE_NO_BUILD=1 SKIP_RETURN_CODE 4)
 endfunction()
+
+# lesson_test_label(VARIABLE MANIFEST): `course`, or `slow` for a lesson that needs a package which
+# the first `make` does not install.
+function(lesson_test_label variable manifest)
+  file(STRINGS "${manifest}" fetches REGEX "^needs *=.*(nvrtc|pytorch)")
+  if(fetches)
+    set(${variable} slow PARENT_SCOPE)
+  else()
+    set(${variable} course PARENT_SCOPE)
+  endif()
+endfunction()

@@ -13,3 +13,10 @@ cd "${AUTOGRADER:-/autograder}/source/course"
 chmod -R u+x scripts
 read -ra lessons <<<"@LESSONS@"
 scripts/course build course-tools "${lessons[@]/#/checks-}"
+
+# What these lessons need goes into the image, so that no submission waits for a download.
+IFS=, read -ra packages <<<"@PACKAGES@"
+for package in "${packages[@]}"; do
+  read -ra words <<<"$package"
+  scripts/course fetch "${words[@]}"
+done

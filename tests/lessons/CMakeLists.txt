@@ -33,16 +33,20 @@ foreach(manifest IN LISTS manifests)
   file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/checks/${id}-objects.txt"
     CONTENT "$<JOIN:$<TARGET_OBJECTS:checks-${id}>,\n>\n")
 
+  lesson_test_label(label "${manifest}")
   add_lesson_test(exercise-${id} exercises lesson ${id})
   # A student's copy has neither solutions nor known answers.
   if(EXISTS "${folder}/answers.toml")
     add_lesson_test(solution-${id} solutions solution ${id})
-    add_lesson_test(answers-${id} course verify ${id} --jobs 1 --sample 2)
+    if(label STREQUAL slow)
+      set_property(TEST solution-${id} APPEND PROPERTY LABELS slow)
+    endif()
+    add_lesson_test(answers-${id} ${label} verify ${id} --jobs 1 --sample 2)
     add_lesson_test(all-answers-${id} slow verify ${id} --jobs 1)
     # Long tests start first, so that no core is left idle while the last one runs.
     set_property(TEST answers-${id} all-answers-${id} PROPERTY COST 1)
   else()
-    add_lesson_test(starter-${id} course lesson ${id} --from "${folder}/starter")
+    add_lesson_test(starter-${id} ${label} lesson ${id} --from "${folder}/starter")
     set_tests_properties(starter-${id} PROPERTIES PASS_REGULAR_EXPRESSION "FAIL.*checks pass")
   endif()
 endforeach()

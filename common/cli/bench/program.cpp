@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -89,6 +90,9 @@ Harness::Harness(const Exercise& exercise, const Devices& devices)
     flags.emplace_back("-lineinfo");
     link_arguments_ = {"-cudart", "shared"};
   }
+  const Provisions provisions = provide(exercise_.needs);
+  std::ranges::copy(provisions.compile_flags, std::back_inserter(flags));
+  std::ranges::copy(provisions.link_flags, std::back_inserter(link_arguments_));
   std::vector<std::string> objects(2);
   support::in_parallel(objects.size(), support::core_count(), [&](std::size_t index) {
     objects[index] = index == 0 ? compile(source, flags)

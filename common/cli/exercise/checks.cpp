@@ -255,6 +255,7 @@ support::Process check_process(const Exercise& exercise, const CheckRun& run,
                               {protocol::simulator, simulator_library()},
                               {cudart::env::seed, std::to_string(run.seed)},
                               {cudart::env::quiet, "1"}});
+  process.environment.merge(provide(exercise.needs).environment);
   // What the learner has exported, or `make shell` has, must not change a verdict.
   grading::drop_inherited_simulator(process.environment);
   for (const char* name :

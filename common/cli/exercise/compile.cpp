@@ -121,6 +121,7 @@ fs::path compile_source(const std::string& source, const Words& flags, const Exe
   } else {
     append_words(argv, {"-g1", "-fPIC", "-isystem", toolchain::toolkit_include_folder()});
   }
+  append_words(argv, provide(exercise.needs).compile_flags);
   const std::string object = source + ".o";
   append_words(argv, {"-MD", "-MF", "includes.d", "-c", source, "-o", object});
 
@@ -193,6 +194,7 @@ fs::path build_checks(const Exercise& exercise, const Answer& answer, const Buil
   for (const auto& list : {exercise.checks_objects, std::string("libraries.txt")}) {
     append_words(argv, support::lines_of(support::read_file(build_folder() / "checks" / list)));
   }
+  append_words(argv, provide(exercise.needs).link_flags);
 
   toolchain::Recipe recipe{argv, answer.files};
   for (const auto& word : argv) {

@@ -19,6 +19,21 @@ std::vector<std::string> sources_in(const fs::path& folder) {
   return sources;
 }
 
+std::vector<Need> needs_in(const toml::node* list) {
+  std::vector<Need> needs;
+  for (const std::string& name : toml_file::texts(list)) {
+    const auto need = std::ranges::find(known_needs(), name, &Need::name);
+    if (need == known_needs().end()) {
+      std::vector<std::string> names;
+      for (const Need& known : known_needs()) names.emplace_back(known.name);
+      toml_file::reject(list->source(), fmt::format("`needs` takes {}, and not `{}`",
+                                                    support::listed(names), name));
+    }
+    needs.push_back(*need);
+  }
+  return needs;
+}
+
 }  // namespace
 
 std::string Exercise::label() const { return kind + ' ' + id; }
@@ -31,7 +46,7 @@ Exercise load_exercise(const ExerciseLayout& layout, const fs::path& settings_fi
   Exercise exercise{layout};
   const auto settings = toml_file::read(settings_file);
   toml_file::allow_keys(settings, {"title", "editable", "sources", "architectures", "flags_file",
-                                   "nvcc_flags", "rdc", "device", "steps", "time_limit"});
+                                   "nvcc_flags", "rdc", "needs", "device", "steps", "time_limit"});
   exercise.title = text(settings.get("title"));
   exercise.editable = texts(settings.get("editable"));
   exercise.sources = settings.contains("sources") ? texts(settings.get("sources"))
@@ -41,6 +56,7 @@ Exercise load_exercise(const ExerciseLayout& layout, const fs::path& settings_fi
   exercise.flags_file = text(settings.get("flags_file"));
   exercise.nvcc_flags = texts(settings.get("nvcc_flags"));
   exercise.rdc = settings["rdc"].value_or(false);
+  exercise.needs = needs_in(settings.get("needs"));
   exercise.device = text(settings.get("device"), binary::default_gpu().architecture.sm_name());
   exercise.steps = texts(settings.get("steps"));
   exercise.time_limit = settings["time_limit"].value_or(exercise.time_limit);

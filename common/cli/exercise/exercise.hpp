@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "cli/exercise/needs.hpp"
+
 namespace course::cli {
 
 /// What an exercise is called and where its parts are. Grading derives no path from a name.
@@ -33,6 +35,7 @@ struct Exercise : ExerciseLayout {
   std::string flags_file;
   std::vector<std::string> nvcc_flags;
   bool rdc = false;
+  std::vector<Need> needs;
   std::string device;
   std::vector<std::string> steps;
   double time_limit = 10;

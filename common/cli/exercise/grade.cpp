@@ -46,6 +46,7 @@ class Grader {
 
   ExerciseResult run() {
     ExerciseResult result = blank_result();
+    provide(exercise_.needs);  // A download speaks before the status line does.
     try {
       progress("Compiling");
       const auto meanwhile = start_build_for_gpu();

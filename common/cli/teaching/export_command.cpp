@@ -98,10 +98,17 @@ class Export : public Command {
 
   void add_template(const std::string& name, const fs::path& to) const {
     std::vector<std::string> ids;
-    for (const auto& lesson : find_lessons(ids_)) ids.push_back(lesson.id);
+    std::vector<std::string> packages;
+    for (const auto& lesson : find_lessons(ids_)) {
+      ids.push_back(lesson.id);
+      for (const Need& need : lesson.needs) {
+        if (!need.package.empty()) packages.emplace_back(need.package);
+      }
+    }
     const fs::path from = course_root() / "scripts/teaching" / name;
-    const std::string text =
-        support::replace_all(support::read_file(from), "@LESSONS@", support::join(ids, " "));
+    std::string text = support::read_file(from);
+    text = support::replace_all(text, "@LESSONS@", support::join(ids, " "));
+    text = support::replace_all(text, "@PACKAGES@", support::join(packages, ","));
     support::write_file(to, support::replace_all(text, "@SEED@", std::to_string(seed_)));
     fs::permissions(to, fs::status(from).permissions());
   }

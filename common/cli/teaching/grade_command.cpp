@@ -204,6 +204,7 @@ class GradeMany : public Command {
 
   void grade_side_by_side(std::vector<Submission>& submissions) const {
     prepare_checks({lessons_.begin(), lessons_.end()});
+    for (const Lesson& lesson : lessons_) provide(lesson.needs);
     GradeOptions options = options_;
     options.jobs = 1;
     options.reuse_results = false;
