@@ -18,6 +18,8 @@ cmake_path(GET CUDA_DRIVER_STUB PARENT_PATH stubs)
 set(flags -w -arch=compute_90 "-L${stubs}" -lcuda -ldl)
 cuda_test_program(driver api SOURCES conformance/api.cu FLAGS ${flags})
 cuda_test_program(driver scenarios SOURCES scenarios/scenarios.cu FLAGS ${flags})
+cuda_test_program(driver tensor-copies SOURCES tensor_maps/copies.cu
+  FLAGS -w -gencode=arch=compute_90a,code=compute_90a "-L${stubs}" -lcuda)
 
 add_executable(driver-forms forms/forms.cpp)
 target_compile_options(driver-forms PRIVATE -O0 -g1)

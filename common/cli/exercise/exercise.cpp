@@ -45,8 +45,9 @@ Exercise load_exercise(const ExerciseLayout& layout, const fs::path& settings_fi
   using toml_file::texts;
   Exercise exercise{layout};
   const auto settings = toml_file::read(settings_file);
-  toml_file::allow_keys(settings, {"title", "editable", "sources", "architectures", "flags_file",
-                                   "nvcc_flags", "rdc", "needs", "device", "steps", "time_limit"});
+  toml_file::allow_keys(
+      settings, {"title", "editable", "sources", "architectures", "flags_file", "nvcc_flags", "rdc",
+                 "needs", "device", "only_on_device", "steps", "time_limit"});
   exercise.title = text(settings.get("title"));
   exercise.editable = texts(settings.get("editable"));
   exercise.sources = settings.contains("sources") ? texts(settings.get("sources"))
@@ -57,6 +58,7 @@ Exercise load_exercise(const ExerciseLayout& layout, const fs::path& settings_fi
   exercise.nvcc_flags = texts(settings.get("nvcc_flags"));
   exercise.rdc = settings["rdc"].value_or(false);
   exercise.needs = needs_in(settings.get("needs"));
+  exercise.only_on_device = settings["only_on_device"].value_or(false);
   exercise.device = text(settings.get("device"), binary::default_gpu().architecture.sm_name());
   exercise.steps = texts(settings.get("steps"));
   exercise.time_limit = settings["time_limit"].value_or(exercise.time_limit);

@@ -37,6 +37,7 @@ struct Exercise : ExerciseLayout {
   bool rdc = false;
   std::vector<Need> needs;
   std::string device;
+  bool only_on_device = false;  ///< A real GPU must have the compute capability of `device`.
   std::vector<std::string> steps;
   double time_limit = 10;
 

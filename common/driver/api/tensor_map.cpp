@@ -1,4 +1,4 @@
-// Tensor maps. tests/tma/recorded has a GPU's answers for each side of these rules.
+// Tensor maps. tests/driver/tensor_maps has a GPU's answers for each side of these rules.
 #include "sim/tensor_map.hpp"
 #include "driver/api/call.hpp"
 
@@ -24,13 +24,15 @@ void require_tensor_maps() {
   const binary::Architecture gpu = the_device().settings.gpu->architecture;
   if (gpu.number >= 90) return;
   fail(Error::not_supported,
-       fmt::format("Tensor maps need compute capability 9.0, and this GPU has {}.", gpu.capability()),
+       fmt::format("Tensor maps need compute capability 9.0, and this GPU has {}.",
+                   gpu.capability()),
        "Choose a GPU that has them, as with --gpu sm_90.");
 }
 
 sim::TensorElement element_of(unsigned type) {
   using enum sim::TensorElement;
-  constexpr std::array elements{u8, u16, u32, s32, u64, s64, f16, f32, f64, bf16, f32_ftz, tf32, tf32_ftz};
+  constexpr std::array elements{u8,  u16, u32,  s32,     u64,  s64,     f16,
+                                f32, f64, bf16, f32_ftz, tf32, tf32_ftz};
   constexpr unsigned packed_types = 3;
   if (type < elements.size()) return elements[type];
   if (type >= elements.size() + packed_types) refuse_map("The type is not a CUtensorMapDataType.");
@@ -82,8 +84,8 @@ void set_strides(TensorMap& map, std::span<const cuuint64_t> strides) {
   }
 }
 
-void set_counts(TensorMap::PerDimension& counts, std::span<const cuuint32_t> given, const char* name,
-                std::uint32_t most) {
+void set_counts(TensorMap::PerDimension& counts, std::span<const cuuint32_t> given,
+                const char* name, std::uint32_t most) {
   for (unsigned dimension = 0; dimension < given.size(); ++dimension) {
     if (given[dimension] == 0 || given[dimension] > most) {
       refuse_map(fmt::format("{}[{}] is {}, and must be from 1 to {}.", name, dimension,

@@ -257,7 +257,9 @@ ArgumentUses argument_uses(const ptx::Function& function, const Kernel& kernel) 
         const bool copies_out = has_modifier(instruction, {"bulk_group", "cp_fenceproxy"});
         if (copies_out && has_modifier(instruction, {"tensor"})) {
           uses.written = anything;
-        } else if (copies_out || (!is_load && !has_modifier(instruction, {"shared", "shared::cta", "shared::cluster", "local", "param"}))) {
+        } else if (copies_out || (!is_load && !has_modifier(instruction, {"shared", "shared::cta",
+                                                                          "shared::cluster",
+                                                                          "local", "param"}))) {
           for_each_of(OperandKind::reg, *address,
                       [&](std::uint32_t reg) { uses.written |= origins[reg]; });
         } else if (has_modifier(instruction, {"nc"})) {

@@ -193,8 +193,7 @@ void Scheduler::retire(BlockRunner*& place) {
 }
 
 void Scheduler::report_endless_wait() {
-  std::vector<Block*> blocks;
-  for (const auto& block : resident_) blocks.push_back(block.get());
+  const std::vector<Block*> blocks(resident_.begin(), resident_.end());
   report_stuck_mbarrier(blocks);
   for (const Block* block : blocks) {
     for (Warp* warp : block->warps()) {

@@ -26,7 +26,7 @@ struct MbarrierHistory {
   struct Pass {
     std::uint32_t site = no_site;
     std::uint32_t phases = 0, copies_begun = 0;  ///< As they were then.
-    LaneMask lanes = 0;  ///< Those that have seen the end of that phase.
+    LaneMask lanes = 0;                          ///< Those that have seen the end of that phase.
     /// The site of a wait that returned although no phase had ended since the one before.
     std::uint32_t stale_site = no_site;
   };

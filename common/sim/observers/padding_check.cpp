@@ -50,8 +50,8 @@ void PaddingCheck::on_access(const Warp& warp, const Instruction& instruction,
     if (!rows.is_padding(offset)) return;
     std::size_t& end = use.padding_ends[offset / rows.pitch];
     end = std::max(end, offset % rows.pitch + group.bytes());
-    use.keep_if_first(
-        {warp.actor(instruction, request.maker(lane)), PaddingAccess{allocation, offset, group.bytes(), writes}});
+    use.keep_if_first({warp.actor(instruction, request.maker(lane)),
+                       PaddingAccess{allocation, offset, group.bytes(), writes}});
   });
 }
 

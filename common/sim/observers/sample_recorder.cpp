@@ -86,7 +86,8 @@ void SampleRecorder::on_block_end(const Block& block, BlockEnding ending) {
   sampled.waits_at = block.waits_at();
   const double in_bulk = work_in_bulk_[block.rank];
   sampled.work = std::reduce(work.begin(), work.end(), in_bulk);
-  sampled.work_of_busiest_thread = std::ranges::max(work) + in_bulk / static_cast<double>(work.size());
+  sampled.work_of_busiest_thread =
+      std::ranges::max(work) + in_bulk / static_cast<double>(work.size());
   sample.steps = steps(block.core);
 }
 

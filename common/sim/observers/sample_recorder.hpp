@@ -35,7 +35,7 @@ class SampleRecorder final : public Observer {
 
   const Sampling sampling_;
   std::vector<std::vector<double>> work_by_thread_;  ///< In each block of the current cluster.
-  std::vector<double> work_in_bulk_;  ///< What the bulk copies of each have moved.
+  std::vector<double> work_in_bulk_;                 ///< What the bulk copies of each have moved.
   std::uint64_t global_runs_ = 0;  ///< Runs of adjacent global addresses accessed so far.
   std::uint64_t block_began_ = 0;  ///< The number of steps when the current block began.
 };

@@ -159,9 +159,10 @@ Finding block_ended(Draft& draft, const AsyncHazard& hazard) {
   return draft.finish(
       FindingKind::missing_wait,
       fmt::format("a block ends while {} may still write its shared memory", with_article(kind)),
-      fmt::format("The copy and its mbarrier need the block's memory. Wait for every copy on {}, and "
-                  "begin none for tiles past the last one.",
-                  name_of(*hazard.barrier)));
+      fmt::format(
+          "The copy and its mbarrier need the block's memory. Wait for every copy on {}, and "
+          "begin none for tiles past the last one.",
+          name_of(*hazard.barrier)));
 }
 
 }  // namespace
@@ -169,6 +170,7 @@ Finding block_ended(Draft& draft, const AsyncHazard& hazard) {
 Finding put_into_words(Draft draft, const AsyncHazard& hazard) {
   if (hazard.why == AsyncHazard::Why::block_ended) return block_ended(draft, hazard);
   draft.blame(draft.site(hazard.other.site).location);
+  for (const Location& call : draft.site(hazard.other.site).related) draft.blame(call);
   draft.say(fmt::format(
       "{} {}, and {} {}.", draft.who(),
       deed_of(draft, draft.actor, hazard.later, fmt::format("byte {}", hazard.offset)),

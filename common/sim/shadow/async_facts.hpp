@@ -84,7 +84,7 @@ struct StuckMbarrier {
 struct BadBulkCopy {
   enum class Why : std::uint8_t {
     size,              ///< The bytes, which are no multiple of 16.
-    not_shared,  ///< The address.
+    not_shared,        ///< The address.
     shared_alignment,  ///< Bytes past a multiple of `limit`.
     global_alignment,  ///< The same.
     shared_overrun,    ///< The first byte in `place`, and how many are copied.

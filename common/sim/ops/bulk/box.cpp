@@ -8,7 +8,8 @@ namespace {
 
 constexpr std::uint32_t tile_alignment = 128;
 
-/// A swizzle exchanges the chunks of each 128 bytes, by the number that those have in shared memory.
+/// A swizzle exchanges the chunks of each 128 bytes, by the number that those have in shared
+/// memory.
 std::uint32_t swizzled(std::uint32_t address, std::uint32_t swizzle_bytes) {
   return swizzle_bytes == 0 ? address : address ^ (address >> 3 & (swizzle_bytes - chunk_bytes));
 }
@@ -27,8 +28,8 @@ std::optional<Address> address_of_row(const TensorMap& map, const Coordinates& c
                                       std::uint32_t row) {
   Address address = map.address;
   for (unsigned dimension = 1; dimension < map.rank(); ++dimension) {
-    const std::int64_t at =
-        std::int64_t{corner[dimension]} + std::int64_t{row % map.taken(dimension)} * map.steps[dimension];
+    const std::int64_t at = std::int64_t{corner[dimension]} +
+                            std::int64_t{row % map.taken(dimension)} * map.steps[dimension];
     if (at < 0 || at >= map.size(dimension)) return std::nullopt;
     address += at * map.strides[dimension - 1];
     row /= map.taken(dimension);
@@ -142,7 +143,8 @@ std::optional<Reduction> reduction_of(const TensorMap& map, AtomicOperation oper
                       : operation >= AtomicOperation::inc ? type == u32
                                                           : is_wide_integer && type != s64;
   if (!exists) return std::nullopt;
-  return Reduction{operation, type, map.element == TensorElement::f32 || map.element == TensorElement::tf32};
+  return Reduction{operation, type,
+                   map.element == TensorElement::f32 || map.element == TensorElement::tf32};
 }
 
 }  // namespace course::sim

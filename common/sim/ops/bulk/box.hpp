@@ -11,7 +11,8 @@ namespace course::sim {
 using Coordinates = std::array<std::int32_t, TensorMap::max_rank>;
 
 /// The pieces of the box that starts at `corner`, for a tile at the shared address `tile`.
-Transfer plan_box(Issuer& issuer, const TensorMap& map, const Coordinates& corner, Address tile, bool stores);
+Transfer plan_box(Issuer& issuer, const TensorMap& map, const Coordinates& corner, Address tile,
+                  bool stores);
 
 /// What a load gives for elements that lie outside the tensor.
 void fill_past_edge(const TensorMap& map, std::span<std::byte> elements);

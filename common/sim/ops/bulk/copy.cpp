@@ -171,7 +171,8 @@ void decode_copy_in_bulk(Decoder& decoder) {
   const Space to = take_space(), from = take_space();
   const bool stores = to == Space::global, is_tensor = decoder.take("tensor");
   if (!decoder.take(stores ? "bulk_group" : "mbarrier::complete_tx::bytes")) decoder.unsupported();
-  BulkOptions options = decoder.take("reduce") ? take_reduction(decoder, !is_tensor) : BulkOptions{};
+  BulkOptions options =
+      decoder.take("reduce") ? take_reduction(decoder, !is_tensor) : BulkOptions{};
   options.multicasts = decoder.take("multicast::cluster");
   decoder.take("L2::cache_hint");
 
@@ -179,7 +180,10 @@ void decode_copy_in_bulk(Decoder& decoder) {
   const Slot none = decoder.constant(0, ptx::Type::u32);
   std::vector<Slot> sources{
       address_at(decoder, 1 - other, Space::shared),
-      address_at(decoder, other, is_tensor ? Space::generic : stores ? to : from),
+      address_at(decoder, other,
+                 is_tensor ? Space::generic
+                 : stores  ? to
+                           : from),
       stores ? none : address_at(decoder, barrier, Space::shared),
       options.multicasts ? decoder.source(barrier + 1, ptx::Type::u16) : none};
   if (!is_tensor) {

@@ -1,5 +1,6 @@
 /// @file
-/// The instructions of the tensor memory accelerator: bulk and tensor copies, st.async and red.async.
+/// The instructions of the tensor memory accelerator: bulk and tensor copies, st.async and
+/// red.async.
 #pragma once
 
 #include "sim/compile/decoder.hpp"

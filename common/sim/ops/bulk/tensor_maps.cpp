@@ -69,9 +69,9 @@ void publish_map(const Instruction& instruction, Registers& registers, LaneMask 
   std::array<std::byte, std::size_t{chunk_bytes} * warp_size> bytes{};
   for (std::uint32_t done = 0; done < sizeof(TensorMap); done += chunk_bytes) {
     const auto locate = [&](Address address, Operation operation) {
-      return AddressResolver(warp, instruction,
-                             request_for_library(warp, lane, address + done, operation, chunk_bytes),
-                             lane_bit(lane));
+      return AddressResolver(
+          warp, instruction,
+          request_for_library(warp, lane, address + done, operation, chunk_bytes), lane_bit(lane));
     };
     const auto shared = static_cast<std::uint32_t>(warp.get(instruction.source(1), lane));
     AddressResolver from = locate(shared_window + shared, Operation::load);
@@ -112,7 +112,8 @@ TensorMap read_tensor_map(Issuer& issuer, Address address) {
   if (space_of(address) != Space::global) issuer.fail({map_copied}, Fault::illegal_address);
   const auto [region, offset] = issuer.in_global(address, sizeof(TensorMap));
   if (region == nullptr)
-    issuer.fail({map_not_in_gpu_memory, static_cast<std::int64_t>(address)}, Fault::illegal_address);
+    issuer.fail({map_not_in_gpu_memory, static_cast<std::int64_t>(address)},
+                Fault::illegal_address);
   if (const auto skew = static_cast<std::int64_t>(address % TensorMap::alignment))
     issuer.fail({map_alignment, skew}, Fault::misaligned_address);
 

@@ -201,8 +201,8 @@ void store_in_global(Warp& warp, const AsyncOperation& store, const Transfer& tr
   Position start;
   const auto flush = [&] {
     if (run.empty()) return;
-    write_checked(warp, store, *start.region, {start.offset, static_cast<std::uint32_t>(run.size())},
-                  run.data());
+    write_checked(warp, store, *start.region,
+                  {start.offset, static_cast<std::uint32_t>(run.size())}, run.data());
     run.clear();
   };
   for (const auto& [offset, bytes, to, is_surplus] : transfer.pieces) {
@@ -216,7 +216,8 @@ void store_in_global(Warp& warp, const AsyncOperation& store, const Transfer& tr
 
 void note_stored(Warp& warp, const AsyncOperation& store, const Transfer& transfer,
                  const std::vector<ByteRange>& ranges) {
-  if (std::ranges::all_of(ranges, [&](ByteRange range) { return are_set(*transfer.tile, range); })) {
+  if (std::ranges::all_of(ranges,
+                          [&](ByteRange range) { return are_set(*transfer.tile, range); })) {
     for (const auto& [region, rows] : store.in_global) {
       for (const ByteRange row : rows) note_written(*region, row.offset, row.bytes);
     }
@@ -318,8 +319,9 @@ void begin_peer_copy(const Issuer& issuer, Position from, Position to, std::uint
   std::vector<Piece> pieces;
   for (std::uint32_t done = 0; done < bytes; done += chunk_bytes) {
     pieces.push_back({from.offset + done, chunk_bytes, {to.region, to.offset + done}});
-    note_copied_to_shared(issuer.warp, copy,
-                          {from.region, to.region, from.offset + done, to.offset + done, chunk_bytes});
+    note_copied_to_shared(
+        issuer.warp, copy,
+        {from.region, to.region, from.offset + done, to.offset + done, chunk_bytes});
   }
   show_pieces(issuer, from.region, pieces, Operation::load,
               reduction ? Operation::atomic : Operation::store);

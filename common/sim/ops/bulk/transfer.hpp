@@ -15,7 +15,7 @@ namespace course::sim {
 /// A chunk or one element of a tile in shared memory, and its counterpart.
 struct Piece {
   std::uint32_t offset = 0, bytes = 0;  ///< In the tile's variable.
-  Position other;  ///< It has no region past the edge of a tensor, or after a bad address.
+  Position other;           ///< It has no region past the edge of a tensor, or after a bad address.
   bool is_surplus = false;  ///< A store writes it only because it shares a chunk with the edge.
 };
 

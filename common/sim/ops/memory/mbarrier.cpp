@@ -130,7 +130,8 @@ void note_pass(const Warp& warp, const Instruction& instruction, const MbarrierA
                LaneMask lanes) {
   MbarrierHistory& history = barrier.history();
   MbarrierHistory::Pass& pass = history.passes[warp.index];
-  const bool is_stale = history.phases == 0 || (pass.phases == history.phases && (pass.lanes & lanes) != 0);
+  const bool is_stale =
+      history.phases == 0 || (pass.phases == history.phases && (pass.lanes & lanes) != 0);
   if (pass.phases != history.phases) pass.lanes = 0;
   pass.site = warp.site(instruction, first_lane(lanes));
   pass.lanes |= lanes;
@@ -270,21 +271,20 @@ void arrive_at_mbarrier(const Instruction& instruction, Registers& registers, La
                            .orders = memory_options(instruction).releases,
                            .continues = true};
   ++warp.core.changes;
-  for_each_mbarrier(instruction, warp, lanes, write,
-                    [&](const MbarrierAt& at, unsigned lane) {
-                      Mbarrier& barrier = at.state();
-                      const std::uint64_t count = warp.get(instruction.source(1), lane);
-                      warp.set(instruction.result(), lane, std::bit_cast<std::uint64_t>(barrier));
-                      if (count > barrier.pending) {
-                        break_rule(warp, instruction, lane,
-                                   {Rule::mbarrier_arrivals, static_cast<std::int64_t>(count),
-                                    static_cast<std::int64_t>(barrier.pending)},
-                                   Fault::trap);
-                      }
-                      if (drops) barrier.expected -= count;
-                      barrier.pending -= count;
-                      at.advance_if_done();
-                    });
+  for_each_mbarrier(instruction, warp, lanes, write, [&](const MbarrierAt& at, unsigned lane) {
+    Mbarrier& barrier = at.state();
+    const std::uint64_t count = warp.get(instruction.source(1), lane);
+    warp.set(instruction.result(), lane, std::bit_cast<std::uint64_t>(barrier));
+    if (count > barrier.pending) {
+      break_rule(warp, instruction, lane,
+                 {Rule::mbarrier_arrivals, static_cast<std::int64_t>(count),
+                  static_cast<std::int64_t>(barrier.pending)},
+                 Fault::trap);
+    }
+    if (drops) barrier.expected -= count;
+    barrier.pending -= count;
+    at.advance_if_done();
+  });
 }
 
 bool attach_to_mbarrier(Warp& warp, AsyncOperation& operation, std::uint32_t address) {
