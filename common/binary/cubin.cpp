@@ -18,6 +18,7 @@ enum class InfoCode : std::uint8_t {
   frame_size = 0x11,
   min_stack_size = 0x12,
   register_count = 0x2F,
+  register_reconfiguration = 0x54,
 };
 
 struct InfoRecord {
@@ -32,7 +33,7 @@ std::vector<InfoRecord> read_info(std::string_view section) {
     const auto format = cursor.read<std::uint8_t>();
     const auto code = cursor.read<InfoCode>();
     const auto size = cursor.read<std::uint16_t>();
-    if (format == sized_format) records.push_back({code, cursor.take(size)});
+    records.push_back({code, cursor.take(format == sized_format ? size : 0)});
   }
   return records;
 }
@@ -89,7 +90,11 @@ std::vector<KernelResources> read_kernels(const Elf& elf, Architecture architect
         std::max(stack == unknown_stack ? 0 : stack, facts[{index, InfoCode::frame_size}]);
     kernel.shared_bytes = static_shared_bytes(elf, kernel.symbol, architecture);
     kernel.constant_bytes = elf.size_of(".nv.constant3");
-    kernel.max_threads_per_block = read_launch_bounds(elf.contents(".nv.info." + kernel.symbol));
+    const auto own_info = elf.contents(".nv.info." + kernel.symbol);
+    kernel.max_threads_per_block = read_launch_bounds(own_info);
+    kernel.moves_registers =
+        std::ranges::count(read_info(own_info), InfoCode::register_reconfiguration,
+                           &InfoRecord::code) != 0;
   }
   std::ranges::sort(kernels, {}, &KernelResources::symbol);
   return kernels;

@@ -20,6 +20,7 @@ struct KernelResources {
   std::size_t local_bytes = 0;     ///< Stack per thread: local arrays, spills and calls
   std::size_t constant_bytes = 0;  ///< The module's `__constant__` variables
   std::optional<int> max_threads_per_block;  ///< From `__launch_bounds__`
+  bool moves_registers = false;              ///< It has a setmaxnreg that ptxas has not ignored
 };
 
 struct Cubin {

@@ -66,6 +66,11 @@ constexpr auto sass_glosses = std::to_array<Gloss>({
     {"IMMA", "Tensor Core matrix multiply-add on integers"},
     {"DMMA", "Tensor Core matrix multiply-add on doubles"},
     {"HGMMA", "Tensor Core multiply-add by four warps (wgmma)"},
+    {"IGMMA", "Tensor Core multiply-add on integers, by four warps (wgmma)"},
+    {"QGMMA", "Tensor Core multiply-add on 8-bit floats, by four warps (wgmma)"},
+    {"BGMMA", "Tensor Core multiply-add on single bits, by four warps (wgmma)"},
+    {"WARPGROUP", "fence before wgmmas (ARRIVE), or wait for them (DEPBAR)"},
+    {"USETMAXREG", "give registers to the block's pool, or take some (setmaxnreg)"},
     // Conversions
     {"F2F", "convert between float, double and half"},
     {"F2FP", "convert two floats and pack them"},
@@ -211,6 +216,7 @@ constexpr auto ptx_glosses = std::to_array<Gloss>({
     {"stmatrix", "store matrix tiles to shared memory, as a warp"},
     {"movmatrix", "transpose a matrix tile across the warp"},
     {"wgmma", "Hopper's Tensor Core multiply-add, by four warps"},
+    {"setmaxnreg", "change how many registers each thread of a warpgroup has"},
     // Bits
     {"and", "bitwise and"},
     {"or", "bitwise or"},

@@ -53,6 +53,9 @@ struct Launch {
   std::uint32_t resident_blocks = 1024;           ///< How many blocks the whole GPU holds at once.
   std::size_t heap_bytes = std::size_t{8} << 20;  ///< The limit for malloc in kernels.
   StackLimit stack;
+  /// The registers that each thread starts with, if ptxas has kept the kernel's setmaxnreg. If this
+  /// is 0, setmaxnreg does nothing.
+  std::uint32_t movable_registers = 0;
   std::uint32_t warps_per_multiprocessor = 64;
   std::uint64_t start_cycle = 0;        ///< What `%clock64` reads first.
   std::uint64_t start_nanoseconds = 0;  ///< What `%globaltimer` reads first.

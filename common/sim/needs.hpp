@@ -26,6 +26,7 @@ struct KernelNeeds {
   bool stack_varies = false;  ///< It has recursion or alloca, so no compiler can size its stack.
   bool prints = false;        ///< It has printf or assert.
   bool uses_heap = false;
+  bool moves_registers = false;  ///< It has setmaxnreg.
   /// It calls the device runtime, and may launch other kernels. It needs run_with_children().
   bool calls_runtime = false;
   /// The 32-bit registers that it would take if none were ever reused.

@@ -63,7 +63,7 @@ ld.param.u64 out, [outputs]; mad.wide.u32 out, id, {3}, out;
 )";
 
 constexpr const char* scratch_start = R"(
-.shared .align 128 .b8 tile[{0}]; .local .align 16 .b8 frame[{1}];
+.shared .align 1024 .b8 tile[{0}]; .local .align 16 .b8 frame[{1}];
 mov.u32 lane, %laneid; mov.u64 lo, frame;
 mov.u32 sh, tile; mad.lo.u32 sh, y, {1}, sh; mad.lo.s32 wsh, lane, -{1}, sh;
 ld.param.u64 gl, [scratch]; mad.wide.u32 gl, id, {1}, gl; mad.wide.s32 wgl, lane, -{1}, gl;

@@ -18,6 +18,10 @@ std::string register_list(char prefix, unsigned first, unsigned count);
 
 class Forms {
  public:
+  explicit Forms(const std::string& target = "sm_90")
+      : suite_{.source = ".version 8.4\n.target " + target + "\n.address_size 64\n",
+               .target = target} {}
+
   /// Adds a case for each name that `pattern` expands to.
   ///
   /// `signature` lists the kinds of the results, a colon, and those of the sources: "pred : 0 0".
@@ -34,7 +38,7 @@ class Forms {
   Suite finish() { return std::move(suite_); }
 
  private:
-  Suite suite_{.source = ".version 8.4\n.target sm_90\n.address_size 64\n"};
+  Suite suite_;
 };
 
 }  // namespace course::conformance

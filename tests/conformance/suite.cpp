@@ -31,6 +31,7 @@ const std::map<std::string, Suite (*)()> makers{
     {"random-debug", [] { return random_suite(1, 10, true); }},
     {"video", video_suite},
     {"warp", warp_suite},
+    {"wgmma", wgmma_suite},
 };
 
 }  // namespace
@@ -59,7 +60,7 @@ std::string compile(const Suite& suite, const std::string& stage) {
   const std::filesystem::path output = folder.path() / "output";
   support::write_file(source, suite.source, false);
   support::Process nvcc =
-      toolchain::nvcc({"-w", "-arch=sm_90", stage, source, "-o", output}, folder.path());
+      toolchain::nvcc({"-w", "-arch=" + suite.target, stage, source, "-o", output}, folder.path());
   nvcc.argv.insert(nvcc.argv.end(), suite.nvcc_flags.begin(), suite.nvcc_flags.end());
   const support::Outcome outcome = support::run(nvcc);
   if (!outcome.ok()) throw std::runtime_error("nvcc failed:\n" + outcome.out);

@@ -36,6 +36,7 @@ struct Case {
 struct Suite {
   std::string source;
   std::string extension = ".ptx";
+  std::string target = "sm_90";
   std::vector<std::string> nvcc_flags;
   std::vector<Case> cases;
 };
@@ -46,7 +47,7 @@ std::vector<std::string> suite_names();
 /// -G.
 Suite make_suite(const std::string& name);
 
-/// What nvcc makes of the suite for sm_90, where `stage` is "-ptx" or "-cubin".
+/// What nvcc makes of the suite for its target, where `stage` is "-ptx" or "-cubin".
 std::string compile(const Suite& suite, const std::string& stage);
 
 }  // namespace course::conformance

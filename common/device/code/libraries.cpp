@@ -275,12 +275,14 @@ LoadedKernel Libraries::kernel(const void* name) {
   if (const auto* resources = library.cubin ? library.cubin->find(named.symbol) : nullptr) {
     kernel.registers = resources->registers;
     kernel.registers_known = !library.selection.needs_jit();
+    kernel.moves_registers = kernel.registers_known && resources->moves_registers;
     kernel.local_bytes = resources->local_bytes;
     kernel.constant_bytes = resources->constant_bytes;
   }
   if (named.compiled && named.compiled->registers != 0 && !kernel.registers_known) {
     kernel.registers = named.compiled->registers;
     kernel.registers_known = true;
+    kernel.moves_registers = named.needs->moves_registers && !named.compiled->ignores_setmaxnreg;
     kernel.local_bytes = named.compiled->stack_bytes;
   }
   return kernel;
@@ -311,6 +313,7 @@ LoadedKernel Libraries::kernel_with_registers(const void* name) {
 
 LoadedKernel Libraries::kernel_to_launch(const void* name, std::uint64_t threads) {
   LoadedKernel loaded = kernel(name);
+  if (loaded.needs().moves_registers) loaded = kernel_with_registers(name);
   if (loaded.function->asked_ptxas ||
       (!loaded.needs().stack_varies && !may_lack_registers(loaded, *settings_.gpu, threads)))
     return loaded;

@@ -48,12 +48,17 @@ struct LoadedKernel {
   std::shared_ptr<sim::LoadedModule> owner;
   int registers = 0;
   bool registers_known = false;  ///< Whether `registers` is exact, and not an estimate
+  bool moves_registers = false;  ///< It has a setmaxnreg that ptxas has not ignored
   std::size_t local_bytes = 0;
   std::size_t constant_bytes = 0;
 
   [[nodiscard]] const sim::KernelNeeds& needs() const { return *function->needs; }
   /// What each thread's stack is held to, if the context's limit is `bytes`.
   [[nodiscard]] sim::StackLimit stack_limit(std::size_t bytes) const;
+  /// See sim::Launch::movable_registers. A thread gets its registers in units of 8.
+  [[nodiscard]] int movable_registers() const {
+    return moves_registers ? (registers + 7) / 8 * 8 : 0;
+  }
   /// The architecture of the SASS that runs: 86 for sm_86.
   [[nodiscard]] int binary_version(const binary::Gpu& gpu) const;
   [[nodiscard]] int max_threads_per_block(const binary::Gpu& gpu) const;

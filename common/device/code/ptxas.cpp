@@ -46,6 +46,7 @@ std::optional<int> figure_before(std::string_view line, std::string_view unit) {
 
 /// ptxas may have compiled other kernels too.
 void read_statistics(std::string_view printed, std::string_view symbol, CompiledKernel& kernel) {
+  kernel.ignores_setmaxnreg |= support::contains(printed, "'setmaxnreg' ignored");
   std::string function;
   for (const std::string_view line : support::split_views(printed, '\n')) {
     if (const auto name = support::after(line, "Function properties for "); !name.empty())

@@ -17,6 +17,7 @@ namespace course::device {
 struct CompiledKernel {
   int registers = 0;            ///< 0 if they are known only after linking
   std::size_t stack_bytes = 0;  ///< With the calls whose depth is known
+  bool ignores_setmaxnreg = false;
   /// Bytes of stack, by the function's symbol. A function that has been inlined is not here.
   std::map<std::string, std::size_t, std::less<>> frames;
 };

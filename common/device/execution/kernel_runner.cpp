@@ -101,6 +101,7 @@ sim::Launch KernelRunner::launch_of(const Operation& operation, const KernelTask
   launch.resident_blocks = task.resident_blocks;
   launch.heap_bytes = context_.limits[Context::heap_limit];
   launch.stack = task.kernel.stack_limit(context_.limits[Context::stack_limit]);
+  launch.movable_registers = task.kernel.movable_registers();
   launch.warps_per_multiprocessor = gpu.max_threads_per_sm / gpu.warp_size;
   launch.start_cycle = static_cast<std::uint64_t>(operation.start_us * gpu.clock_khz / 1e3);
   launch.start_nanoseconds = static_cast<std::uint64_t>(operation.start_us * 1e3);

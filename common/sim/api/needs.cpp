@@ -19,6 +19,7 @@ void add_needs(const ptx::Function& function, KernelNeeds& needs) {
     needs.virtual_registers += (ptx::size_of(declared.type) + 3) / 4;
   for (const ptx::Instruction& instruction : function.body) {
     needs.stack_varies |= instruction.opcode == "alloca";
+    needs.moves_registers |= instruction.opcode == "setmaxnreg";
     if (instruction.opcode != "call") continue;
     for (const ptx::Operand& callee : instruction.operands) {
       needs.prints |= callee.name == "vprintf" || callee.name == "__assertfail";

@@ -292,6 +292,13 @@ void note_unwritten(AccessGroup group) {
   });
 }
 
+std::optional<TaintLabel> taint_of_element(Warp& warp, const Instruction& instruction,
+                                           unsigned lane, const Region& region,
+                                           std::uint32_t offset, std::uint32_t bytes) {
+  const auto label = examine(warp, instruction, region, lane, offset, bytes, false, false);
+  return label && label->is_non_finite() ? std::nullopt : label;
+}
+
 void check_used(Warp& warp, const Instruction& instruction, AccessGroup group) {
   if (!may_be_unwritten(group.region())) return;
   for_each_lane(maybe_undefined_lanes(group, group.bytes()), [&](unsigned lane) {

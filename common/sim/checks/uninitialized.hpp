@@ -2,9 +2,10 @@
 /// Keeps track of which memory holds a value, and taints whatever is loaded from the rest.
 #pragma once
 
+#include <optional>
 #include <span>
 
-#include "sim/shadow/mistakes.hpp"
+#include "sim/shadow/taint.hpp"
 
 namespace course::sim {
 
@@ -36,6 +37,11 @@ void note_written(AccessGroup group);
 
 /// Marks shared memory as unwritten while an asynchronous copy to it is under way.
 void note_unwritten(AccessGroup group);
+
+/// The taint of an element of shared memory that `lane` reads as a part of a matrix, if it has any.
+std::optional<TaintLabel> taint_of_element(Warp& warp, const Instruction& instruction,
+                                           unsigned lane, const Region& region,
+                                           std::uint32_t offset, std::uint32_t bytes);
 
 /// Reports unwritten or tainted bytes at once, for an atomic or a library call that uses them.
 void check_used(Warp& warp, const Instruction& instruction, AccessGroup group);

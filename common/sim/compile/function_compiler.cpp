@@ -19,7 +19,8 @@ FunctionCompiler::FunctionCompiler(ProgramBuilder& builder, const Symbol& functi
       routine_(builder.program().routines[builder.routine(*function.function)]),
       dataflow_(*function.function),
       lines_(*function.module, *function.function, dataflow_),
-      float_watch_(*function.module, *function.function, dataflow_) {}
+      float_watch_(*function.module, *function.function, dataflow_),
+      accumulator_watch_(*function.module, *function.function, dataflow_) {}
 
 void FunctionCompiler::compile(bool recursive) {
   std::vector<Instruction>& code = program().code;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "sim/compile/accumulator_watch.hpp"
 #include "sim/compile/dataflow.hpp"
 #include "sim/compile/float_watch.hpp"
 #include "sim/compile/layout.hpp"
@@ -32,6 +33,7 @@ class FunctionCompiler {
   [[nodiscard]] const ptx::Module& module() const { return *symbol_.module; }
   [[nodiscard]] const Dataflow& dataflow() const { return dataflow_; }
   [[nodiscard]] const SourceLines& lines() const { return lines_; }
+  [[nodiscard]] const AccumulatorWatch& accumulator_watch() const { return accumulator_watch_; }
   /// Whether Warp::site of the current instruction is the same whoever called the function.
   [[nodiscard]] bool has_fixed_site() const {
     return function().is_kernel || !program().sites[site_].system;
@@ -87,6 +89,7 @@ class FunctionCompiler {
   Dataflow dataflow_;
   SourceLines lines_;
   FloatWatch float_watch_;
+  AccumulatorWatch accumulator_watch_;
   /// For each access, a bit for each `extern __shared__` array that it may go through.
   std::map<const ptx::Instruction*, std::uint64_t> shared_names_;
 

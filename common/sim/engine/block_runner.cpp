@@ -13,6 +13,7 @@ BlockRunner::BlockRunner(Core& owner) : Block(owner), barriers(*this) {
 void BlockRunner::start(std::uint64_t turn) {
   reset(turn);
   barriers.reset();
+  warpgroups.reset();
   for (const auto& each : runners_) each->start();
   live_warps_ = runners_.size();
   core.observers.block_start(*this);
@@ -38,10 +39,12 @@ bool BlockRunner::run_slice() {
 void BlockRunner::warp_ended() {
   --live_warps_;
   barriers.warp_ended();
+  warpgroups.warp_ended();
 }
 
 void BlockRunner::break_deadlock() {
   if (std::ranges::any_of(runners_, &WarpRunner::give_up_waiting)) return;
+  warpgroups.report_waits();
   for (const auto& each : runners_) {
     for (const Path& path : each->paths())
       core.checks.mistakes.add({each->actor(path), BadSync{BadSync::Why::barrier_never_fills}});

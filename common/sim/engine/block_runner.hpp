@@ -8,6 +8,7 @@
 
 #include "sim/engine/barriers.hpp"
 #include "sim/engine/warp_runner.hpp"
+#include "sim/engine/warpgroups.hpp"
 #include "sim/machine/block.hpp"
 
 namespace course::sim {
@@ -27,6 +28,7 @@ class BlockRunner : public Block {
   void warp_ended();
 
   Barriers barriers;
+  Warpgroups warpgroups{*this};
 
  private:
   /// Called when no warp can run. It frees lanes that wait for others of their warp, and ends the

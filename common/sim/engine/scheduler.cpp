@@ -175,6 +175,7 @@ void Scheduler::retire(std::unique_ptr<BlockRunner> block) {
 
 void Scheduler::report_endless_wait() {
   for (const auto& block : resident_) {
+    block->warpgroups.report_waits();
     for (Warp* warp : block->warps()) {
       for (const Path& path : warp->paths()) {
         if (path.state != Path::State::ready) continue;

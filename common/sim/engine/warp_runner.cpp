@@ -87,7 +87,7 @@ bool WarpRunner::run_diverged() {
   } else if (std::ranges::all_of(
                  paths_, [](const Path& path) { return path.state == Path::State::at_barrier; })) {
     for (Path& path : paths_) path.state = Path::State::arrived;
-    owner_.barriers.arrive(*this);
+    if (!owner_.warpgroups.arrive(*this)) owner_.barriers.arrive(*this);
   }
   return false;
 }
@@ -171,6 +171,9 @@ void WarpRunner::leave(std::uint32_t pc, LaneMask lanes) {
       break;
     case Flow::barrier:
       skipped_sync_.note_wait(*this, pc, lanes);
+      park(pc, lanes, Path::State::at_barrier);
+      break;
+    case Flow::warpgroup:
       park(pc, lanes, Path::State::at_barrier);
       break;
     case Flow::pause:

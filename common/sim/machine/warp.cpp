@@ -39,6 +39,7 @@ void Warp::reset() {
   if (get(fixed::block_index(2), 0) != block.position.z)
     broadcast(fixed::block_index(2), block.position.z);
   taint.clear_all();
+  warpgroup.reset();
   const Routine& kernel = program.routines.back();
   if (program.needs_stack || !kernel.unset.empty()) stacks.start(alive);
   copies.clear();

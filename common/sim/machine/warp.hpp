@@ -7,6 +7,7 @@
 
 #include "sim/launch.hpp"
 #include "sim/machine/stacks.hpp"
+#include "sim/machine/warpgroup.hpp"
 #include "sim/shadow/taint.hpp"
 
 namespace course::sim {
@@ -85,6 +86,7 @@ class Warp : public Registers {
   LaneMask alive = 0;
   RegisterTaint taint;
   Stacks stacks;
+  WarpgroupState warpgroup;
 
   bool polled = false;     ///< It has read a flag, and may be spinning on it.
   bool must_wait = false;  ///< It has found an mbarrier's phase unfinished, so it is spinning.

@@ -4,6 +4,7 @@
 #include "sim/machine/warp.hpp"
 #include "sim/ops/arithmetic/opcodes.hpp"
 #include "sim/ops/matrix/opcodes.hpp"
+#include "sim/ops/matrix/register_claims.hpp"
 #include "sim/ops/memory/opcodes.hpp"
 #include "sim/ops/operand_rules.hpp"
 #include "sim/ops/texture/opcodes.hpp"
@@ -18,7 +19,7 @@ const OpcodeTable& opcodes() {
          {add_arithmetic_opcodes, add_matrix_opcodes, add_load_opcodes, add_store_opcodes,
           add_address_opcodes, add_atomic_opcodes, add_async_copy_opcodes, add_mbarrier_opcodes,
           add_stack_opcodes, add_warp_opcodes, add_control_opcodes, add_fetch_opcodes,
-          add_surface_opcodes, add_texture_query_opcodes}) {
+          add_surface_opcodes, add_texture_query_opcodes, add_warpgroup_opcodes}) {
       add(all);
     }
     return all;
@@ -39,6 +40,7 @@ bool is_simple_move(const Decoder& decoder) {
 void decode(Decoder& decoder) {
   const auto found = opcodes().find(decoder.instruction().opcode);
   if (found == opcodes().end()) decoder.unsupported();
+  emit_claim_checks(decoder);
   if (is_simple_move(decoder)) {
     emit_move(decoder, decoder.operand(0), decoder.source(1, decoder.take_type()));
   } else {
@@ -46,6 +48,7 @@ void decode(Decoder& decoder) {
     found->second(decoder);
   }
   decoder.finish();
+  emit_claim_updates(decoder);
 }
 
 void stop_as_unsupported(const Instruction& instruction, Registers& registers, LaneMask lanes) {

@@ -24,6 +24,7 @@ enum class Flow : std::uint8_t {
   ret,
   exit,
   barrier,
+  warpgroup,  ///< Threads of a warpgroup wait for each other: see machine/warpgroup.hpp.
   /// Ends the block's time slice after a signal, so that other blocks see it half done.
   pause,
 };

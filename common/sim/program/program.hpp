@@ -118,6 +118,7 @@ struct Program {
   std::uint32_t register_bytes = fixed::bytes;
   /// The `target` of a memory instruction is the index of its entry in each core's PatternCache.
   std::uint32_t pattern_cache_entries = 0;
+  std::uint32_t watched_registers = 0;  ///< See AccumulatorWatch.
 
   std::vector<SharedVariable> shared;
   std::vector<std::string> extern_shared_names;  ///< They all stand for the last variable.

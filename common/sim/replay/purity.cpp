@@ -27,7 +27,7 @@ bool is_pure_opcode(std::string_view opcode) {
       "suld", "suq", "sust", "tex", "tld4", "txq",
       // Warps and matrices
       "activemask", "elect", "ldmatrix", "match", "mma", "movmatrix", "redux", "shfl", "stmatrix",
-      "vote", "wmma",
+      "setmaxnreg", "vote", "wgmma", "wmma",
       // Control
       "bar", "barrier", "bra", "brx", "call", "exit", "nanosleep", "ret", "trap"};
   return pure.contains(opcode);

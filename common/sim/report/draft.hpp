@@ -53,5 +53,6 @@ Finding put_into_words(Draft draft, const NonFinite& value);
 Finding put_into_words(Draft draft, const RestrictOverlap& overlap);
 Finding put_into_words(Draft draft, const SharedOverlap& overlap);
 Finding put_into_words(Draft draft, const TextureMisuse& misuse);
+Finding put_into_words(Draft draft, const WarpgroupMisuse& misuse);
 
 }  // namespace course::sim

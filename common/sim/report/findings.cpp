@@ -16,6 +16,7 @@ const Facts* facts_of(const Entry* entry) {
 
 bool is_note(const Entry* entry) {
   if (const auto* misuse = facts_of<TextureMisuse>(entry)) return misuse->is_tolerated();
+  if (const auto* misuse = facts_of<WarpgroupMisuse>(entry)) return misuse->is_note();
   const auto* overlap = facts_of<SharedOverlap>(entry);
   return facts_of<NonFinite>(entry) != nullptr || facts_of<RestrictOverlap>(entry) != nullptr ||
          (overlap != nullptr && overlap->why != SharedOverlap::Why::overrun);
@@ -43,6 +44,7 @@ bool precedes_in_report(const Entry* a, const Entry* b) {
 }
 
 bool is_hang(const Entry* entry) {
+  if (const auto* misuse = facts_of<WarpgroupMisuse>(entry)) return misuse->is_hang();
   const auto* sync = facts_of<BadSync>(entry);
   return sync != nullptr && (sync->why == BadSync::Why::endless_wait ||
                              sync->why == BadSync::Why::barrier_never_fills);
@@ -58,6 +60,14 @@ bool explains(const Entry* cause, const Entry* effect, const Program& program) {
   if (const auto* misuse = facts_of<TextureMisuse>(effect)) {
     return earlier && misuse_cause != nullptr && misuse_cause->why == misuse->why &&
            misuse_cause->allocation == misuse->allocation;
+  }
+  if (const auto* misuse = facts_of<WarpgroupMisuse>(cause)) {
+    if (const auto* later = facts_of<WarpgroupMisuse>(effect))
+      return earlier && misuse->explains(*later);
+    // Whoever waits for a warp that is stuck at a wgmma or a setmaxnreg is stuck too.
+    if (is_hang(effect)) return true;
+  } else if (facts_of<WarpgroupMisuse>(effect) != nullptr && is_hang(cause)) {
+    return false;
   }
   if (is_inner_overrun(effect)) {
     // These are judged by the pattern of all accesses, which a bad address or barrier spoils.

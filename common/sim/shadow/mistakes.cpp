@@ -17,6 +17,8 @@ MistakeLog::Key key_of(const Mistake& mistake) {
   }
   if (const auto* misuse = std::get_if<TextureMisuse>(&mistake.facts))
     return {type, static_cast<unsigned>(misuse->why), site, 0};
+  if (const auto* misuse = std::get_if<WarpgroupMisuse>(&mistake.facts))
+    return {type, static_cast<unsigned>(misuse->why), site, 0};
   const auto* sync = std::get_if<BadSync>(&mistake.facts);
   return {type, sync != nullptr ? static_cast<unsigned>(sync->why) : 0, site, 0};
 }

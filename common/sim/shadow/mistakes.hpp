@@ -12,6 +12,7 @@
 #include "sim/shadow/access_group.hpp"
 #include "sim/shadow/pattern_facts.hpp"
 #include "sim/shadow/texture_facts.hpp"
+#include "sim/shadow/warpgroup_facts.hpp"
 
 namespace course::sim {
 
@@ -101,7 +102,7 @@ struct BadSync {
 struct Mistake {
   Actor actor;
   std::variant<BadAccess, Race, Unwritten, BadSync, NonFinite, RestrictOverlap, SharedOverlap,
-               PaddingAccess, TextureMisuse>
+               PaddingAccess, TextureMisuse, WarpgroupMisuse>
       facts;
 };
 

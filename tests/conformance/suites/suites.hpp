@@ -22,6 +22,7 @@ Suite matrix_suite();
 Suite memory_suite();
 Suite video_suite();
 Suite warp_suite();
+Suite wgmma_suite();
 /// Small CUDA C++ kernels with branches, loops, shared memory and shuffles. `debug` adds -G.
 Suite random_suite(std::uint64_t seed, unsigned kernels, bool debug);
 /// Small CUDA C++ kernels of floating-point sums, products and quotients.

@@ -1,5 +1,5 @@
 /// @file
-/// The tensor cores' instructions: mma, wmma, and those that move their fragments.
+/// The tensor cores' instructions: mma, wmma, wgmma, and those that move their fragments.
 #pragma once
 
 #include "sim/compile/decoder.hpp"
@@ -7,5 +7,7 @@
 namespace course::sim {
 
 void add_matrix_opcodes(OpcodeTable& table);
+/// wgmma and setmaxnreg.
+void add_warpgroup_opcodes(OpcodeTable& table);
 
 }  // namespace course::sim

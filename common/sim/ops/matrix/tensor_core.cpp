@@ -4,43 +4,12 @@
 #include <cmath>
 #include <utility>
 
+#include "sim/ops/matrix/dot_product.hpp"
+
 namespace course::sim::matrix {
 namespace {
 
-constexpr int no_exponent = -1000;
-
-/// A row of D is computed in pieces of this many elements, as vector code.
-constexpr unsigned piece = 8;
 constexpr unsigned max_depth = 32;
-
-using Floats [[gnu::vector_size(4 * piece)]] = float;
-using Ints [[gnu::vector_size(4 * piece)]] = s32;
-
-/// Numbers as the hardware sees them: a subnormal is not normalized.
-struct Split {
-  Floats significands;  ///< Each is less than 2 in size, or else infinite or a NaN.
-  Ints exponents;
-};
-
-const Format& format_of_element(Element element) {
-  constexpr std::array formats{&f16_format, &bf16_format, &tf32_format, &f32_format,
-                               &f64_format, &e4m3_format, &e5m2_format};
-  return *formats[static_cast<unsigned>(element)];
-}
-
-[[gnu::always_inline]] inline Ints greater_of(Ints a, Ints b) { return a > b ? a : b; }
-
-[[gnu::always_inline]] inline Split split(U32x8 bits, const Format& format) {
-  const auto magnitude = reinterpret_cast<Ints>(bits & static_cast<u32>(format.nan()));
-  const Ints field = magnitude >> format.fraction_bits;
-  const Ints fraction = magnitude << (23 - format.fraction_bits) & 0x7fffff;
-  const auto normal = reinterpret_cast<Floats>(fraction | s32{f32_format.one()});
-  const auto special = reinterpret_cast<Floats>(fraction | s32{f32_format.infinity()});
-  const Floats finite = field == 0 ? normal - 1 : normal;
-  const Floats size = magnitude > static_cast<s32>(format.largest()) ? special : finite;
-  return {(bits & static_cast<u32>(format.sign())) != 0 ? -size : size,
-          magnitude == 0 ? no_exponent : greater_of(field, Ints{} + 1) - format.bias()};
-}
 
 /// Splits the elements of A or B that `element(0)` to `element(piece - 1)` give.
 template <class Read>
@@ -52,65 +21,6 @@ Split split_factors(Element type, Read element) {
   for (unsigned index = 0; index < piece; ++index)
     bits[index] = static_cast<u32>(f16_format.round(format.value(bits[index])));
   return split(bits, f16_format);
-}
-
-constexpr int kept_bits = 25;
-
-/// Rounds `total` times two to the power of `top - kept_bits`.
-u64 round_sum(double total, int top, const Format& to) {
-  constexpr int far_from_limits = 100;
-  if (&to == &f32_format && std::abs(top) <= far_from_limits) {
-    // Toward zero: the bits that a float has no room for are dropped.
-    const auto cut = std::bit_cast<double>(std::bit_cast<u64>(total) >> 29 << 29);
-    return to_word(static_cast<float>(cut) * std::bit_cast<float>((top - kept_bits + 127) << 23));
-  }
-  // Although f32 rounds toward zero, it overflows to infinity.
-  const bool nearest =
-      &to == &f16_format ||
-      (top > far_from_limits && std::ldexp(std::abs(total), top - kept_bits) >= 0x1p128);
-  return to.round(total < 0, static_cast<u64>(std::abs(total)), top - kept_bits,
-                  nearest ? Rounding::nearest_even : Rounding::zero);
-}
-
-/// One step of a dot product. The products are exact. They and the old sum are aligned to the
-/// largest exponent among them and cut off after 25 fraction bits, then added, and rounded once.
-///
-/// `a` holds a row of A, and `b` a piece of each row of B.
-void accumulate(const Split* a, const Split* b, unsigned begin, unsigned end, u64* sums,
-                const Format& from, const Format& to) {
-  constexpr int least_exponent = -133;
-  U32x8 old_bits{};
-  for (unsigned column = 0; column < piece; ++column)
-    old_bits[column] = static_cast<u32>(sums[column]);
-  const Split old = split(old_bits, from);
-  const auto product = [&](unsigned k) {
-    return Split{a[k / piece].significands[k % piece] * b[k].significands,
-                 a[k / piece].exponents[k % piece] + b[k].exponents};
-  };
-  Ints top = greater_of(old.exponents, Ints{} + least_exponent);
-  // It is an infinity or a NaN if the sum is, and otherwise of no use.
-  Floats unaligned = old.significands;
-  for (unsigned k = begin; k < end; ++k) {
-    top = greater_of(top, product(k).exponents);
-    unaligned += product(k).significands;
-  }
-  const Ints is_finite = unaligned * 0 == 0;
-  const auto aligned = [&](const Split& term) {
-    const Ints scale = kept_bits + greater_of(term.exponents - top, Ints{} - 64);
-    const Floats scaled = term.significands * reinterpret_cast<Floats>((scale + 127) << 23);
-    return __builtin_convertvector(is_finite ? scaled : 0, Ints);
-  };
-  // Each term is below 2^27, so all 17 of them need two words.
-  Ints even = aligned(old), odd{};
-  for (unsigned k = begin; k < end; k += 2) {
-    even += aligned(product(k));
-    odd += aligned(product(k + 1));
-  }
-  for (unsigned column = 0; column < piece; ++column) {
-    sums[column] = is_finite[column] != 0
-                       ? round_sum(static_cast<double>(even[column]) + odd[column], top[column], to)
-                       : to.round(unaligned[column]);
-  }
 }
 
 void multiply_floats(Matrices& matrices, Product how) {
@@ -137,10 +47,16 @@ void multiply_floats(Matrices& matrices, Product how) {
           how.b, [&](unsigned column) { return matrices.b[(first + column) * depth + k_at(k)]; });
     }
     for (unsigned row = 0; row < m; ++row) {
+      u64* const in_c = &matrices.c[row * n + first];
+      U32x8 sums{};
+      for (unsigned column = 0; column < piece; ++column)
+        sums[column] = static_cast<u32>(in_c[column]);
       for (unsigned k = 0; k < depth; k += step) {
-        accumulate(a[row].data(), b.data(), k, k + step, &matrices.c[row * n + first],
-                   format_of_element(k == 0 ? how.c : how.d), format_of_element(how.d));
+        sums = accumulate(a[row].data(), b.data(), k, k + step,
+                          split(sums, format_of_element(k == 0 ? how.c : how.d)),
+                          format_of_element(how.d), full_precision);
       }
+      for (unsigned column = 0; column < piece; ++column) in_c[column] = sums[column];
     }
   }
 }

@@ -27,4 +27,19 @@ struct Matrices {
 
 void multiply(Matrices& matrices, Product how);
 
+/// A row of A or a column of B of a wgmma, whose depth is 32 bytes in every type.
+using Line = std::array<std::byte, 32>;
+
+/// One warp's quarter of a wgmma.
+struct WideMatrices {
+  static constexpr unsigned m = 16, max_n = 256;
+  unsigned n = 0;
+  std::array<Line, m> a;
+  std::array<Line, max_n> b;
+  std::array<std::array<u32, max_n>, m> c;  ///< Becomes D
+};
+
+/// It goes by the types in `how`, and by whether it saturates.
+void multiply(WideMatrices& matrices, Product how);
+
 }  // namespace course::sim::matrix
