@@ -4,6 +4,7 @@
 #include "device/base/tool.hpp"
 #include "device/code/occupancy.hpp"
 #include "device/work/launch_shape.hpp"
+#include "estimate/rough.hpp"
 
 #include <algorithm>
 
@@ -55,6 +56,7 @@ void DeviceRuntime::fit(sim::Launch& child) {
           std::min(task.dynamic_shared_bytes, task.kernel.max_dynamic_shared_bytes(gpu));
     }
     fit_to_gpu(gpu, task);
+    if (task.cluster) unsupported("thread block clusters in a launch that a kernel makes");
     child.block = task.block;
     child.resident_blocks = task.resident_blocks;
     child.stack = task.kernel.stack_limit(context_.limits[Context::stack_limit]);
@@ -97,8 +99,10 @@ std::optional<std::size_t> DeviceRuntime::limit(unsigned number) {
   return context_.limits[number];
 }
 
-void DeviceRuntime::note_profile(const sim::Kernel& kernel, const sim::Profile& profile) {
-  if (settings_.print_profile) profile_totals_.add(kernel.name, profile);
+void DeviceRuntime::note_grid(const sim::Launch& launch, const sim::LaunchResult& result) {
+  if (!settings_.print_profile || !result.profile) return;
+  profile_totals_.add(launch.kernel->name, *result.profile,
+                      estimate::from_counters(*settings_.gpu, launch, *result.profile));
 }
 
 }  // namespace course::device

@@ -31,10 +31,13 @@ void SharedLayoutCheck::on_block_end(const Block& block, BlockEnding /*ending*/)
 void SharedLayoutCheck::on_access(const Warp& warp, const Instruction& instruction,
                                   const Request& request, AccessGroup group) {
   const Place& place = group.region().place;
-  if (finished_ || &warp.block != watched_ || place.variable == nullptr || !place.variable->dynamic)
+  if (finished_ || place.variable == nullptr || !place.variable->dynamic ||
+      &warp.block.owner_of(group.region()) != watched_)
     return;
   place_ = place;
   cells_.resize(place.bytes);
+  if (request.is_bulk())
+    return for_each_word_of(group, [&](std::uint32_t offset, unsigned) { cells_[offset] = {}; });
   if (request.operation == Operation::store) return note_store(warp, instruction, group);
   note_read(warp, instruction, group, request.operation == Operation::atomic);
 }

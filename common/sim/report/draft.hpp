@@ -48,11 +48,15 @@ Finding put_into_words(Draft draft, const BadAccess& access);
 Finding put_into_words(Draft draft, const Race& race);
 Finding put_into_words(Draft draft, const Unwritten& value);
 Finding put_into_words(Draft draft, const BadSync& sync);
+Finding put_into_words(Draft draft, const PeerMisuse& misuse);
 Finding put_into_words(Draft draft, const PaddingAccess& access);
 Finding put_into_words(Draft draft, const NonFinite& value);
 Finding put_into_words(Draft draft, const RestrictOverlap& overlap);
 Finding put_into_words(Draft draft, const SharedOverlap& overlap);
 Finding put_into_words(Draft draft, const TextureMisuse& misuse);
 Finding put_into_words(Draft draft, const WarpgroupMisuse& misuse);
+Finding put_into_words(Draft draft, const AsyncHazard& hazard);
+Finding put_into_words(Draft draft, const StuckMbarrier& stuck);
+Finding put_into_words(Draft draft, const BadBulkCopy& copy);
 
 }  // namespace course::sim

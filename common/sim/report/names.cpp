@@ -31,6 +31,16 @@ std::string name_of(const Actor& actor, const Launch& launch) {
                      coordinates(launch.block, actor.thread));
 }
 
+std::string owner_of(const Place& place, const Actor& member, const Launch& launch) {
+  const Dim3 &grid = launch.grid, cluster = launch.cluster.value_or(Dim3{});
+  const unsigned rank = place.rank.value_or(0);
+  const Dim3 at = grid.position(member.block), inner = cluster.position(rank);
+  const std::uint64_t x = at.x - at.x % cluster.x + inner.x, y = at.y - at.y % cluster.y + inner.y,
+                      z = at.z - at.z % cluster.z + inner.z;
+  return fmt::format("block {} (rank {} of the cluster)",
+                     coordinates(grid, (z * grid.y + y) * grid.x + x), rank);
+}
+
 std::string name_of(const Place& place) {
   if (place.variable != nullptr)
     return fmt::format("the {}-byte {}__shared__ variable {}", place.bytes,
@@ -46,6 +56,15 @@ std::string name_of(const Place& place) {
   const bool vowel =
       name[0] == '8' || (digits % 3 == 2 && (name.starts_with("11") || name.starts_with("18")));
   return (vowel ? "an " : "a ") + name;
+}
+
+std::string name_of(const MbarrierName& barrier) {
+  constexpr std::size_t mbarrier_bytes = 8, largest_array = 32 * mbarrier_bytes;
+  const SharedVariable& variable = *barrier.place.variable;
+  if (variable.dynamic || variable.bytes > largest_array)
+    return fmt::format("the mbarrier at byte {} of {}", barrier.offset, variable.name);
+  if (variable.bytes == mbarrier_bytes) return "the mbarrier " + variable.name;
+  return fmt::format("the mbarrier {}[{}]", variable.name, barrier.offset / mbarrier_bytes);
 }
 
 std::string element(const Place& place, std::int64_t offset, std::int64_t bytes) {

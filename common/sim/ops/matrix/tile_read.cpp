@@ -13,9 +13,6 @@ namespace {
 
 using Why = WarpgroupMisuse::Why;
 
-/// A chunk holds a half of one line or, in an MN-major tile, one element each of eight lines.
-constexpr unsigned chunks_in_line = sizeof(Line) / chunk_bytes, lines_across = 8, depth_across = 16;
-
 class TileReader {
  public:
   TileReader(Warp& warp, const Instruction& wgmma, TileRead& tile)
@@ -51,6 +48,8 @@ class TileReader {
   void check(AsyncOperation& operation) {
     check_async_read(warp_, operation, *region_, chunks_);
     if (may_be_unwritten(*region_)) find_taints();
+    if (warp_.index % warps_in_group == 0) check_swizzle();
+    if (warp_.core.observers.want_accesses()) show_to_observers();
   }
 
   void copy() {
@@ -74,7 +73,8 @@ class TileReader {
   /// A descriptor has no room for the variable that its address came from.
   [[nodiscard]] Region* variable_at(std::uint32_t offset) const {
     for (std::uint32_t index = 0; index < warp_.program.shared.size(); ++index) {
-      Region* const variable = warp_.block.shared(shared_address::make(index, 0));
+      Region* const variable = warp_.block.shared(shared_address::make(index, 0) +
+                                                  (warp_.block.rank << shared_address::rank_shift));
       if (offset - variable->first < variable->bytes) return variable;
     }
     return nullptr;
@@ -92,6 +92,45 @@ class TileReader {
     constexpr std::size_t unit_of_allocation = 128;
     if (end > align_up(warp_.core.grid.shared_bytes(), unit_of_allocation))
       throw Abort{Fault::illegal_address};
+  }
+
+  /// Only a tensor map says how a tile was swizzled. Of any other, only the start can be judged.
+  void check_swizzle() {
+    AsyncShadow& shadow = *region_->async_shadow;
+    const AsyncShadow::Cell& cell = shadow.cells(*region_, chunks_[0].offset, chunk_bytes)[0];
+    const AsyncAccess& copy = shadow[cell.write].access;
+    const Descriptor descriptor = tile_.descriptor;
+    const std::uint32_t width = descriptor.swizzle_bytes();
+    if (copy.swizzle_bytes && cell.store.bits == 0) {
+      if (*copy.swizzle_bytes == width) return;
+      warp_.report(wgmma_, 0,
+                   WarpgroupMisuse{.why = Why::swizzle_differs,
+                                   .operand = tile_.operand,
+                                   .other_site = copy.actor.site,
+                                   .value = width,
+                                   .limit = *copy.swizzle_bytes});
+    } else if (width != 0 && descriptor.base_offset() == 0) {
+      const std::uint32_t pattern = 8 * width, skew = descriptor.start() % pattern;
+      if (skew < 128) return;
+      warp_.report(wgmma_, 0,
+                   WarpgroupMisuse{.why = Why::pattern_misaligned,
+                                   .operand = tile_.operand,
+                                   .value = skew,
+                                   .limit = pattern});
+    }
+  }
+
+  void show_to_observers() {
+    const Request request{.space = Space::shared, .bytes = chunk_bytes, .bulk_issuer = 0};
+    for (std::size_t first = 0; first < chunks_.size(); first += warp_size) {
+      AccessPattern pattern{.offsets = {}, .region = region_, .bytes = chunk_bytes};
+      for (unsigned lane = 0; lane < warp_size && first + lane < chunks_.size(); ++lane) {
+        pattern.offsets[lane] = chunks_[first + lane].offset;
+        pattern.lanes |= lane_bit(lane);
+      }
+      pattern.analyze();
+      warp_.core.observers.access(warp_, wgmma_, request, {&pattern});
+    }
   }
 
   void find_taints() {

@@ -31,6 +31,12 @@ inline Position accumulator_position(unsigned lane, unsigned index) {
   return {lane / 4 + index / 2 % 2 * 8, index / 4 * 8 + lane % 4 * 2 + index % 2};
 }
 
+/// A chunk holds a half of one line or, in an MN-major tile, one element each of eight lines.
+/// Observers see the chunks of A and then those of B, 32 at a time, in the order of their lines and
+/// then of k.
+inline constexpr unsigned chunks_in_line = sizeof(Line) / chunk_bytes, lines_across = 8,
+                          depth_across = 16;
+
 /// The lines of A or B that one warp reads from shared memory.
 struct TileRead {
   char operand = 'B';

@@ -18,8 +18,31 @@ void fence(const Instruction& instruction, Registers& registers, LaneMask lanes)
   HappensBefore& happens_before = warp.block.happens_before;
   if (options.acquires) happens_before.acquire_fence(warp.index, lanes, options.scope);
   if (options.releases) happens_before.release_fence(warp.index, lanes, options.scope);
-  if (!spans_blocks(options.scope))
-    warp.core.checks.clocks.narrow_fence = warp.site(instruction, first_lane(lanes));
+  if (spans_grid(options.scope)) return;
+  ClockGraph& clocks = warp.core.checks.clocks;
+  const bool reaches_peers = options.scope == Scope::cluster && warp.block.has_peers();
+  (reaches_peers ? clocks.cluster_fence : clocks.block_fence) =
+      warp.site(instruction, first_lane(lanes));
+}
+
+void fence_async_proxy(const Instruction& instruction, Registers& registers, LaneMask lanes) {
+  Warp& warp = warp_of(registers);
+  if (!warp.program.uses_async_proxy) return;
+  warp.block.proxy_fences.add(warp.block.happens_before, warp.index, lanes,
+                              memory_options(instruction).space);
+}
+
+/// A proxy fence orders the view that bulk copies and wgmma have of memory with that of threads.
+void decode_proxy_fence(Decoder& decoder) {
+  ProxyUse& use = decoder.compiler().program().proxies;
+  if (decoder.has("async") || decoder.has("async::generic")) {
+    const MemoryOptions options{.space = take_memory_modifiers(decoder).space};
+    use.fences_shared |= options.space != Space::global;
+    use.fences_global |= options.space != Space::shared;
+    decoder.emit(fence_async_proxy, {}, {}).options = std::bit_cast<std::uint32_t>(options);
+  }
+  use.fences_tensor_maps |= decoder.has("tensormap::generic") && decoder.has("acquire");
+  for (const std::string& modifier : decoder.instruction().modifiers) decoder.take(modifier);
 }
 
 }  // namespace
@@ -42,14 +65,12 @@ void note_signals_in(Decoder& decoder, Space space) {
 }
 
 void decode_fence(Decoder& decoder) {
-  // Proxy fences order the copy engine's view of memory with a thread's. The simulator has only one
-  // view, so they do nothing.
-  if (decoder.has("proxy") || decoder.has("mbarrier_init")) {
-    for (const std::string& modifier : decoder.instruction().modifiers) decoder.take(modifier);
-    return;
-  }
+  if (decoder.has("proxy")) return decode_proxy_fence(decoder);
+  decoder.take("mbarrier_init");  // It releases only those, and is taken to release everything.
   // Which of two fence.sc comes first is up to the schedule, so that order is not relied on.
   decoder.take_one_of({"sc", "acq_rel"});
+  // These order only shared memory. They are taken to order all of it.
+  decoder.take_one_of({"sync_restrict::shared::cta", "sync_restrict::shared::cluster"});
   MemoryOptions options;
   options.releases = !decoder.take("acquire");
   options.acquires = !decoder.take("release");
@@ -58,7 +79,7 @@ void decode_fence(Decoder& decoder) {
   options.scope = *scope;
   Program& program = decoder.compiler().program();
   program.signals_in_global = program.signals_in_shared = program.orders_some_threads = true;
-  program.communicates |= spans_blocks(*scope);
+  program.communicates |= spans_grid(*scope);
   decoder.emit(fence, {}, {}).options = std::bit_cast<std::uint32_t>(options);
 }
 
