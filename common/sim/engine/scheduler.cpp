@@ -194,8 +194,7 @@ void Scheduler::retire(BlockRunner*& place) {
 
 void Scheduler::report_endless_wait() {
   for (const auto& block : resident_) block->warpgroups.report_waits();
-  std::vector<Block*> blocks;
-  for (const auto& block : resident_) blocks.push_back(block.get());
+  const std::vector<Block*> blocks(resident_.begin(), resident_.end());
   report_stuck_mbarrier(blocks);
   for (const Block* block : blocks) {
     for (Warp* warp : block->warps()) {
