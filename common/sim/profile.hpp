@@ -41,8 +41,10 @@ struct Counters {
   std::uint64_t branches = 0, divergent_branches = 0;
   std::uint64_t barriers = 0, shuffles = 0;  ///< Once per warp. Shuffles include redux.
   std::uint64_t multiply_adds = 0;           ///< Floating-point fma and mad, once per thread.
-  std::uint64_t matrix_operations = 0;       ///< mma and wmma.mma, once per warp.
+  std::uint64_t matrix_operations = 0;       ///< mma, wmma.mma and wgmma, once per warp.
   std::uint64_t wgmma_flops = 0;             ///< A multiply-add counts as two.
+  /// Once per warpgroup: all wgmmas, and those that began while an earlier group was in flight.
+  std::uint64_t wgmmas = 0, overlapped_wgmmas = 0;
   /// Bytes that bulk copies read from global memory, and write to it.
   std::uint64_t bulk_load_bytes = 0, bulk_store_bytes = 0;
   Traffic global_loads, global_stores, global_atomics;
@@ -59,6 +61,8 @@ struct Counters {
     multiply_adds += other.multiply_adds;
     matrix_operations += other.matrix_operations;
     wgmma_flops += other.wgmma_flops;
+    wgmmas += other.wgmmas;
+    overlapped_wgmmas += other.overlapped_wgmmas;
     bulk_load_bytes += other.bulk_load_bytes;
     bulk_store_bytes += other.bulk_store_bytes;
     global_loads += other.global_loads;

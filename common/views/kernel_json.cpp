@@ -43,6 +43,8 @@ void fields(auto& field, sim::Counters& counters) {
   field("multiply_adds", counters.multiply_adds);
   field("matrix_operations", counters.matrix_operations);
   field("wgmma_flops", counters.wgmma_flops);
+  field("wgmmas", counters.wgmmas);
+  field("overlapped_wgmmas", counters.overlapped_wgmmas);
   field("bulk_load_bytes", counters.bulk_load_bytes);
   field("bulk_store_bytes", counters.bulk_store_bytes);
   field("global_loads", counters.global_loads);

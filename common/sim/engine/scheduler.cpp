@@ -193,6 +193,7 @@ void Scheduler::retire(BlockRunner*& place) {
 }
 
 void Scheduler::report_endless_wait() {
+  for (const auto& block : resident_) block->warpgroups.report_waits();
   const std::vector<Block*> blocks(resident_.begin(), resident_.end());
   report_stuck_mbarrier(blocks);
   for (const Block* block : blocks) {

@@ -9,6 +9,7 @@
 #include "sim/launch.hpp"
 #include "sim/machine/mbarrier.hpp"
 #include "sim/machine/stacks.hpp"
+#include "sim/machine/warpgroup.hpp"
 #include "sim/shadow/taint.hpp"
 
 namespace course::sim {
@@ -78,6 +79,7 @@ class Warp : public Registers {
   LaneMask alive = 0;
   RegisterTaint taint;
   Stacks stacks;
+  WarpgroupState warpgroup;
   /// How often it has arrived at the cluster's barrier, and how many waits there it has passed.
   std::uint32_t cluster_arrivals = 0, cluster_waits = 0;
 

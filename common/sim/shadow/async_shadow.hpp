@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -39,6 +40,7 @@ struct AsyncAccess {
   Actor actor;
   AsyncKind kind{};
   bool reduces = false;
+  std::optional<std::uint8_t> swizzle_bytes;  ///< Of a load through a tensor map. 0 is none.
   std::uint32_t barrier = 0;  ///< The shared address of the mbarrier that it completes on, if any.
   Epoch done;                 ///< Its milestone.
 };

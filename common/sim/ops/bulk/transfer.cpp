@@ -258,6 +258,7 @@ void begin_load(const Issuer& issuer, const Transfer& transfer, const Completion
   Warp& warp = issuer.warp;
   Delivery load(AsyncKind::bulk_load, warp, issuer.instruction, lane_bit(issuer.lane));
   load.counted_bytes = transfer.counted_bytes;
+  if (transfer.map) load.access.swizzle_bytes = transfer.map->swizzle_bytes();
   load.ranges = ranges_in_tile(transfer, true);
   load.in_global = ranges_in_global(transfer);
   check_bulk_in_global(warp, load);
