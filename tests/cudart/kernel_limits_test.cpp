@@ -104,11 +104,3 @@ TEST_CASE("a broken limit is blamed on the line that broke it") {
                Catch::Matchers::EndsWith(place_of("conformance/kernels/" + file, line)));
   }
 }
-
-TEST_CASE("each way to ask for clusters ends the run as not simulated") {
-  for (int way = 0; way < 5; ++way) {
-    const Simulation run = run_cases("sm_90", {"cluster " + std::to_string(way)});
-    CHECK(run.code == 3);
-    CHECK_THAT(run.report.message, Catch::Matchers::ContainsSubstring("thread block clusters"));
-  }
-}

@@ -124,7 +124,19 @@ TEST_CASE("a kernel with a clock, the heap or an instruction that is not listed 
   CHECK_FALSE(is_pure("mov.u32 %spare, %clock;"));
   CHECK_FALSE(is_pure("mov.u32 %spare, %globaltimer_lo;"));
   CHECK_FALSE(is_pure("{ .param .b64 block; st.param.b64 [block], 0; call free, (block); }"));
-  CHECK_FALSE(is_pure("getctarank.u64 %spare, %to;"));
+  CHECK_FALSE(is_pure("pmevent 1;"));
+}
+
+TEST_CASE("a launch is not replayed for one with another size of cluster") {
+  // The blocks store nothing if they come in pairs.
+  Increment kernel(R"(mov.u32 %spare, %cluster_nctarank;
+setp.eq.u32 %p, %spare, 2;
+@%p ret;)");
+  kernel.repeat(20, kernel.out, kernel.in, {.grid = {2}, .cluster = Dim3{2}});
+  CHECK(kernel.cache.replays() > 10);
+  CHECK(first_word(kernel.out) == 0);
+  kernel.repeat(1, kernel.out, kernel.in, {.grid = {2}, .cluster = Dim3{1}});
+  CHECK(first_word(kernel.out) == 1);
 }
 
 TEST_CASE("an observer sees every launch") {

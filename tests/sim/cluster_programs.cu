@@ -1,4 +1,5 @@
 // The shapes that need a GPU with clusters, in one executable. The argument names one.
+#define _CG_LIMIT_INCLUDED_DEPENDENCIES  // It leaves out libcu++, which is slow to compile.
 #include <cooperative_groups.h>
 
 #include "shapes/program.cuh"

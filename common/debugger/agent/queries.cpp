@@ -14,7 +14,7 @@ std::optional<Writer> last_writer(const Thread& thread, Address address) {
   const Timeline& timeline = thread.timeline;
   if (sim::space_of(address) == sim::Space::shared) {
     const sim::Region& variable = *thread.warp.block.shared(address);
-    return timeline.shared_writers(thread.warp.block)
+    return timeline.shared_writers(thread.warp.block.owner_of(variable))
         .writer_of(variable.first + (address - sim::shared_window - variable.address));
   }
   sim::Allocation& allocation = *timeline.memory.find(address);

@@ -71,6 +71,8 @@ class FrameContext : public Context {
   [[nodiscard]] const Variable::Home* home_of(const Variable& variable) const;
   Value locate(const Type& type, std::span<const LocationStep> steps);
   [[nodiscard]] std::optional<Address> address_of(const std::string& symbol) const;
+  /// The same, but a shared variable is that of the cluster's first block.
+  [[nodiscard]] std::optional<Address> address_in_first_rank(const std::string& symbol) const;
   [[nodiscard]] std::uint64_t contents_of(sim::Slot slot) const;
 
   const Thread& thread_;

@@ -101,6 +101,7 @@ void Timeline::restore_start() {
     if (!std::ranges::binary_search(heap_at_start_, block)) memory.free(*block);
   }
   resident_.clear();
+  shared_writers_.clear();
   ended_.clear();
   result_.reset();
 }
@@ -109,6 +110,7 @@ void Timeline::on_block_start(const sim::Block& block) {
   const WarpPast start{std::vector<std::uint32_t>(code.steps.size()),
                        std::vector<sim::Lanes<std::uint16_t>>(code.moving_variables())};
   resident_[block.index] = {&block, std::vector(block.warps().size(), start)};
+  shared_writers_[&block] = {};
   current_ = nullptr;
 }
 
@@ -150,7 +152,7 @@ void Timeline::on_access(const sim::Warp& warp, const sim::Instruction& instruct
                          warp.block.index, static_cast<std::uint16_t>(warp.thread(0)),
                          request.operation == sim::Operation::atomic};
   if (region.place.space == sim::Space::global) return journal.note_store(region, group, lane_zero);
-  WriterLog& writers = resident_.at(warp.block.index).shared_writers;
+  WriterLog& writers = shared_writers_.at(&warp.block.owner_of(region));
   group.for_each_run([&](unsigned lane, std::uint32_t offset, std::uint32_t bytes) {
     Writer first = lane_zero;
     first.thread += lane;
@@ -182,7 +184,7 @@ const WarpPast& Timeline::past_of(const sim::Warp& warp) const {
 }
 
 const WriterLog& Timeline::shared_writers(const sim::Block& block) const {
-  return resident_.at(block.index).shared_writers;
+  return shared_writers_.at(&block);
 }
 
 }  // namespace course::debugger

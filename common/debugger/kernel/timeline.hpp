@@ -107,7 +107,6 @@ class Timeline : private sim::Observer {
   struct Resident {
     const sim::Block* block = nullptr;
     std::vector<WarpPast> warps;
-    WriterLog shared_writers;
   };
 
   void on_block_start(const sim::Block& block) override;
@@ -128,6 +127,8 @@ class Timeline : private sim::Observer {
 
   Now now_;
   std::map<std::uint64_t, Resident> resident_;
+  /// A block's log outlasts it, since a peer can still reach its memory.
+  std::map<const sim::Block*, WriterLog> shared_writers_;
   Resident* current_ = nullptr;
   std::unordered_set<std::uint64_t> ended_;
   std::vector<sim::Allocation*> heap_at_start_;

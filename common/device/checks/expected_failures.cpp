@@ -53,6 +53,8 @@ constexpr Question questions[] = {
     // Does this launch fit on this GPU? Does this graph still have the same shape?
     {"cudaLaunch", Error::launch_out_of_resources},
     {"cudaLaunch", Error::cooperative_launch_too_large},
+    {"cudaLaunch", Error::invalid_cluster_size},
+    {"cudaOccupancyMax", Error::invalid_cluster_size},
     {"cudaGraphExecUpdate", Error::graph_exec_update_failure},
     // Can cuBLAS do this product in one step?
     {"cublasLtMatmulAlgoGetHeuristic", Error::not_supported},
@@ -92,6 +94,8 @@ constexpr Question questions[] = {
     {"cuModuleGet", Error::symbol_not_found},
     {"cuLaunch", Error::launch_out_of_resources},
     {"cuLaunch", Error::cooperative_launch_too_large},
+    {"cuLaunch", Error::invalid_cluster_size},
+    {"cuOccupancyMax", Error::invalid_cluster_size},
     {"cuGraphExecUpdate", Error::graph_exec_update_failure},
 };
 

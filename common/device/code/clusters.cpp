@@ -22,8 +22,12 @@ bool divides(sim::Dim3 part, sim::Dim3 whole) {
          whole.z % part.z == 0;
 }
 
+/// For a size that no GPU takes. A program may well try one that is only too large for this GPU.
 [[noreturn]] void refuse_cluster(std::string why, std::string cure) {
-  fail(Error::invalid_cluster_size, std::move(why), std::move(cure));
+  throw Failure{.code = Error::invalid_cluster_size,
+                .why = std::move(why),
+                .cure = std::move(cure),
+                .is_never_expected = true};
 }
 
 /// The size that the launch and the kernel agree on.
@@ -52,7 +56,7 @@ void check_size(const binary::Gpu& gpu, const LoadedKernel& kernel, sim::Dim3 si
   }
   if (size == sim::Dim3{}) return;
   if (!has_clusters(gpu)) {
-    refuse_cluster(
+    fail(Error::invalid_cluster_size, 
         fmt::format("Clusters need compute capability 9.0, and the {} has {}.{}.", gpu.name,
                     gpu.architecture.major_version(), gpu.architecture.minor_version()),
         "Test cudaDevAttrClusterLaunch first. To simulate an H100, add --gpu sm_90.");
@@ -65,7 +69,7 @@ void check_size(const binary::Gpu& gpu, const LoadedKernel& kernel, sim::Dim3 si
         "Use a smaller cluster, or raise the third bound.");
   }
   if (size.count() > portable_cluster_blocks && kernel.function->allows_large_clusters == 0) {
-    refuse_cluster(fmt::format("The cluster is {} blocks, and the portable limit is {}.",
+    fail(Error::invalid_cluster_size, fmt::format("The cluster is {} blocks, and the portable limit is {}.",
                                sides_of(size), portable_cluster_blocks),
                    "Use a smaller cluster. An H100 allows 16 blocks once the kernel has "
                    "cudaFuncAttributeNonPortableClusterSizeAllowed.");

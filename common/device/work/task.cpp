@@ -15,6 +15,7 @@ void record_launch(const KernelTask& task, Launch& launch) {
   launch.kernel = binary::plain_name(function.symbol);
   launch.grid = {task.grid.x, task.grid.y, task.grid.z};
   launch.block = {task.block.x, task.block.y, task.block.z};
+  if (task.cluster) launch.cluster = {task.cluster->x, task.cluster->y, task.cluster->z};
   launch.dynamic_shared_bytes = task.dynamic_shared_bytes;
   const binary::Selection& selection = function.library->selection;
   launch.image = selection.image ? selection.image->name() : "";

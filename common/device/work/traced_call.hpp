@@ -25,6 +25,7 @@ struct Launch {
   std::string kernel;  ///< "scale": no namespace, template arguments or parameters
   std::array<unsigned, 3> grid{};
   std::array<unsigned, 3> block{};
+  std::array<unsigned, 3> cluster{1, 1, 1};  ///< In blocks
   std::size_t dynamic_shared_bytes = 0;
   std::vector<std::uint64_t> arguments;  ///< The first 8 bytes of each, zero-extended
   std::string image;                     ///< "sm_86" for a cubin, "compute_75" for PTX

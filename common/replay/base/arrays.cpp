@@ -25,9 +25,11 @@ std::string Array::element(std::int64_t index) const {
   if (!has_own_type && place.space == sim::Space::global)
     return fmt::format("(({}*){})[{}]", cpp_name(type.number), name, index);
   const std::int64_t vector = divide_down(index, type.components);
-  if (type.components == 1) return fmt::format("{}[{}]", name, index);
-  return fmt::format("{}[{}].{}", name, vector, "xyzw"[index - vector * type.components]);
+  if (type.components == 1) return fmt::format("{}[{}]{}", name, index, owner());
+  return fmt::format("{}[{}].{}{}", name, vector, "xyzw"[index - vector * type.components], owner());
 }
+
+std::string Array::owner() const { return place.rank ? fmt::format(" of rank {}", *place.rank) : ""; }
 
 const std::string& host_name(const sim::Allocation& buffer) {
   static std::map<const sim::Allocation*, std::string> names;
@@ -77,12 +79,15 @@ Array Arrays::whole(const sim::Place& place) const {
 std::uint32_t Arrays::find(const sim::Place& place, std::int64_t offset, ptx::Type accessed,
                            bool writes) {
   // Several pointers may lead into one buffer. The nearest below the address is taken.
+  const auto is_there = [&](const Array& array) {
+    return array.place.identity() == place.identity() && array.place.rank == place.rank;
+  };
   const auto fit = [&](const Array& array) {
-    return std::tuple(array.place.identity() == place.identity(), array.start <= offset,
+    return std::tuple(is_there(array), array.start <= offset,
                       -std::abs(offset - array.start), array.is_const != writes);
   };
   auto best = std::ranges::max_element(all_, {}, fit);
-  if (best == all_.end() || best->place.identity() != place.identity())
+  if (best == all_.end() || !is_there(*best))
     best = all_.insert(all_.end(), whole(place));
   if (!best->has_own_type && is_untyped(best->type.number)) best->type = {accessed};
   return best - all_.begin();

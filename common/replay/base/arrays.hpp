@@ -26,6 +26,8 @@ struct Array {
   [[nodiscard]] std::int64_t index_at(std::int64_t offset) const;
   /// "in[3]", or "in[0].w" in an array of vectors.
   [[nodiscard]] std::string element(std::int64_t index) const;
+  /// " of rank 1" for the shared memory of a block in a cluster, and otherwise nothing.
+  [[nodiscard]] std::string owner() const;
 };
 
 /// What the host calls a buffer: the name of its variable, or of the pointer that got it. It may

@@ -1,6 +1,6 @@
 // Shows each array as a grid of cells, which light up as they are read and written.
 import { byId, keepInView, make } from "./dom.mjs";
-import { numberBytes, touchesOf, warpSize } from "./recording.mjs";
+import { numberBytes, shareCluster, touchesOf, warpSize } from "./recording.mjs";
 import { blockOf } from "./threads.mjs";
 import { counted, elementName, threadName, valueText } from "./words.mjs";
 
@@ -66,8 +66,8 @@ function rowsToShow(frame, array, cells, columns) {
  * @param {Touch[]} all
  */
 function cellOf(frame, array, index, all) {
-  // Each block has shared memory of its own.
-  const touches = array.shared ? all.filter(({ step }) => step.block === blockOf(frame)) : all;
+  // Each cluster has shared arrays of its own.
+  const touches = array.shared ? all.filter(({ step }) => shareCluster(frame.launch, step.block, blockOf(frame))) : all;
   const past = touches.filter(({ at }) => at < frame.done);
   const last = past.at(-1);
   const write = past.filter(({ step }) => step.kind !== "load").at(-1);
@@ -81,6 +81,7 @@ function cellOf(frame, array, index, all) {
   const writer = write && threadName(frame.launch, write.step.block, write.step.warp * warpSize + write.lane);
   cell.title =
     elementName(array, index) +
+    array.owner +
     (value === "" ? "" : ` = ${value}`) +
     (write && !write.step.bad ? `, written by ${writer} on line ${frame.launch.sites[write.step.site][1]}` : "");
   return { cell, text: valueText(known?.hex ?? "", array.type, 3) };
@@ -115,7 +116,7 @@ function gridOf(frame, number, scene) {
   }
   if (next * columns < length) grid.append(make("span", "skipped"));
   const about = `${array.shared ? "shared" : "global"} memory, ${counted(Math.floor(length / array.components), "element")}`;
-  return make("div", "array", make("h3", "", `${array.name} `, make("small", "", about)), grid);
+  return make("div", "array", make("h3", "", `${array.name}${array.owner} `, make("small", "", about)), grid);
 }
 
 /** @param {Frame} frame @param {Scene | undefined} scene */

@@ -5,6 +5,7 @@
  *
  * @typedef {object} MemoryArray
  * @property {string} name
+ * @property {string} owner " of rank 1" for the shared memory of a block in a cluster, or empty.
  * @property {boolean} shared
  * @property {number} bytes
  * @property {number} start Its address modulo 128, which decides its sectors and banks.
@@ -31,6 +32,7 @@
  * @property {number} number
  * @property {number[]} grid
  * @property {number[]} block
+ * @property {number[]} cluster
  * @property {Place[]} sites
  * @property {MemoryArray[]} arrays
  * @property {Step[]} steps Empty if the launch was left out.
@@ -73,6 +75,20 @@ export const hasBit = (mask, bit) => ((mask >>> bit) & 1) === 1;
 
 /** @param {number} mask */
 export const lanesOf = (mask) => [...Array(warpSize).keys()].filter((lane) => hasBit(mask, lane));
+
+/**
+ * Whether two blocks are in one cluster. In a launch without clusters, each block is its own.
+ * @param {Launch} launch
+ * @param {number} first
+ * @param {number} second
+ */
+export function shareCluster({ grid: [x, y], cluster }, first, second) {
+  const strides = [1, x, x * y];
+  const sides = [x, y, Infinity];
+  const clusterAlong = (/** @type {number} */ axis, /** @type {number} */ block) =>
+    Math.floor((Math.floor(block / strides[axis]) % sides[axis]) / cluster[axis]);
+  return [0, 1, 2].every((axis) => clusterAlong(axis, first) === clusterAlong(axis, second));
+}
 
 /** @param {MemoryArray} array */
 export const numberBytes = (array) => Number(array.type.replace(/\D/g, "")) / 8;

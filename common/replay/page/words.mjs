@@ -61,7 +61,7 @@ function elementsName(launch, step) {
   const indices = [...new Set(touchesOf(launch, step).map(({ index }) => index))].sort((a, b) => a - b);
   const [first, last] = [indices[0], indices[indices.length - 1]];
   const name = (/** @type {number} */ index) => elementName(array, index);
-  const where = step.bad ? "" : ` in ${array.shared ? "shared" : "global"} memory`;
+  const where = array.owner + (step.bad ? "" : ` in ${array.shared ? "shared" : "global"} memory`);
   if (first === last) return name(first) + where;
   const range = `${name(first)} to ${name(last)}`;
   return (last - first + 1 === indices.length ? range : `${indices.length} elements from ${range}`) + where;

@@ -65,6 +65,7 @@ Json describe_array(const Array& array) {
   const std::uint64_t base =
       is_shared ? array.place.variable->offset : array.place.allocation->address;
   return {{"name", array.name},
+{"owner", array.owner()},
           {"shared", is_shared},
           {"bytes", array.bytes},
           {"start", (base + array.start) % row_of_banks},
@@ -224,6 +225,7 @@ class Tracer final : public device::Tool {
                     {{"number", number},
                      {"grid", shape_of(launch.grid)},
                      {"block", shape_of(launch.block)},
+                     {"cluster", shape_of(launch.cluster.value_or(sim::Dim3{}))},
                      {"sites", sites},
                      {"arrays", arrays},
                      {"steps", steps},

@@ -48,7 +48,12 @@ Follower::Follower(History& history, LaunchRecord& launch, const Target& target,
 }
 
 void Follower::on_block_start(const sim::Block& block) {
-  if (wanted_ && !wanted_->contains(launch_.first_block + block.index)) return;
+  shared_.erase(&block);
+  // Values pass between the blocks of a cluster, so they are followed together.
+  bool is_wanted = !wanted_;
+  for (unsigned rank = 0; rank < block.cluster.size() && !is_wanted; ++rank)
+    is_wanted = wanted_->contains(launch_.first_block + block.cluster.block(rank).index);
+  if (!is_wanted) return;
   for (const sim::Warp* warp : block.warps())
     blocks_[block.index].warps.emplace_back(*warp, launch_.code->kernel);
 }

@@ -33,7 +33,6 @@ class Follower final : public sim::Observer {
  private:
   struct FollowedBlock {
     std::deque<WarpOrigins> warps;
-    std::map<const sim::SharedVariable*, Shadow> shared;
   };
 
   /// An access whose addresses are known.
@@ -82,6 +81,8 @@ class Follower final : public sim::Observer {
   const std::optional<std::set<std::uint64_t>>& wanted_;
   bool needs_instructions_ = true;
   std::map<std::uint64_t, FollowedBlock> blocks_;
+  /// The shared memory of a block that has ended stays until another block takes its place.
+  std::map<const sim::Block*, std::map<const sim::SharedVariable*, Shadow>> shared_;
 
   const sim::Instruction* instruction_ = nullptr;
   std::vector<Operand> sources_;    ///< Of the current instruction, if its warp is followed

@@ -23,6 +23,10 @@ bool has_work(const Program& program, std::uint32_t pc, bool stores_count) {
   }
 }
 
+bool is_cluster_barrier(const Instruction& wait) {
+  return wait.flow == Flow::barrier && std::bit_cast<BarrierOptions>(wait.options).is_for_cluster();
+}
+
 bool leads_to(const Program& program, std::vector<std::uint32_t> from, std::uint32_t goal) {
   std::vector<bool> seen(program.code.size());
   while (!from.empty()) {
@@ -50,7 +54,7 @@ void SkippedSyncCheck::note_wait(const Warp& warp, std::uint32_t pc, LaneMask la
   const Instruction& wait = program.code[pc];
   const unsigned lane = first_lane(lanes);
   const bool masked = wait.flow == Flow::converge;
-  if (program.sites[warp.site(wait, lane)].library) return;
+  if (program.sites[warp.site(wait, lane)].library && !is_cluster_barrier(wait)) return;
   const LaneMask awaited = masked ? warp.get(wait.members, lane) : all_lanes;
   for (const Path& path : warp.paths()) {
     if (path.state != Path::State::ready || (path.lanes & awaited) == 0 ||
@@ -75,11 +79,9 @@ void SkippedSyncCheck::check_exit(Warp& warp, LaneMask lanes) const {
     const Instruction& wait = warp.program.code[pc_];
     const bool masked = wait.flow == Flow::converge;
     const LaneMask mask = masked ? warp.get(wait.members, first_lane(path.lanes)) : 0;
-    for_each_lane(path.lanes, [&](unsigned lane) {
-      warp.report(wait, lane,
-                  BadSync{masked ? BadSync::Why::lanes_skip : BadSync::Why::barrier_skipped, absent,
-                          mask, lanes_});
-    });
+    using enum BadSync::Why;
+    const BadSync::Why why = masked ? lanes_skip : is_cluster_barrier(wait) ? cluster_barrier_skipped : barrier_skipped;
+    for_each_lane(path.lanes, [&](unsigned lane) { warp.report(wait, lane, BadSync{why, absent, mask, lanes_}); });
   }
 }
 

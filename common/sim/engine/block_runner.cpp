@@ -19,7 +19,6 @@ void BlockRunner::start(std::uint64_t turn) {
   barriers.reset();
   for (const auto& each : runners_) each->start();
   live_warps_ = runners_.size();
-  core.observers.block_start(*this);
 }
 
 bool BlockRunner::run_slice() {

@@ -15,6 +15,7 @@ void ClusterRunner::start(std::uint64_t turn) {
   taint_sources.clear();
   if (size() > 1) clocks = {.blocks = size()};
   for (const auto& block : runners_) block->start(turn++);
+  for (const auto& block : runners_) block->core.observers.block_start(*block);
 }
 
 bool ClusterRunner::has_ended() const { return std::ranges::all_of(blocks_, &Block::has_ended); }

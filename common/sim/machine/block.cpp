@@ -52,6 +52,13 @@ void Block::reset(std::uint64_t turn) {
   for (Region& variable : variables_) variable.shadow->clear(variable.bytes);
 }
 
+bool Block::is_in_cluster_of(std::uint64_t other) const {
+  for (unsigned member = 0; member < cluster.size(); ++member) {
+    if (cluster.block(member).index == other) return true;
+  }
+  return false;
+}
+
 Region* Block::peers_variable(Address address) const {
   const unsigned owner = shared_address::rank(address);
   return owner < cluster.size() ? cluster.block(owner).own_variable(address) : nullptr;

@@ -35,6 +35,8 @@ class Block {
   }
   /// Its peers are the other blocks of its cluster.
   [[nodiscard]] bool has_peers() const { return cluster.size() > 1; }
+  /// Whether the block with that index in the grid is this one, or a peer.
+  [[nodiscard]] bool is_in_cluster_of(std::uint64_t other) const;
   /// The block that holds a region of shared memory.
   [[nodiscard]] Block& owner_of(const Region& region) const {
     return cluster.block(region.place.rank.value_or(0));

@@ -41,7 +41,8 @@ class Observer {
   /// called on the thread that called sim::run.
   virtual Observer& for_another_core() { return *this; }
 
-  /// The block's warps are at the start of the kernel. Several blocks can be under way on one core.
+  /// The block's warps are at the start of the kernel. Several blocks can be under way on one core,
+  /// and those of a cluster start together.
   virtual void on_block_start(const Block& /*block*/) {}
   /// Only in a sampled launch can a block end without having finished. A fault that aborts the
   /// launch ends its blocks without this event.

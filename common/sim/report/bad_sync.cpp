@@ -16,6 +16,7 @@ Finding put_into_words(Draft draft, const BadSync& sync) {
   constexpr auto mask_cure =
       "Every thread that the mask names must make the same call. Move the call out of the if, or "
       "work out the mask before it with __ballot_sync.";
+  constexpr auto cluster_message = "not all threads of the cluster reach this barrier";
   constexpr auto cluster_cure =
       "Every thread of every block of the cluster must call cluster.sync() equally often. Move it "
       "out of the if or the loop that only some threads or blocks enter.";
@@ -29,9 +30,11 @@ Finding put_into_words(Draft draft, const BadSync& sync) {
       draft.blame(draft.site(sync.other.site).location);
       return draft.finish(FindingKind::sync, barrier_message, barrier_cure);
     case barrier_skipped:
+    case cluster_barrier_skipped:
       draft.say(fmt::format("{} waits here, while {} goes past it and on to the end of the kernel.",
                             draft.who(), name_of(sync.other, draft.launch)));
-      return draft.finish(FindingKind::sync, barrier_message, barrier_cure);
+      return sync.why == barrier_skipped ? draft.finish(FindingKind::sync, barrier_message, barrier_cure)
+          : draft.finish(FindingKind::sync, cluster_message, cluster_cure);
     case barrier_never_fills:
       draft.say(fmt::format("{} waits here, and no thread of its block can go on.", draft.who()));
       return draft.finish(
@@ -87,7 +90,7 @@ Finding put_into_words(Draft draft, const BadSync& sync) {
       draft.say(fmt::format("{} is here, while {} of the same warp is at {}.", draft.who(),
                             name_of(sync.other, draft.launch), draft.line(sync.other.site)));
       draft.blame(draft.site(sync.other.site).location);
-      return draft.finish(FindingKind::sync, "not all threads of the cluster reach this barrier",
+      return draft.finish(FindingKind::sync, cluster_message,
                           cluster_cure);
     case arrives_twice:
       draft.say(fmt::format("{} arrived at {}, and has not waited since.{}", draft.who(),

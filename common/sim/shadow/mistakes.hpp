@@ -96,6 +96,7 @@ struct BadSync {
     endless_wait,
     grid_not_cooperative,
     cluster_barrier_never_fills,  ///< `other` has not arrived, and cannot go on.
+    cluster_barrier_skipped,      ///< `other` went past it.
     arrives_twice,                ///< `other` is the arrival before.
     waits_without_arrival,
     warp_splits_at_cluster_barrier,  ///< `other`, of the same warp, is at another barrier.

@@ -1,4 +1,5 @@
 // Calls the runtime API rightly and wrongly, and prints what comes back.
+#include "cluster_rules.cuh"
 #include "device.cuh"
 #include "device_rules.cuh"
 #include "execution.cuh"
@@ -37,6 +38,10 @@ int main(int argc, char** argv) {
                           {"pool-rules", pool_rules},
                           {"hint-rules", hint_rules},
                           {"launch-rules", launch_rules},
+                          {"cluster-launches", clusters::launches},
+                          {"cluster-attributes", clusters::function_attributes},
+                          {"cluster-occupancy", clusters::occupancy},
+                          {"cluster-nodes", clusters::graph_nodes},
                           {"library-rules", library_rules},
                           {"capture-rules", capture_rules},
                           {"node-rules", node_rules},

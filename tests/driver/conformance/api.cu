@@ -2,6 +2,7 @@
 // and `api --list` names them. The modules that it loads lie beside it.
 #include <libgen.h>
 
+#include "clusters.cuh"
 #include "contexts.cuh"
 #include "devices.cuh"
 #include "memory.cuh"
@@ -36,6 +37,7 @@ int main(int argc, char** argv) {
                 {"memsets", memsets},
                 {"waits", waits},
                 {"launches", launches},
+{"clusters", clusters},
                 {"streams", streams},
                 {"capture", capture},
                 {"graphs", graphs}};

@@ -26,6 +26,20 @@ __global__ void __cluster_dims__(2) kernel(int* out) {
 PROGRAM { kernel<<<2, 64>>>(unset(128)); }
 }  // namespace one_warp_skips_the_cluster_barrier
 
+namespace cluster_barrier_inside_a_bounds_guard {  // sync
+__global__ void __cluster_dims__(2) kernel(int* out, int n) {
+  __shared__ int tile[32];
+  const bool inside = global_index() < n;
+  if (inside) {
+    tile[threadIdx.x] = 1;
+    if (!fixed) cg::this_cluster().sync();  // here
+  }
+  if (fixed) cg::this_cluster().sync();
+  for (int i = threadIdx.x; i < n; i += 32) atomicAdd(out + i, 1);
+}
+PROGRAM { kernel<<<2, 32>>>(zeros(50), 50); }
+}  // namespace cluster_barrier_inside_a_bounds_guard
+
 namespace one_lane_waits_for_the_cluster {  // sync
 __global__ void __cluster_dims__(2) kernel(int* out) {
   PTX("barrier.cluster.arrive;");

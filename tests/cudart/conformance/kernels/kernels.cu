@@ -3,7 +3,6 @@
 #include "formats.cuh"
 #include "resources.cuh"
 #if !defined(ONLY_RESOURCES)
-#include "clusters.cuh"
 #include "matrices.cuh"
 #include "operands.cuh"
 #endif
@@ -52,7 +51,6 @@ constexpr Case cases[] = {
     {"mbarrier", mbarrier},
     {"named-barrier", named_barrier},
     {"shuffle", shuffle},
-    {"cluster", cluster},
 #endif
 };
 
