@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/checks/async_hazards.hpp"
 #include "sim/checks/peers.hpp"
 #include "sim/engine/cluster_runner.hpp"
 
@@ -48,6 +49,7 @@ void BlockRunner::warp_ended() {
   cluster_runner.barrier.warp_ended();
   if (live_warps_ != 0) return;
   has_ended = true;
+  if (core.grid.program.uses_async_proxy) check_pending_at_end(*this);
   if (has_peers()) check_visits_are_over(*this);
 }
 

@@ -33,6 +33,13 @@ Block::Block(Core& owner, Cluster& member_of, unsigned own_rank)
     // The log ends at each of the block's barriers, which order nothing for its peers.
     variables_.back().access_log = nullptr;
   }
+  if (!grid.program.uses_async_proxy) return;
+  async_shadow.cover(grid.shared_bytes(), grid.program.proxies.stores_words ? 2 : 4);
+  for (Region& variable : variables_) {
+    variable.access_log = nullptr;  // An access that is only logged would bypass the cells.
+    variable.has_async_accesses = true;
+    variable.async_shadow = &async_shadow;
+  }
 }
 
 void Block::reset(std::uint64_t turn) {
@@ -42,6 +49,10 @@ void Block::reset(std::uint64_t turn) {
   position = index < grid.x ? Dim3{static_cast<std::uint32_t>(index), 0, 0} : grid.position(index);
   happens_before.start(turn);
   last_barrier = no_site;
+  pending.clear();
+  proxy_fences.clear();
+  mbarriers.clear();
+  async_shadow.clear();
   has_ended = false;
   std::ranges::fill(shared_bytes_, unwritten_byte);
   std::ranges::fill(shared_states_, ByteState::unwritten);

@@ -3,15 +3,18 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "sim/machine/cluster.hpp"
 #include "sim/machine/core.hpp"
+#include "sim/machine/pending_operations.hpp"
 #include "sim/machine/warp.hpp"
 #include "sim/shadow/access_log.hpp"
 #include "sim/shadow/happens_before.hpp"
+#include "sim/shadow/proxy_fences.hpp"
 
 namespace course::sim {
 
@@ -53,6 +56,10 @@ class Block {
   Dim3 position;
   HappensBefore happens_before;
   std::uint32_t last_barrier = no_site;  ///< The site of the last one that all its threads passed
+  PendingOperations pending{core.grid.warps_in_block()};
+  AsyncShadow async_shadow;
+  ProxyFences proxy_fences;
+  std::map<std::uint32_t, MbarrierHistory> mbarriers;  ///< By shared address.
   TaintSources& taint_sources;           ///< Those of its cluster.
   Visits visits;
   bool has_ended = false;

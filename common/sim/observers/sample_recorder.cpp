@@ -42,6 +42,8 @@ void SampleRecorder::on_block_start(const Block& block) {
   sample.blocks.push_back({.index = block.index});
   work_by_thread_.resize(block.cluster.size());
   work_by_thread_[block.rank].assign(block.core.grid.launch.block.count(), 0);
+  work_in_bulk_.resize(block.cluster.size());
+  work_in_bulk_[block.rank] = 0;
   block_began_ = steps(block.core);
 }
 
@@ -53,7 +55,10 @@ void SampleRecorder::on_access(const Warp& warp, const Instruction&, const Reque
   if (is_global ? allocation->kind == MemoryKind::constant : region.place.space != Space::shared)
     return;
   const bool reads = request.operation == Operation::load;
-  if (!reads || !request.is_signal) {
+  if (request.is_bulk()) {
+    // One thread begins the copy, but it works for the whole block.
+    if (is_global) work_in_bulk_[warp.block.rank] += group.bytes() * std::popcount(group.lanes());
+  } else if (!reads || !request.is_signal) {
     const double work = is_global ? group.bytes() : group.bytes() / 8.0;
     for_each_lane(group.lanes(), [&](unsigned lane) {
       work_by_thread_[warp.block.rank][warp.thread(lane)] += work;
@@ -79,8 +84,9 @@ void SampleRecorder::on_block_end(const Block& block, BlockEnding ending) {
   const std::vector<double>& work = work_by_thread_[block.rank];
   sampled.ending = ending;
   sampled.waits_at = block.waits_at();
-  sampled.work = std::reduce(work.begin(), work.end());
-  sampled.work_of_busiest_thread = std::ranges::max(work);
+  const double in_bulk = work_in_bulk_[block.rank];
+  sampled.work = std::reduce(work.begin(), work.end(), in_bulk);
+  sampled.work_of_busiest_thread = std::ranges::max(work) + in_bulk / static_cast<double>(work.size());
   sample.steps = steps(block.core);
 }
 

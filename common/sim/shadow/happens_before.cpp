@@ -179,6 +179,13 @@ VectorClock HappensBefore::past_of(unsigned warp, LaneMask lanes) {
   return past;
 }
 
+void HappensBefore::acquire(unsigned warp, LaneMask lanes, const VectorClock& clock) {
+  if (clock == nullptr || clocks_.abandoned) return;
+  LaneClocks& own = clocks_of(warp);
+  for_each_lane(lanes,
+                [&](unsigned lane) { factory_.join(own.lanes[lane].of[Role::acquired], clock); });
+}
+
 VectorClock HappensBefore::past_of_launch(unsigned warp, unsigned lane) {
   VectorClock past = past_of(warp, lane_bit(lane));
   for (const Role observed :

@@ -6,11 +6,40 @@
 #include "sim/checks/uninitialized.hpp"
 #include "sim/compile/function_compiler.hpp"
 #include "sim/machine/block.hpp"
+#include "sim/ops/memory/mbarrier.hpp"
 #include "sim/ops/memory/memory_access.hpp"
 #include "sim/ops/memory/opcodes.hpp"
 
 namespace course::sim {
 namespace {
+
+/// A cp.async whose bytes have been read, and will be stored when its threads wait for it.
+struct PendingCopy final : AsyncOperation {
+  using AsyncOperation::AsyncOperation;
+
+  void complete(Warp& waiter, LaneMask due) override {
+    AccessPattern pattern = destination;
+    pattern.lanes = due;
+    pattern.analyze();
+    const AccessGroup group{&pattern};
+    // The function that began the copy may have returned, so its caller cannot be looked up now.
+    Instruction as_begun = instruction;
+    as_begun.site = access.actor.site;
+    store_checked(waiter, as_begun, group, AccessKind::async_write, bytes.data());
+    note_written(group);
+    ++waiter.core.changes;
+  }
+
+  [[nodiscard]] bool will_write(const Region& region, std::uint32_t offset) const override {
+    const auto holds_it = [&](unsigned lane) {
+      return offset - destination.offsets[lane] < destination.bytes;
+    };
+    return destination.region == &region && (lanes & lanes_where(holds_it)) != 0;
+  }
+
+  AccessPattern destination;
+  std::array<std::byte, std::size_t{16} * warp_size> bytes{};
+};
 
 void read_source(Warp& warp, const Instruction& instruction, AccessGroup group, std::byte* to) {
   const Region& region = group.region();
@@ -30,9 +59,7 @@ void start_copy(const Instruction& instruction, Registers& registers, LaneMask l
   const LaneMask reading = lanes & ~warp.test(instruction.source(3));
   const LaneMask whole = reading & lanes_where([&](unsigned lane) { return sizes[lane] >= bytes; });
 
-  PendingCopy copy{.instruction = &instruction,
-                   .site = warp.site(instruction, first_lane(lanes)),
-                   .commit_groups = warp.copy_groups};
+  PendingCopy copy(AsyncKind::copy, warp, instruction, lanes);
   for (AddressResolver source(warp, instruction, {from, Space::global, Operation::load, bytes},
                               whole);
        source.next();) {
@@ -54,47 +81,24 @@ void start_copy(const Instruction& instruction, Registers& registers, LaneMask l
     note_unwritten(target.group);
     copy.destination = *target.group.pattern;
     for (std::uint32_t& offset : copy.destination.offsets) offset += target.group.shift;
-    warp.copies.push_back(copy);
+    copy.lanes = target.group.lanes();
+    warp.block.pending.add(std::make_unique<PendingCopy>(copy));
   }
   // Hardware also has room for only so many pending copies.
   constexpr std::size_t most_pending = 4096;
-  if (warp.copies.size() <= most_pending) return;
-  finish_copies(warp, all_lanes, -1);
+  if (warp.block.pending.count(warp.index, AsyncKind::copy) <= most_pending) return;
+  warp.block.pending.wait(warp, all_lanes, AsyncKind::copy, -1);
   warp.core.checks.mistakes.note_cut_short(RaceCheckLimit::pending_copies);
 }
 
-/// Sources: where to, where from, and how many bytes. It is done at once, by the thread that asks,
-/// so a reader who does not wait for the mbarrier races with that thread.
-void copy_in_bulk(const Instruction& instruction, Registers& registers, LaneMask lanes) {
-  Warp& warp = warp_of(registers);
-  constexpr std::uint32_t piece = 16;
-  constexpr Slot address = fixed::scratch(0);
-  decltype(PendingCopy::bytes) bytes{};
-  for_each_lane(lanes, [&](unsigned lane) {
-    for (std::uint64_t done = 0; done < warp.get(instruction.source(2), lane); done += piece) {
-      const auto locate = [&](unsigned source, Space space, Operation operation) {
-        warp.set(address, lane, warp.get(instruction.source(source), lane) + done);
-        warp.taint.clear(address, all_lanes);
-        return AddressResolver(warp, instruction, {address, space, operation, piece},
-                               lane_bit(lane));
-      };
-      AddressResolver source = locate(1, Space::global, Operation::load);
-      if (!source.next()) return;
-      read_source(warp, instruction, source.group, bytes.data());
-      AddressResolver target = locate(0, Space::shared, Operation::store);
-      if (!target.next()) return;
-      store_checked(warp, instruction, target.group, AccessKind::write, bytes.data());
-      note_written(target.group);
-    }
-  });
-}
-
 void commit_copies(const Instruction&, Registers& registers, LaneMask lanes) {
-  for_each_lane(lanes, [&](unsigned lane) { ++warp_of(registers).copy_groups[lane]; });
+  Warp& warp = warp_of(registers);
+  warp.block.pending.commit(warp, lanes, AsyncKind::copy);
 }
 
 void wait_for_copies(const Instruction& instruction, Registers& registers, LaneMask lanes) {
-  finish_copies(warp_of(registers), lanes, instruction.offset);
+  Warp& warp = warp_of(registers);
+  warp.block.pending.wait(warp, lanes, AsyncKind::copy, instruction.offset);
 }
 
 void decode_copy(Decoder& decoder) {
@@ -119,23 +123,9 @@ void decode_copy(Decoder& decoder) {
   emit_access(decoder, start_copy, {}, {to}, {from, size, ignored}, options);
 }
 
-/// Only the plain copy into shared memory, which CUB and libcu++ choose on their own for sm_90.
-void decode_bulk_copy(Decoder& decoder) {
-  if (!decoder.take("mbarrier::complete_tx::bytes") || !decoder.has("global") ||
-      decoder.has("tensor") || decoder.has("multicast::cluster"))
-    decoder.unsupported();
-  const Slot from = decode_pointer(decoder, 1).address, to = decode_pointer(decoder, 0).address;
-  take_memory_modifiers(decoder);
-  const Slot bytes = decoder.source(2, ptx::Type::u32);
-  emit_access(decoder, copy_in_bulk, {}, {to}, {from, bytes}, MemoryOptions());
-  emit_byte_count(decoder, decoder.operand(3), Space::shared, bytes, false);
-}
-
 void decode_cp(Decoder& decoder) {
   if (!decoder.take("async")) decoder.unsupported();
-  if (decoder.take("bulk")) {
-    decode_bulk_copy(decoder);
-  } else if (decoder.take("commit_group")) {
+  if (decoder.take("commit_group")) {
     decoder.emit(commit_copies, {}, {});
   } else if (decoder.take("wait_group")) {
     decoder.emit(wait_for_copies, {}, {}).offset =
@@ -157,27 +147,6 @@ void decode_cp(Decoder& decoder) {
 }
 
 }  // namespace
-
-void finish_copies(Warp& warp, LaneMask lanes, std::int32_t keep) {
-  for (PendingCopy& copy : warp.copies) {
-    AccessPattern due = copy.destination;
-    due.lanes &= lanes & lanes_where([&](unsigned lane) {
-                   return static_cast<std::int32_t>(warp.copy_groups[lane] -
-                                                    copy.commit_groups[lane]) > keep;
-                 });
-    if (due.lanes == 0) continue;
-    due.analyze();
-    const AccessGroup group{&due};
-    copy.destination.lanes &= ~due.lanes;
-    // The function that began the copy may have returned, so its caller cannot be looked up now.
-    Instruction as_begun = *copy.instruction;
-    as_begun.site = copy.site;
-    store_checked(warp, as_begun, group, AccessKind::async_write, copy.bytes.data());
-    note_written(group);
-    ++warp.core.changes;
-  }
-  std::erase_if(warp.copies, [](const PendingCopy& copy) { return copy.destination.lanes == 0; });
-}
 
 void add_async_copy_opcodes(OpcodeTable& table) { table["cp"] = decode_cp; }
 
