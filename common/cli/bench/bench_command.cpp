@@ -53,7 +53,12 @@ std::vector<Variant> answers_that_test_the_marks(const Lesson& lesson) {
 }
 
 LessonBench measure_lesson(const Lesson& lesson, const std::vector<Variant>& answers,
-                           const Devices& devices) {
+                           Devices devices) {
+  if (const std::string reason = devices.real ? lesson.why_not_on(*devices.real) : "";
+      !reason.empty()) {
+    fmt::print(stderr, "Timing is skipped, and the simulator counts instead. {}\n\n", reason);
+    devices.real.reset();
+  }
   show_status(fmt::format("Building the benchmark of lesson {}", lesson.id));
   const Harness harness(lesson, devices);
   LessonBench result{lesson.id, lesson.title, harness.device_name(), devices.real.has_value()};

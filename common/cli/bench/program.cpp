@@ -77,8 +77,10 @@ Harness::Harness(const Exercise& exercise, const Devices& devices)
   const fs::path source = benchmark_source(exercise_);
   std::vector<std::string> flags{"-I", exercise_.starter_folder};
   if (devices_.real) {
-    architecture_flags_ = {gencode_flag(devices_.real->architecture.sm_name())};
-    flags.insert(flags.end(), {architecture_flags_.front(), "-DCOURSE_BENCH_GPU"});
+    const std::string for_this_gpu = gencode_flag(devices_.real->architecture.sm_name());
+    // Such an answer has a cubin for this GPU already, and may need the instructions of sm_90a.
+    if (!exercise_.only_on_device) architecture_flags_ = {for_this_gpu};
+    flags.insert(flags.end(), {for_this_gpu, "-DCOURSE_BENCH_GPU"});
     const auto cublas = find_cublas();
     if (cublas && support::contains(support::lowercase(support::read_file(source)), "cublas")) {
       flags.insert(flags.end(), {"-DCOURSE_BENCH_CUBLAS", "-isystem", cublas->include_folder});

@@ -42,6 +42,8 @@ CheckPlan parse_plan(const std::string& listed) {
     if (*tag == "gpu" || *tag == "gpu-only") {
       plan.on_gpu = true;
       plan.on_simulator = *tag == "gpu";
+    } else if (*tag == "any-gpu") {
+      plan.on_gpu = plan.on_any_gpu = true;
     } else if (*tag == "slow") {
       plan.slow = true;
     } else if (tag->starts_with("step:")) {

@@ -21,6 +21,7 @@ struct CheckPlan {
   int step = 0;
   bool on_simulator = true;
   bool on_gpu = false;
+  bool on_any_gpu = false;  ///< It runs even on a GPU that the exercise is not for.
   bool slow = false;
   std::vector<std::string> machines;  ///< "sm_90,CUDA_FORCE_PTX_JIT=1"
 };

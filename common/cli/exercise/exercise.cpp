@@ -1,5 +1,7 @@
 #include "cli/exercise/exercise.hpp"
 
+#include <fmt/format.h>
+
 #include "binary/gpus.hpp"
 #include "cli/exercise/toml_file.hpp"
 #include "support/text.hpp"
@@ -35,6 +37,14 @@ std::vector<Need> needs_in(const toml::node* list) {
 }
 
 }  // namespace
+
+std::string Exercise::why_not_on(const RealGpu& gpu) const {
+  const binary::Gpu& needed = *binary::find_gpu(device);
+  if (!only_on_device || gpu.architecture.number == needed.architecture.number) return {};
+  return fmt::format("The {} has compute capability {}, and {} needs {}, as on the {}.", gpu.name,
+                     gpu.architecture.capability(), label(), needed.architecture.capability(),
+                     needed.name);
+}
 
 std::string Exercise::label() const { return kind + ' ' + id; }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/device.hpp"
 #include "cli/exercise/needs.hpp"
 
 namespace course::cli {
@@ -40,6 +41,9 @@ struct Exercise : ExerciseLayout {
   bool only_on_device = false;  ///< A real GPU must have the compute capability of `device`.
   std::vector<std::string> steps;
   double time_limit = 10;
+
+  /// Why its kernels cannot run on a real GPU. Empty if they can.
+  [[nodiscard]] std::string why_not_on(const RealGpu& gpu) const;
 
   /// "lesson 02"
   [[nodiscard]] std::string label() const;

@@ -76,6 +76,7 @@ class Grader {
                           .steps = exercise_.steps,
                           .simulated = gpu_label(simulated_.name, simulated_.architecture),
                           .gpu = real ? gpu_label(real->name, real->architecture) : "",
+                          .gpu_skipped = real ? exercise_.why_not_on(*real) : "",
                           .seed = options_.seed,
                           .fingerprint = answer_.fingerprint(),
                           .partial = !options_.only_checks.empty() || !options_.only_case.empty()};
@@ -140,7 +141,9 @@ class Grader {
   // Fills the cache for with_cubin_for_gpu() on a spare core, if it looks as if that will build.
   [[nodiscard]] std::future<fs::path> start_build_for_gpu() const {
     const auto list = answer_.files.find(exercise_.architectures);
-    if (!options_.devices.real || options_.jobs < 4 || list == answer_.files.end()) return {};
+    if (!options_.devices.real || options_.jobs < 4 || list == answer_.files.end() ||
+        exercise_.only_on_device)
+      return {};
     const std::string image = options_.devices.real->architecture.sm_name();
     if (support::contains(list->second, "\n" + image)) return {};
     return std::async(std::launch::async, [this, image] { return build({gencode_flag(image)}); });
@@ -148,6 +151,7 @@ class Grader {
 
   // The simulator never sees the added cubin, so having a GPU cannot change its verdict.
   [[nodiscard]] fs::path with_cubin_for_gpu(const fs::path& program) const {
+    if (exercise_.only_on_device) return program;
     const auto architecture = options_.devices.real->architecture;
     for (const auto& module : binary::modules_of(binary::read_binary(program))) {
       const auto selection = binary::select_image(module, architecture);
@@ -166,7 +170,9 @@ class Grader {
     std::vector<std::size_t> timed;
     for (std::size_t index = 0; index < plans_.size(); ++index) {
       if (!plans_[index].on_gpu) continue;
-      if (plans_[index].on_simulator) {
+      if (!result.gpu_skipped.empty() && !plans_[index].on_any_gpu) {
+        if (!plans_[index].on_simulator) result.checks[index].message = result.gpu_skipped;
+      } else if (plans_[index].on_simulator) {
         if (result.checks[index].status == Status::passed) repeated.push_back(index);
       } else if (result.passed()) {
         timed.push_back(index);

@@ -49,8 +49,9 @@ struct ExerciseResult {
   std::string id;
   std::string title;
   std::vector<std::string> steps;
-  std::string simulated;  ///< "RTX 3090 (sm_86)"
-  std::string gpu;        ///< The real one, if any
+  std::string simulated;    ///< "RTX 3090 (sm_86)"
+  std::string gpu;          ///< The real one, if any
+  std::string gpu_skipped;  ///< Why the checks do not run on it, if they do not
   std::uint64_t seed = 0;
   std::string fingerprint;  ///< Of the answer
   bool partial = false;     ///< Only some checks or cases were asked for

@@ -32,6 +32,7 @@ nlohmann::json lesson_json(const ExerciseResult& result) {
   json["seed"] = result.seed;
   json["simulated"] = result.simulated;
   if (!result.gpu.empty()) json["gpu"] = result.gpu;
+  if (!result.gpu_skipped.empty()) json["gpu_skipped"] = result.gpu_skipped;
   if (!result.build_error.empty()) json["build_error"] = result.build_error;
   json["checks"] = nlohmann::json::array();
   for (const auto& check : result.checks) json["checks"].push_back(check_json(check));

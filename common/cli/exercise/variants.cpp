@@ -114,9 +114,12 @@ std::map<std::string, std::string> read_equivalent_mutants(const Exercise& exerc
 std::optional<Answer> for_one_gpu(const Exercise& exercise, Answer answer) {
   if (exercise.architectures.empty()) return std::nullopt;
   std::string& list = answer.files.at(exercise.architectures);
-  if (std::ranges::count(support::lines_of(list), exercise.device) == 0) return std::nullopt;
-  list = exercise.device + '\n';
-  return answer;
+  for (const std::string& image : {exercise.device + 'a', exercise.device}) {
+    if (std::ranges::count(support::lines_of(list), image) == 0) continue;
+    list = image + '\n';
+    return answer;
+  }
+  return std::nullopt;
 }
 
 std::vector<Variant> read_variants(const Exercise& exercise) {

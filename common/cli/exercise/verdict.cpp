@@ -22,6 +22,12 @@ std::string verdict_heading(const ExerciseResult& result, const Style& style) {
   };
   std::string text = style.bold(title) +
                      right_aligned("simulated " + result.simulated, support::display_width(title));
+  if (!result.gpu_skipped.empty()) {
+    return text + "\n" +
+           style.yellow(support::wrap("The run on your GPU is skipped. " + result.gpu_skipped, 0,
+                                      page_width)) +
+           "\n";
+  }
   if (!result.gpu.empty()) text += "\n" + right_aligned("and a real " + result.gpu, 0);
   return text + "\n\n";
 }

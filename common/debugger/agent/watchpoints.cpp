@@ -78,14 +78,15 @@ void Watchpoints::note_access(const Timeline& timeline, const sim::Request& requ
     const bool is_wanted = (each.of_reads && request.operation != sim::Operation::store) ||
                            (each.of_writes && request.operation != sim::Operation::load);
     if (!each.enabled || !each.place.address || !is_wanted) continue;
-    if (is_shared && (each.launch != timeline.number || !warp.block.is_in_cluster_of(each.owner.block)))
+    if (is_shared &&
+        (each.launch != timeline.number || !warp.block.is_in_cluster_of(each.owner.block)))
       continue;
     const Address begin = *each.place.address, end = begin + each.place.type->size();
     sim::for_each_lane(group.lanes(), [&](unsigned lane) {
       const Address address = start + group.offset(lane);
       if (address >= end || address + group.bytes() <= begin) return;
-      each.accessor = {warp.block.index, warp.thread(lane)};
-      each.accessed_at = warp.site(warp.program.code[timeline.now().pc], lane);
+      each.accessor = {warp.block.index, warp.thread(request.maker(lane))};
+      each.accessed_at = warp.site(warp.program.code[timeline.now().pc], request.maker(lane));
       each.accessed_when = timeline.now().time;
       const Thread thread(timeline, each.accessor);
       each.before = {.type = each.place.type, .bytes = thread.read(begin, end - begin)};

@@ -26,7 +26,7 @@ std::optional<Writer> WriterLog::writer_of(std::uint32_t offset) const {
   for (const Run& run : std::views::reverse(runs_)) {
     if (offset < run.begin || offset >= run.end) continue;
     Writer writer = run.first;
-    writer.thread += (offset - run.origin) / run.each;
+    if (!writer.is_bulk) writer.thread += (offset - run.origin) / run.each;
     return writer;
   }
   return std::nullopt;
@@ -35,7 +35,7 @@ std::optional<Writer> WriterLog::writer_of(std::uint32_t offset) const {
 void Journal::note_store(const sim::Region& region, sim::AccessGroup group, Writer lane_zero) {
   group.for_each_run([&](unsigned lane, std::uint32_t offset, std::uint32_t bytes) {
     Writer first = lane_zero;
-    first.thread += lane;
+    if (!first.is_bulk) first.thread += lane;
     const std::size_t begin = region.first + offset, end = begin + bytes;
     for (std::size_t page = begin / page_bytes * page_bytes; page < end; page += page_bytes) {
       open({region.place.allocation, page}, first.launch)

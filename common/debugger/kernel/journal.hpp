@@ -20,6 +20,7 @@ struct Writer {
   std::uint64_t block = 0;
   std::uint16_t thread = 0;
   bool is_atomic = false;
+  bool is_bulk = false;  ///< The thread began a bulk copy, so it stands for all lanes.
 };
 
 /// Who wrote the bytes of a page, or of a block's shared memory.

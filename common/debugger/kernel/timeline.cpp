@@ -148,14 +148,17 @@ void Timeline::on_access(const sim::Warp& warp, const sim::Instruction& instruct
   if (region.place.space == sim::Space::local) return;
   if (on_memory_access) on_memory_access(request, group);
   if (request.operation == sim::Operation::load) return;
-  const Writer lane_zero{number, warp.site(instruction, sim::first_lane(group.lanes())),
-                         warp.block.index, static_cast<std::uint16_t>(warp.thread(0)),
-                         request.operation == sim::Operation::atomic};
+  const Writer lane_zero{number,
+                         warp.site(instruction, sim::first_lane(group.lanes())),
+                         warp.block.index,
+                         static_cast<std::uint16_t>(warp.thread(request.maker(0))),
+                         request.operation == sim::Operation::atomic,
+                         request.is_bulk()};
   if (region.place.space == sim::Space::global) return journal.note_store(region, group, lane_zero);
   WriterLog& writers = shared_writers_.at(&warp.block.owner_of(region));
   group.for_each_run([&](unsigned lane, std::uint32_t offset, std::uint32_t bytes) {
     Writer first = lane_zero;
-    first.thread += lane;
+    if (!first.is_bulk) first.thread += lane;
     const auto begin = static_cast<std::uint32_t>(region.first + offset);
     writers.add({first, static_cast<std::int32_t>(begin), group.bytes(), begin, begin + bytes});
   });

@@ -56,10 +56,10 @@ void check_size(const binary::Gpu& gpu, const LoadedKernel& kernel, sim::Dim3 si
   }
   if (size == sim::Dim3{}) return;
   if (!has_clusters(gpu)) {
-    fail(Error::invalid_cluster_size, 
-        fmt::format("Clusters need compute capability 9.0, and the {} has {}.{}.", gpu.name,
-                    gpu.architecture.major_version(), gpu.architecture.minor_version()),
-        "Test cudaDevAttrClusterLaunch first. To simulate an H100, add --gpu sm_90.");
+    fail(Error::invalid_cluster_size,
+         fmt::format("Clusters need compute capability 9.0, and the {} has {}.{}.", gpu.name,
+                     gpu.architecture.major_version(), gpu.architecture.minor_version()),
+         "Test cudaDevAttrClusterLaunch first. To simulate an H100, add --gpu sm_90.");
   }
   if (const unsigned bound = kernel.needs().max_cluster_blocks;
       bound != 0 && size.count() > bound) {
@@ -69,10 +69,11 @@ void check_size(const binary::Gpu& gpu, const LoadedKernel& kernel, sim::Dim3 si
         "Use a smaller cluster, or raise the third bound.");
   }
   if (size.count() > portable_cluster_blocks && kernel.function->allows_large_clusters == 0) {
-    fail(Error::invalid_cluster_size, fmt::format("The cluster is {} blocks, and the portable limit is {}.",
-                               sides_of(size), portable_cluster_blocks),
-                   "Use a smaller cluster. An H100 allows 16 blocks once the kernel has "
-                   "cudaFuncAttributeNonPortableClusterSizeAllowed.");
+    fail(Error::invalid_cluster_size,
+         fmt::format("The cluster is {} blocks, and the portable limit is {}.", sides_of(size),
+                     portable_cluster_blocks),
+         "Use a smaller cluster. An H100 allows 16 blocks once the kernel has "
+         "cudaFuncAttributeNonPortableClusterSizeAllowed.");
   }
 }
 

@@ -24,7 +24,7 @@ function cellsOf(launch) {
     for (const { index, lane, hex } of touchesOf(launch, step)) {
       const touched = cells[step.array ?? 0];
       if (!touched.has(index)) touched.set(index, []);
-      touched.get(index)?.push({ at, step, lane, hex });
+      touched.get(index)?.push({ at, step, lane: step.issuer ?? lane, hex });
     }
   }
   touchIndex = { launch, cells };

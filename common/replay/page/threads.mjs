@@ -26,7 +26,8 @@ export function warpStates(frame) {
     } else {
       const waits = step.kind === "wait";
       const earlier = waits && warps[step.warp].state === "waiting" ? warps[step.warp].lanes : 0;
-      warps[step.warp] = { state: waits ? "waiting" : "ready", lanes: step.lanes | earlier, place: launch.sites[step.site] };
+      const lanes = step.issuer === undefined ? step.lanes : 1 << step.issuer;
+      warps[step.warp] = { state: waits ? "waiting" : "ready", lanes: lanes | earlier, place: launch.sites[step.site] };
     }
   }
   return warps;

@@ -94,6 +94,10 @@ function stepStory(launch, step) {
       return `Steps of ${block} are left out here, to keep the page small.`;
     default: {
       const verb = { load: "read", store: "write", atomic: "atomically update" }[step.kind];
+      if (step.issuer !== undefined) {
+        const issuer = threadName(launch, step.block, step.warp * warpSize + step.issuer);
+        return `A bulk copy that ${issuer} began ${verb}s ${elementsName(launch, step)}.`;
+      }
       return `${does(verb)} ${elementsName(launch, step)}${step.bad ? ", which is not allowed" : ""}.`;
     }
   }

@@ -35,6 +35,7 @@ std::size_t StepRecorder::Step::size() const {
 Json StepRecorder::Step::json() const {
   Json step{{"kind", kind}, {"block", block}, {"warp", warp}, {"site", site}, {"lanes", lanes}};
   if (bad) step["bad"] = true;
+  if (bulk_issuer >= 0) step["issuer"] = bulk_issuer;
   if (!array) return step;
   std::string hexadecimal;
   for (const std::byte byte : values) hexadecimal += fmt::format("{:02x}", static_cast<int>(byte));
@@ -126,14 +127,16 @@ void StepRecorder::on_access(const sim::Warp& warp, const sim::Instruction& inst
       writes);
   const sim::Traffic traffic = sim::count_traffic(group, request.operation);
   const bool is_constant = buffer != nullptr && buffer->kind == sim::MemoryKind::constant;
-  Step& step = begin({.kind = kind_of(request.operation),
-                      .block = warp.block.index,
-                      .warp = warp.index,
-                      .site = warp.site(instruction, first),
-                      .lanes = group.lanes(),
-                      .array = array,
-                      .bytes = group.bytes(),
-                      .cost = is_constant ? 0 : traffic.sectors + traffic.wavefronts});
+  Step& step =
+      begin({.kind = kind_of(request.operation),
+             .block = warp.block.index,
+             .warp = warp.index,
+             .site = warp.site(instruction, first),
+             .lanes = group.lanes(),
+             .array = array,
+             .bytes = group.bytes(),
+             .cost = is_constant || request.is_bulk() ? 0 : traffic.sectors + traffic.wavefronts,
+             .bulk_issuer = request.bulk_issuer});
   sim::for_each_lane(group.lanes(), [&](unsigned lane) {
     step.offsets.push_back(start_in_place(region) + group.offset(lane) -
                            arrays_.all()[array].start);
@@ -144,7 +147,9 @@ void StepRecorder::on_access(const sim::Warp& warp, const sim::Instruction& inst
     last_loaded_ = step.values;
   } else if (opcode.name == "cp") {
     // The bytes of an asynchronous copy land later, with no event.
-    if (last_loaded_.size() == stored_at_.size() * step.bytes) step.values = last_loaded_;
+    if (!request.is_fill && request.operation == sim::Operation::store &&
+        last_loaded_.size() == stored_at_.size() * step.bytes)
+      step.values = last_loaded_;
     stored_at_.clear();
   }
 }

@@ -69,6 +69,7 @@ class StepRecorder final : public sim::Observer {
     std::vector<std::int64_t> offsets;
     std::vector<std::byte> values;
     bool bad = false;
+    std::int8_t bulk_issuer = -1;  ///< See sim::Request::bulk_issuer.
 
     [[nodiscard]] std::size_t size() const;
     [[nodiscard]] Json json() const;

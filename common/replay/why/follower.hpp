@@ -44,6 +44,7 @@ class Follower final : public sim::Observer {
     std::uint32_t bytes = 0;
     Column offsets{};                     ///< In the place, or in each lane's own stack
     sim::Lanes<const std::byte*> data{};  ///< Where the bytes really are
+    std::int8_t bulk_issuer = -1;
   };
 
   struct Operand {

@@ -19,12 +19,21 @@ std::uint64_t read_bits(const std::byte* data, std::size_t bytes) {
   return bits;
 }
 
+/// Whether it is an asynchronous reduction, or a bulk copy of less than a word.
+bool is_hard_to_follow(const Opcode& opcode, const sim::Request& request) {
+  if (request.operation == sim::Operation::atomic && !request.is_bulk())
+    return opcode.name == "red" && request.space == sim::Space::shared;
+  return request.is_bulk() &&
+         (request.operation == sim::Operation::atomic || request.bytes < copied_word);
+}
+
 }  // namespace
 
 Shadow& Follower::shadow_of(const Access& access, unsigned lane) {
   if (access.place.space == sim::Space::global) return history_.shadows[access.place.allocation];
   if (access.place.space == sim::Space::local) return origins_of(*access.warp)->stack(lane);
-  return shared_[&access.warp->block.cluster.block(access.place.rank.value_or(0))][access.place.variable];
+  return shared_[&access.warp->block.cluster.block(access.place.rank.value_or(0))]
+                [access.place.variable];
 }
 
 Origin Follower::origin_at(const Access& access, unsigned lane, std::size_t byte) {
@@ -38,6 +47,7 @@ Origin Follower::origin_at(const Access& access, unsigned lane, std::size_t byte
 Step Follower::new_access(Step::Kind kind, const Access& access, std::size_t parts) {
   Step step = new_step(kind, *access.warp, *access.instruction, access.lanes);
   step.parts = parts;
+  step.bulk_issuer = access.bulk_issuer;
   step.part_bytes = access.bytes / parts;
   step.array = launch_.arrays.find(
       access.place, static_cast<std::int64_t>(access.offsets[sim::first_lane(access.lanes)]),
@@ -55,6 +65,7 @@ void Follower::on_access(const sim::Warp& warp, const sim::Instruction& instruct
   if (!is_followed && (reads || region.place.space != sim::Space::global)) return;
 
   Access access{&warp, &instruction, region.place, group.lanes(), group.bytes()};
+  access.bulk_issuer = request.bulk_issuer;
   const std::uint32_t stride = region.place.space == sim::Space::local ? warp.stacks.stride() : 0;
   bool hits_target = false;
   sim::for_each_lane(group.lanes(), [&](unsigned lane) {
@@ -69,7 +80,7 @@ void Follower::on_access(const sim::Warp& warp, const sim::Instruction& instruct
   if (request.operation == sim::Operation::atomic && opcode.is({"atom", "red"}) &&
       instruction.results > 0 && (is_followed || hits_target)) {
     begin_atomic(access, request.only_adds);
-  } else if (!is_followed) {
+  } else if (!is_followed || (!reads && is_hard_to_follow(opcode, request))) {
     Shadow& shadow = shadow_of(access, 0);
     group.for_each_run([&](unsigned lane, std::uint32_t /*offset*/, std::uint32_t bytes) {
       shadow.set(access.offsets[lane], bytes, whole_block(warp));
@@ -77,6 +88,13 @@ void Follower::on_access(const sim::Warp& warp, const sim::Instruction& instruct
   } else if (reads && !opcode.is({"call", "mbarrier"})) {
     load(access);
   } else if (request.operation == sim::Operation::store && opcode.name != "mbarrier") {
+    if (request.is_fill) {
+      in_flight_.assign(access.bytes / copied_word, {});
+      for (Operand& word : in_flight_) word.origins.fill(Origin::of(Origin::Kind::literal).bits);
+    }
+    // The last operand of st.async is its mbarrier.
+    if (opcode.name == "st" && std::ranges::count(opcode.modifiers, "async") != 0)
+      sources_.resize(instruction.sources - 1U);
     store(access);
   }
 }

@@ -58,6 +58,7 @@ struct Step {
   std::uint32_t array = 0;
   Kind kind = Kind::operation;
   std::uint8_t parts = 0, part_bytes = 0, pieces = 1;
+  std::int8_t bulk_issuer = -1;  ///< See sim::Request::bulk_issuer.
   Columns columns;
 
   [[nodiscard]] const Opcode& opcode() const { return launch->code->opcode(*instruction); }

@@ -33,7 +33,8 @@ ptx::Type source_type(const Step& step, unsigned index) {
 
 Thread ValueGraph::thread_of(const Value& value) const {
   const Step& step = *step_of(value);
-  return {step.launch, step.block, step.warp * sim::warp_size + value.origin.lane()};
+  const unsigned lane = step.bulk_issuer >= 0 ? step.bulk_issuer : value.origin.lane();
+  return {step.launch, step.block, step.warp * sim::warp_size + lane};
 }
 
 bool ValueGraph::is_read(const Value& value) const {

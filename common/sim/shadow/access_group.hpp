@@ -24,6 +24,7 @@ struct Request {
   /// For a bulk copy or a wgmma, the lane that began it. The lanes of the access then only number
   /// its pieces.
   std::int8_t bulk_issuer = -1;
+  bool is_fill = false;  ///< A bulk copy stores what it makes up for elements past a tensor's edge.
 
   [[nodiscard]] bool is_bulk() const { return bulk_issuer >= 0; }
   /// The lane whose thread makes the access of `lane`.

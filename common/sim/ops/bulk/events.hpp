@@ -1,5 +1,6 @@
 /// @file
-/// Tells the observers of accesses about a bulk copy.
+/// Tells the observers of accesses about a bulk copy. They see it as a warp would make it: each
+/// lane loads one piece, and then stores it.
 #pragma once
 
 #include <span>
@@ -8,9 +9,9 @@
 
 namespace course::sim {
 
-/// Shows the pieces as a warp would copy them: each lane loads one, and then stores it. `on_tile`
-/// and `on_other` say what is done to each side. A side that has none is left out.
-void show_pieces(const Issuer& issuer, Region* tile, std::span<const Piece> pieces,
-                 std::optional<Operation> on_tile, std::optional<Operation> on_other);
+/// A copy into the same place of each of `tiles`.
+void show_load(const Issuer& issuer, std::span<const Piece> pieces, std::span<Region* const> tiles);
+/// A copy or a reduction out of a tile.
+void show_store(const Issuer& issuer, std::span<const Piece> pieces, Region& tile, bool reduces);
 
 }  // namespace course::sim

@@ -119,17 +119,17 @@ TensorMap read_tensor_map(Issuer& issuer, Address address) {
 
   Warp& warp = issuer.warp;
   const ByteRange range{offset, sizeof(TensorMap)};
-  if (region->shadow != nullptr) {
+  if (!holds_arguments(*region->place.allocation)) {
     if (!warp.program.proxies.fences_tensor_maps && was_stored_to(warp, *region, range))
       issuer.report({map_unfenced});
     for_each_aligned_piece(*region, issuer.lane, range, [&](AccessGroup group) {
       check_access(warp, issuer.instruction, group, AccessKind::read);
     });
+    std::array<Piece, sizeof(TensorMap) / chunk_bytes> pieces;
+    for (std::uint32_t chunk = 0; chunk < pieces.size(); ++chunk)
+      pieces[chunk] = {0, chunk_bytes, {region, offset + chunk * chunk_bytes}};
+    show_load(issuer, pieces, {});
   }
-  std::array<Piece, sizeof(TensorMap) / chunk_bytes> pieces;
-  for (std::uint32_t chunk = 0; chunk < pieces.size(); ++chunk)
-    pieces[chunk] = {0, chunk_bytes, {region, offset + chunk * chunk_bytes}};
-  show_pieces(issuer, nullptr, pieces, std::nullopt, Operation::load);
 
   TensorMap map;
   std::memcpy(&map, region->data + offset, sizeof map);

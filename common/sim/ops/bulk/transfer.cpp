@@ -118,7 +118,7 @@ std::vector<GlobalRanges> ranges_in_global(const Transfer& transfer) {
   return parts;
 }
 
-void count_traffic(const Issuer& issuer, const AsyncOperation& operation, Operation how) {
+void count_bytes_moved(const Issuer& issuer, const AsyncOperation& operation, Operation how) {
   Core& core = issuer.warp.core;
   for (const auto& [region, ranges] : operation.in_global) {
     if (how != Operation::load)
@@ -262,7 +262,7 @@ void begin_load(const Issuer& issuer, const Transfer& transfer, const Completion
   load.ranges = ranges_in_tile(transfer, true);
   load.in_global = ranges_in_global(transfer);
   check_bulk_in_global(warp, load);
-  count_traffic(issuer, load, Operation::load);
+  count_bytes_moved(issuer, load, Operation::load);
   load.image = image_of_load(transfer, load.ranges);
 
   const unsigned blocks = warp.block.cluster.size();
@@ -270,7 +270,7 @@ void begin_load(const Issuer& issuer, const Transfer& transfer, const Completion
     issuer.fail({BadBulkCopy::Why::multicast_mask, *completion.multicast_mask, blocks},
                 Fault::illegal_instruction);
   }
-  std::optional<Operation> on_global = Operation::load;
+  std::vector<Region*> tiles;
   for_each_lane(completion.multicast_mask.value_or(1), [&](unsigned rank) {
     const auto at_receiver = [&](Address address) -> std::uint32_t {
       return completion.multicast_mask && blocks > 1 ? shared_address::in_rank(address, rank)
@@ -278,10 +278,10 @@ void begin_load(const Issuer& issuer, const Transfer& transfer, const Completion
     };
     if (transfer.tile != nullptr) load.to = warp.block.shared(at_receiver(transfer.tile->address));
     if (!send(issuer, load, at_receiver(completion.barrier)) || load.to == nullptr) return;
-    show_pieces(issuer, load.to, transfer.pieces, Operation::store,
-                std::exchange(on_global, std::nullopt));
+    tiles.push_back(load.to);
     note_loaded(warp, load, transfer);
   });
+  show_load(issuer, transfer.pieces, tiles);
 }
 
 void begin_store(const Issuer& issuer, const Transfer& transfer) {
@@ -301,9 +301,8 @@ void begin_store(const Issuer& issuer, const Transfer& transfer) {
   check_async_read(warp, *store, *transfer.tile, ranges);
   check_bulk_in_global(warp, *store);
 
-  const Operation how = transfer.reduction ? Operation::atomic : Operation::store;
-  count_traffic(issuer, *store, how);
-  show_pieces(issuer, transfer.tile, transfer.pieces, Operation::load, how);
+  count_bytes_moved(issuer, *store, store->access.reduces ? Operation::atomic : Operation::store);
+  show_store(issuer, transfer.pieces, *transfer.tile, store->access.reduces);
   (transfer.reduction ? reduce_in_global : store_in_global)(warp, *store, transfer);
   note_stored(warp, *store, transfer, ranges);
   warp.block.pending.add(std::move(store));
@@ -324,8 +323,7 @@ void begin_peer_copy(const Issuer& issuer, Position from, Position to, std::uint
         issuer.warp, copy,
         {from.region, to.region, from.offset + done, to.offset + done, chunk_bytes});
   }
-  show_pieces(issuer, from.region, pieces, Operation::load,
-              reduction ? Operation::atomic : Operation::store);
+  show_store(issuer, pieces, *from.region, reduction.has_value());
 }
 
 void begin_peer_store(const Issuer& issuer, std::vector<std::byte> values, Position to,
