@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <cstddef>
 #include <cstring>
 #include <span>
 
@@ -26,7 +26,7 @@ void require_tensor_maps() {
   fail(Error::not_supported,
        fmt::format("Tensor maps need compute capability 9.0, and this GPU has {}.",
                    gpu.capability()),
-       "Choose a GPU that has them, as with --gpu sm_90.");
+       "Choose a GPU that has them, as with --device sim:sm_90.");
 }
 
 sim::TensorElement element_of(unsigned type) {
@@ -52,14 +52,15 @@ std::uint32_t swizzle_of(unsigned swizzle) {
 
 unsigned alignment_in_global(const TensorMap& map) { return map.interleave == 2 ? 32 : 16; }
 
-void set_address(TensorMap& map, const void* pointer) {
-  map.address = reinterpret_cast<sim::Address>(pointer);
-  if (map.address % alignment_in_global(map) != 0) {
-    refuse_map(fmt::format("The tensor's address is {} past a multiple of {}.",
-                           map.address % alignment_in_global(map), alignment_in_global(map)),
+sim::Address checked_address(const void* pointer, unsigned alignment) {
+  const auto address = reinterpret_cast<sim::Address>(pointer);
+  if (address % alignment != 0) {
+    refuse_map(fmt::format("The tensor's address is {} past a multiple of {}.", address % alignment,
+                           alignment),
                "Describe the whole buffer, and reach its part through the coordinates of a copy.");
   }
-  if (map.address >> 57 != 0) refuse_map("The tensor's address is not one that a GPU can have.");
+  if (address >> 57 != 0) refuse_map("The tensor's address is not one that a GPU can have.");
+  return address;
 }
 
 void set_sizes(TensorMap& map, std::span<const cuuint64_t> sizes) {
@@ -116,12 +117,6 @@ void check_box(const TensorMap& map) {
   }
 }
 
-CUtensorMap& aligned_map(CUtensorMap* pointer) {
-  require(reinterpret_cast<std::uintptr_t>(pointer) % TensorMap::alignment == 0,
-          "The CUtensorMap is at an address that is not a multiple of 64.");
-  return pointee(pointer);
-}
-
 }  // namespace
 
 CUresult cuTensorMapEncodeTiled(CUtensorMap* result, CUtensorMapDataType type, cuuint32_t rank,
@@ -131,7 +126,7 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap* result, CUtensorMapDataType type, c
                                 CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill) {
   return api(__func__, [&] {
     require_tensor_maps();
-    CUtensorMap& encoded = aligned_map(result);
+    CUtensorMap& encoded = pointee(result);
     if (rank == 0 || rank > TensorMap::max_rank)
       refuse_map(fmt::format("The rank is {}, and a tensor has from 1 to 5 dimensions.", rank));
     TensorMap map{.last_dimension = rank - 1,
@@ -146,9 +141,12 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap* result, CUtensorMapDataType type, c
     require(map.fills_with_nan <= 1, "The fill is not a CUtensorMapFloatOOBfill.");
     require(map.fills_with_nan == 0 || is_float(map.element),
             "Only a tensor of floating-point elements can be filled with NaN.");
-    set_address(map, address);
+    map.address = checked_address(address, alignment_in_global(map));
     set_sizes(map, {&pointee(sizes), rank});
-    set_strides(map, {&pointee(strides), rank - 1});
+    require(strides != nullptr,
+            "globalStrides is null. Even a tensor of one dimension, which has no strides, needs a "
+            "pointer there.");
+    set_strides(map, {strides, rank - 1});
     set_counts(map.box, {&pointee(box), rank}, "boxDim", TensorMap::max_box);
     set_counts(map.steps, {&pointee(steps), rank}, "elementStrides", TensorMap::max_step);
     check_box(map);
@@ -159,8 +157,9 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap* result, CUtensorMapDataType type, c
 CUresult cuTensorMapReplaceAddress(CUtensorMap* encoded, void* address) {
   return api(__func__, [&] {
     require_tensor_maps();
-    auto map = std::bit_cast<TensorMap>(aligned_map(encoded));
-    set_address(map, address);
-    std::memcpy(encoded, &map, sizeof map);
+    require(address != nullptr, "The tensor's address is null.");
+    const sim::Address checked = checked_address(address, 16);
+    std::memcpy(&pointee(encoded), &checked, sizeof checked);
+    static_assert(offsetof(TensorMap, address) == 0);
   });
 }

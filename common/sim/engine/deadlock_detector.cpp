@@ -4,6 +4,25 @@
 #include <bit>
 
 namespace course::sim {
+namespace {
+
+/// Whether each warp that can run has tried an mbarrier many times, while memory stayed the same.
+/// cuda::barrier reads the clock as it waits, so its state never recurs.
+bool all_wait_for_mbarriers(const BlockRunners& blocks) {
+  constexpr std::uint64_t patience = 1 << 15;
+  bool some_wait = false;
+  for (const auto& block : blocks) {
+    for (const Warp* warp : block->warps()) {
+      if (std::ranges::count(warp->paths(), Path::State::ready, &Path::state) == 0) continue;
+      const std::optional<MbarrierWait>& wait = warp->awaited;
+      if (!wait || wait->changes != block->core.changes || wait->tries < patience) return false;
+      some_wait = true;
+    }
+  }
+  return some_wait;
+}
+
+}  // namespace
 
 void GridProgress::core_started() {
   const std::scoped_lock lock(mutex_);
@@ -33,6 +52,7 @@ bool DeadlockDetector::is_in_cycle(const BlockRunners& blocks) {
     for (const Warp* warp : block->warps()) state = state * 31 + warp->fingerprint();
   }
   if (quiet_rounds_ > interval && state == checkpoint_) return true;
+  if (quiet_rounds_ > interval && all_wait_for_mbarriers(blocks)) return true;
   if (std::has_single_bit(quiet_rounds_)) {
     checkpoint_ = state;
     progress_at_checkpoint_ = progress_.count();

@@ -46,6 +46,7 @@ struct MbarrierWait {
   std::uint32_t address = 0;
   Actor actor;
   std::uint64_t changes = 0;  ///< Core::changes at its last try.
+  std::uint64_t tries = 0;    ///< How many have failed while that stayed the same.
 };
 
 }  // namespace course::sim

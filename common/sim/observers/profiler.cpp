@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/machine/warp.hpp"
+#include "sim/machine/block.hpp"
 #include "sim/program/verify.hpp"
 
 namespace course::sim {
@@ -68,6 +68,12 @@ Traffic bank_traffic(AccessGroup group, Operation operation) {
     traffic.conflicts += std::max(passes, 1U) - 1;
   }
   return traffic;
+}
+
+bool has_bulk_load_pending(const Block& block) {
+  return std::ranges::any_of(block.pending.all(), [](const auto& operation) {
+    return operation->access.kind == AsyncKind::bulk_load && !operation->in_global.empty();
+  });
 }
 
 void keep_if_worst(std::optional<RequestSample>& worst, AccessGroup group, Operation operation,
@@ -140,6 +146,8 @@ void Profiler::on_access(const Warp& warp, const Instruction& instruction, const
   const Traffic& traffic = traffic_of(instruction, operation, group);
   if (place.space == Space::shared) {
     choose(counters.shared_loads, counters.shared_stores, counters.shared_atomics) += traffic;
+    if (operation == Operation::load && has_bulk_load_pending(warp.block))
+      ++counters.overlapped_shared_loads;
     keep_if_worst(line.worst_shared, group, operation, traffic.wavefronts);
   } else if (place.space == Space::local) {
     choose(counters.local_loads, counters.local_stores, counters.local_stores) += traffic;

@@ -155,8 +155,9 @@ void test_mbarrier(const Instruction& instruction, Registers& registers, LaneMas
     }
     if (over == run) return;
     warp.polled = warp.must_wait = true;
+    const bool goes_on = warp.awaited && warp.awaited->changes == warp.core.changes;
     warp.awaited = {barrier.address(), warp.actor(instruction, first_lane(run & ~over)),
-                    warp.core.changes};
+                    warp.core.changes, goes_on ? warp.awaited->tries + 1 : 1};
     // This try has failed, so a program that does not try again goes on without its bytes.
     barrier.land_copies();
   };
