@@ -33,3 +33,13 @@ cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* functi
         potential_cluster_size(this_call(), planned_launch(function, pointee(config)));
   });
 }
+
+cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaLaunchAttributeID id,
+                                            const cudaLaunchAttributeValue* value) {
+  return api(__func__, [&] { set_node_attribute(this_call(), node, id, value); });
+}
+
+cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t node, cudaLaunchAttributeID id,
+                                            cudaLaunchAttributeValue* value) {
+  return api(__func__, [&] { get_node_attribute(this_call(), node, id, value); });
+}

@@ -4,6 +4,7 @@
 #include "cudart/api/array_arguments.hpp"
 #include "cudart/api/call.hpp"
 #include "device/calls/launch.hpp"
+#include "device/work/launch_shape.hpp"
 
 #include <algorithm>
 
@@ -184,9 +185,10 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t handle, cudaKernelNodeP
     Node& node = node_of_type(this_call(), handle, NodeType::kernel);
     const KernelTask& task = launch_of(node);
     const Function* function = task.kernel.function;
+    const sim::Dim3 grid = grid_as_given(task);
     pointee(launch) = {
         const_cast<void*>(function->host_function ? function->host_function : function),
-        {task.grid.x, task.grid.y, task.grid.z},
+        {grid.x, grid.y, grid.z},
         {task.block.x, task.block.y, task.block.z},
         static_cast<unsigned>(task.dynamic_shared_bytes),
         lend_arguments(node)};

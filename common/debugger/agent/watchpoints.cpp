@@ -78,7 +78,8 @@ void Watchpoints::note_access(const Timeline& timeline, const sim::Request& requ
     const bool is_wanted = (each.of_reads && request.operation != sim::Operation::store) ||
                            (each.of_writes && request.operation != sim::Operation::load);
     if (!each.enabled || !each.place.address || !is_wanted) continue;
-    if (is_shared && (each.launch != timeline.number || !warp.block.is_in_cluster_of(each.owner.block)))
+    if (is_shared &&
+        (each.launch != timeline.number || !warp.block.is_in_cluster_of(each.owner.block)))
       continue;
     const Address begin = *each.place.address, end = begin + each.place.type->size();
     sim::for_each_lane(group.lanes(), [&](unsigned lane) {

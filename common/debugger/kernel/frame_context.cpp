@@ -77,7 +77,8 @@ std::optional<Value> FrameContext::find_register(std::string_view name) {
 std::optional<Address> FrameContext::address_of(const std::string& symbol) const {
   const std::optional<Address> address = address_in_first_rank(symbol);
   const sim::Block& block = thread_.warp.block;
-  if (!address || !block.has_peers() || sim::space_of(*address) != sim::Space::shared) return address;
+  if (!address || !block.has_peers() || sim::space_of(*address) != sim::Space::shared)
+    return address;
   return sim::shared_address::in_rank(*address, block.rank);
 }
 

@@ -1,5 +1,5 @@
 /// \file
-/// Calls that set a kernel's attributes for clusters, or ask how many clusters fit.
+/// Calls that set the attributes of a kernel or a node for clusters, or ask how many clusters fit.
 #pragma once
 
 #include "device/calls/launch.hpp"
@@ -15,5 +15,9 @@ void set_cluster_attribute(const LoadedKernel& kernel, int attribute, int value)
 int active_clusters(ApiCall& call, const LaunchRequest& request);
 /// The most blocks that a cluster of such a launch could have.
 int potential_cluster_size(ApiCall& call, const LaunchRequest& request);
+
+/// `value` points to either API's union of attribute values.
+void set_node_attribute(ApiCall& call, NodeHandle node, int id, const void* value);
+void get_node_attribute(ApiCall& call, NodeHandle node, int id, void* value);
 
 }  // namespace course::device

@@ -2,6 +2,7 @@
 
 #include "device/calls/copy_validation.hpp"
 #include "device/calls/graph_memory.hpp"
+#include "device/work/launch_shape.hpp"
 
 namespace course::device {
 namespace {
@@ -17,8 +18,12 @@ Node& executable_node(ApiCall& call, ExecutableGraphHandle executable, NodeHandl
   return nodes.at(handle);
 }
 
-void replace_in_place(Node& node, Node fresh) {
+void replace_in_place(ApiCall& call, Node& node, Node fresh) {
   fresh.after = of_type(node, fresh.type).after;
+  // A kernel node keeps its attributes.
+  const auto* before = std::get_if<KernelTask>(&node.task);
+  if (auto* after = std::get_if<KernelTask>(&fresh.task); before != nullptr && after != nullptr)
+    change_clusters(*call.device.settings.gpu, *after, before->cluster_request);
   fresh.enabled = node.enabled;
   fresh.original = node.original;
   node = std::move(fresh);
@@ -101,7 +106,7 @@ void replace_executable_work(ApiCall& call, ExecutableGraphHandle executable, No
         can_become(std::get<FillTask>(node.task), *fill),
         "In an executable graph, a memset of several rows can change only its address and value.");
   }
-  replace_in_place(node, std::move(fresh));
+  replace_in_place(call, node, std::move(fresh));
 }
 
 void add_child_graph(ApiCall& call, NodeHandle* handle, GraphHandle graph, const NodeHandle* after,
@@ -116,7 +121,7 @@ Node& node_of_type(ApiCall& call, NodeHandle handle, NodeType type) {
 }
 
 void replace_work(ApiCall& call, NodeHandle handle, Node fresh) {
-  replace_in_place(call.device.graphs.node(handle), std::move(fresh));
+  replace_in_place(call, call.device.graphs.node(handle), std::move(fresh));
 }
 
 KernelTask& launch_of(Node& node) {

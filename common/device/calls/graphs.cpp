@@ -26,6 +26,19 @@ NodeHandle memset_of_other_shape(const Graph& current, const Graph& fresh) {
   return nullptr;
 }
 
+/// A GPU accepts such an update, and goes on with the size that the node had.
+void refuse_new_cluster_sizes(const Graph& current, const Graph& fresh) {
+  if (current.nodes.size() != fresh.nodes.size()) return;
+  auto twin = current.nodes.begin();
+  for (const auto& [handle, node] : fresh.nodes) {
+    const auto* before = std::get_if<KernelTask>(&twin++->second.task);
+    const auto* after = std::get_if<KernelTask>(&node.task);
+    if (before != nullptr && after != nullptr &&
+        before->cluster_request.size != after->cluster_request.size)
+      unsupported("an update of an executable graph that gives a node another size of cluster");
+  }
+}
+
 }  // namespace
 
 NodeList node_list(const NodeHandle* nodes, std::size_t count) {
@@ -135,6 +148,7 @@ void update_executable(ApiCall& call, ExecutableGraphHandle executable, GraphHan
     tell({parameters_changed, culprit});
     fail(Error::graph_exec_update_failure, "A memset of several rows has another shape.");
   }
+  refuse_new_cluster_sizes(current, fresh);
   const GraphUpdate update = current.update_from(fresh, culprit);
   tell({update == GraphUpdate::updated            ? success
         : update == GraphUpdate::topology_changed ? topology_changed

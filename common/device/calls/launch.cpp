@@ -149,6 +149,7 @@ void launch_kernel(ApiCall& call, const LaunchRequest& request, StreamHandle han
   const bool was_invalid = stream.capture && std::exchange(stream.capture->invalidated, true);
   announce_launch(call, request);
   KernelTask task = kernel_task(call, request);
+  require_size_if_needed(task.kernel, task.cluster);
   if (stream.capture) stream.capture->invalidated = was_invalid;
 
   task.injected_fault = device.injections.take(Injections::kernel_fault);

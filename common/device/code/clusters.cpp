@@ -2,6 +2,7 @@
 
 #include "device/base/failure.hpp"
 
+#include <driver_types.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -34,7 +35,10 @@ bool divides(sim::Dim3 part, sim::Dim3 whole) {
 std::optional<sim::Dim3> agreed_size(const LoadedKernel& kernel, std::optional<sim::Dim3> asked) {
   const auto [x, y, z] = required_cluster(kernel);
   const sim::Dim3 required{x, y, z};
-  if (asked && !has_empty_side(required) && *asked != required) {
+  const auto differs = [](std::uint32_t side, std::uint32_t set) {
+    return set != 0 && side != set;
+  };
+  if (asked && (differs(asked->x, x) || differs(asked->y, y) || differs(asked->z, z))) {
     refuse_cluster(
         fmt::format("The launch asks for clusters of {} blocks, and the kernel requires {}.",
                     sides_of(*asked), sides_of(required)),
@@ -42,10 +46,6 @@ std::optional<sim::Dim3> agreed_size(const LoadedKernel& kernel, std::optional<s
   }
   if (asked) return asked;
   if (required != sim::Dim3{0, 0, 0}) return required;
-  if (kernel.needs().needs_clusters) {
-    refuse_cluster("The kernel has __cluster_dims__ without a size, and the launch gives none.",
-                   "Launch it with cudaLaunchKernelEx and cudaLaunchAttributeClusterDimension.");
-  }
   return std::nullopt;
 }
 
@@ -56,10 +56,10 @@ void check_size(const binary::Gpu& gpu, const LoadedKernel& kernel, sim::Dim3 si
   }
   if (size == sim::Dim3{}) return;
   if (!has_clusters(gpu)) {
-    fail(Error::invalid_cluster_size, 
-        fmt::format("Clusters need compute capability 9.0, and the {} has {}.{}.", gpu.name,
-                    gpu.architecture.major_version(), gpu.architecture.minor_version()),
-        "Test cudaDevAttrClusterLaunch first. To simulate an H100, add --gpu sm_90.");
+    fail(Error::invalid_cluster_size,
+         fmt::format("Clusters need compute capability 9.0, and the {} has {}.{}.", gpu.name,
+                     gpu.architecture.major_version(), gpu.architecture.minor_version()),
+         "Test cudaDevAttrClusterLaunch first. To simulate an H100, add --gpu sm_90.");
   }
   if (const unsigned bound = kernel.needs().max_cluster_blocks;
       bound != 0 && size.count() > bound) {
@@ -69,15 +69,17 @@ void check_size(const binary::Gpu& gpu, const LoadedKernel& kernel, sim::Dim3 si
         "Use a smaller cluster, or raise the third bound.");
   }
   if (size.count() > portable_cluster_blocks && kernel.function->allows_large_clusters == 0) {
-    fail(Error::invalid_cluster_size, fmt::format("The cluster is {} blocks, and the portable limit is {}.",
-                               sides_of(size), portable_cluster_blocks),
-                   "Use a smaller cluster. An H100 allows 16 blocks once the kernel has "
-                   "cudaFuncAttributeNonPortableClusterSizeAllowed.");
+    fail(Error::invalid_cluster_size,
+         fmt::format("The cluster is {} blocks, and the portable limit is {}.", sides_of(size),
+                     portable_cluster_blocks),
+         "Use a smaller cluster. An H100 allows 16 blocks once the kernel has "
+         "cudaFuncAttributeNonPortableClusterSizeAllowed.");
   }
 }
 
 /// How many multiprocessors each GPC has. A cluster lies within one. Chips of one model differ in
-/// this: the sizes for Hopper are those of one H200, and any other GPU gets GPCs of 16.
+/// this: the sizes for Hopper are those of two H200s that agreed, and any other GPU gets GPCs
+/// of 16.
 std::vector<int> gpc_sizes(const binary::Gpu& gpu) {
   if (gpu.architecture.number == 90) return {18, 18, 16, 16, 16, 16, 16, 8, 2, 2, 2, 2};
   constexpr int usual = 16;
@@ -113,6 +115,12 @@ std::optional<sim::Dim3> cluster_of(const binary::Gpu& gpu, const LoadedKernel& 
   return size;
 }
 
+void require_size_if_needed(const LoadedKernel& kernel, const std::optional<sim::Dim3>& cluster) {
+  if (cluster || !kernel.needs().needs_clusters) return;
+  refuse_cluster("The kernel has __cluster_dims__ without a size, and the launch gives none.",
+                 "Launch it with cudaLaunchKernelEx and cudaLaunchAttributeClusterDimension.");
+}
+
 unsigned max_cluster_blocks(const binary::Gpu& gpu, const LoadedKernel& kernel) {
   if (!has_clusters(gpu)) return 1;
   const bool has_large_clusters = gpu.architecture.major_version() <= 10;
@@ -122,13 +130,15 @@ unsigned max_cluster_blocks(const binary::Gpu& gpu, const LoadedKernel& kernel) 
 }
 
 int resident_clusters(const binary::Gpu& gpu, std::uint64_t cluster_blocks,
-                      int blocks_per_multiprocessor) {
+                      int blocks_per_multiprocessor, int policy) {
   constexpr int most_blocks_of_clusters = 8;
   const int blocks = std::min(blocks_per_multiprocessor, most_blocks_of_clusters);
   int clusters = 0;
   for (const int multiprocessors : gpc_sizes(gpu)) {
-    if (cluster_blocks <= unsigned(multiprocessors))
-      clusters += multiprocessors * blocks / int(cluster_blocks);
+    // Only load balancing puts several blocks of one cluster on a multiprocessor.
+    if (cluster_blocks <= unsigned(multiprocessors) ||
+        policy == cudaClusterSchedulingPolicyLoadBalancing)
+      clusters += int(multiprocessors * blocks / cluster_blocks);
   }
   return clusters;
 }

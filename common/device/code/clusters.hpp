@@ -15,6 +15,11 @@ struct ClusterRequest {
   std::optional<sim::Dim3> size;
   std::optional<sim::Dim3> preferred;  ///< A larger size, which a GPU is free to ignore
   int policy = 0;                      ///< A cudaClusterSchedulingPolicy
+
+  /// The launch's policy, or the kernel's if the launch has the default.
+  [[nodiscard]] int policy_for(const LoadedKernel& kernel) const {
+    return policy != 0 ? policy : kernel.function->cluster_policy;
+  }
 };
 
 inline bool has_clusters(const binary::Gpu& gpu) { return gpu.architecture.number >= 90; }
@@ -27,12 +32,16 @@ std::array<std::uint32_t, 3> required_cluster(const LoadedKernel& kernel);
 std::optional<sim::Dim3> cluster_of(const binary::Gpu& gpu, const LoadedKernel& kernel,
                                     const ClusterRequest& request, sim::Dim3 grid);
 
+/// Throws Failure if the kernel must have clusters, and has none. A graph's node can get them
+/// later.
+void require_size_if_needed(const LoadedKernel& kernel, const std::optional<sim::Dim3>& cluster);
+
 /// The most blocks that a cluster of the kernel can have.
 unsigned max_cluster_blocks(const binary::Gpu& gpu, const LoadedKernel& kernel);
 
 /// How many clusters of so many blocks the GPU holds at once, if a multiprocessor has the resources
 /// for `blocks_per_multiprocessor`.
 int resident_clusters(const binary::Gpu& gpu, std::uint64_t cluster_blocks,
-                      int blocks_per_multiprocessor);
+                      int blocks_per_multiprocessor, int policy);
 
 }  // namespace course::device

@@ -52,6 +52,14 @@ int blocks_per_multiprocessor(const binary::Gpu& gpu, const LoadedKernel& kernel
   return error == CUDA_OCC_SUCCESS ? result.activeBlocksPerMultiprocessor : 0;
 }
 
+int blocks_without_bounds(const binary::Gpu& gpu, LoadedKernel kernel, int threads,
+                          std::size_t dynamic_shared_bytes) {
+  sim::Kernel unbounded = *kernel.code;
+  unbounded.max_threads = 0;
+  kernel.code = &unbounded;
+  return blocks_per_multiprocessor(gpu, kernel, threads, dynamic_shared_bytes);
+}
+
 std::size_t available_dynamic_shared_bytes(const binary::Gpu& gpu, const LoadedKernel& kernel,
                                            int blocks, int threads) {
   require(blocks > 0 && threads > 0 && blocks_per_multiprocessor(gpu, kernel, threads, 0) >= blocks,

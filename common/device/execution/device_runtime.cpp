@@ -56,7 +56,8 @@ void DeviceRuntime::fit(sim::Launch& child) {
           std::min(task.dynamic_shared_bytes, task.kernel.max_dynamic_shared_bytes(gpu));
     }
     fit_to_gpu(gpu, task);
-    if (task.cluster) unsupported("thread block clusters in a launch that a kernel makes");
+    if (task.cluster || task.kernel.needs().needs_clusters)
+      unsupported("thread block clusters in a launch that a kernel makes");
     child.block = task.block;
     child.resident_blocks = task.resident_blocks;
     child.stack = task.kernel.stack_limit(context_.limits[Context::stack_limit]);
@@ -81,11 +82,9 @@ sim::KernelAttributes DeviceRuntime::attributes_of(const sim::Kernel& kernel) {
 int DeviceRuntime::blocks_per_multiprocessor(const sim::Kernel& kernel, int threads,
                                              std::size_t dynamic_shared_bytes) {
   // Unlike the host's runtime, the device's takes no notice of __launch_bounds__.
-  sim::Kernel unbounded = kernel;
-  unbounded.max_threads = 0;
-  LoadedKernel loaded = libraries_.kernel_with_registers(function_of(kernel));
-  loaded.code = &unbounded;
-  return device::blocks_per_multiprocessor(*settings_.gpu, loaded, threads, dynamic_shared_bytes);
+  return blocks_without_bounds(*settings_.gpu,
+                               libraries_.kernel_with_registers(function_of(kernel)), threads,
+                               dynamic_shared_bytes);
 }
 
 std::optional<int> DeviceRuntime::attribute(int number) {

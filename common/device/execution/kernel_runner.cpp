@@ -93,6 +93,8 @@ sim::Launch KernelRunner::launch_of(const Operation& operation, const KernelTask
   launch.grid = task.grid;
   launch.block = task.block;
   launch.cluster = task.cluster;
+  if (!task.cluster && task.kernel.needs().needs_clusters)
+    unsupported("a graph's node that lacks the size of cluster that its kernel asks for");
   launch.dynamic_shared_bytes = task.dynamic_shared_bytes;
   launch.arguments = task.arguments;
   launch.unset_argument_words = unset_words_in(task);

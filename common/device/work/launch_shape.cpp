@@ -59,6 +59,11 @@ void check_shape(const binary::Gpu& gpu, const KernelTask& task) {
                      task.block.x, task.block.y, task.block.z, threads, gpu.max_threads_per_block),
          "Use more blocks of fewer threads.");
   }
+  if (task.kernel.code->max_threads != 0 && threads > task.kernel.code->max_threads) {
+    fail(Error::invalid_value,
+         fmt::format("The block has {} threads, and the kernel's __launch_bounds__ allows {}.",
+                     threads, task.kernel.code->max_threads));
+  }
 }
 
 void form_clusters(const binary::Gpu& gpu, KernelTask& task) {
@@ -82,11 +87,6 @@ void form_clusters(const binary::Gpu& gpu, KernelTask& task) {
 void check_resources(const binary::Gpu& gpu, const KernelTask& task) {
   const LoadedKernel& kernel = task.kernel;
   const std::uint64_t threads = task.block.count();
-  if (kernel.code->max_threads != 0 && threads > kernel.code->max_threads) {
-    fail(Error::invalid_value,
-         fmt::format("The block has {} threads, and the kernel's __launch_bounds__ allows {}.",
-                     threads, kernel.code->max_threads));
-  }
   if (threads > unsigned(kernel.max_threads_per_block(gpu))) {
     fail(Error::launch_out_of_resources,
          fmt::format("{} threads of {} registers each do not fit in a multiprocessor.", threads,
@@ -116,8 +116,23 @@ void fit_to_gpu(const binary::Gpu& gpu, KernelTask& task) {
                                             task.dynamic_shared_bytes));
   task.resident_blocks =
       task.cluster && has_clusters(gpu)
-          ? task.cluster->count() * resident_clusters(gpu, task.cluster->count(), blocks)
+          ? task.cluster->count() * resident_clusters(gpu, task.cluster->count(), blocks,
+                                                      task.cluster_request.policy_for(task.kernel))
           : gpu.multiprocessors * blocks;
+}
+
+sim::Dim3 grid_as_given(const KernelTask& task) {
+  if (!task.cluster || !task.kernel.needs().grid_counts_clusters) return task.grid;
+  return {task.grid.x / task.cluster->x, task.grid.y / task.cluster->y,
+          task.grid.z / task.cluster->z};
+}
+
+void change_clusters(const binary::Gpu& gpu, KernelTask& task, const ClusterRequest& request) {
+  KernelTask changed = task;
+  changed.grid = grid_as_given(task);
+  changed.cluster_request = request;
+  fit_to_gpu(gpu, changed);
+  task = std::move(changed);
 }
 
 }  // namespace course::device

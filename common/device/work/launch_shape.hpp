@@ -10,4 +10,10 @@ namespace course::device {
 /// blocks are resident. It needs the kernel, the shape and the API. Throws Failure.
 void fit_to_gpu(const binary::Gpu& gpu, KernelTask& task);
 
+/// The task's grid in the program's own units, which are clusters with `__block_size__`.
+sim::Dim3 grid_as_given(const KernelTask& task);
+
+/// Fits a task anew, with another request for clusters. If that throws Failure, it stays as it was.
+void change_clusters(const binary::Gpu& gpu, KernelTask& task, const ClusterRequest& request);
+
 }  // namespace course::device

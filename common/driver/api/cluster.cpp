@@ -34,3 +34,13 @@ CUresult cuOccupancyMaxPotentialClusterSize(int* blocks, CUfunction function,
         potential_cluster_size(this_call(), planned_launch(function, pointee(config)));
   });
 }
+
+CUresult cuGraphKernelNodeSetAttribute(CUgraphNode node, CUlaunchAttributeID id,
+                                       const CUlaunchAttributeValue* value) {
+  return handle_api(__func__, [&] { set_node_attribute(this_call(), node, id, value); });
+}
+
+CUresult cuGraphKernelNodeGetAttribute(CUgraphNode node, CUlaunchAttributeID id,
+                                       CUlaunchAttributeValue* value) {
+  return handle_api(__func__, [&] { get_node_attribute(this_call(), node, id, value); });
+}

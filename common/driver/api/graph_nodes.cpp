@@ -1,5 +1,6 @@
 // The nodes of graphs: adding them, and reading and changing what they do.
 #include "device/calls/graph_nodes.hpp"
+#include "device/work/launch_shape.hpp"
 #include "driver/api/call.hpp"
 #include "driver/api/kernels.hpp"
 #include "driver/api/tasks.hpp"
@@ -133,10 +134,11 @@ CUresult cuGraphKernelNodeGetParams(CUgraphNode handle, CUDA_KERNEL_NODE_PARAMS*
   return device_api(__func__, [&] {
     Node& node = node_of_type(this_call(), handle, NodeType::kernel);
     const KernelTask& task = launch_of(node);
+    const course::sim::Dim3 grid = grid_as_given(task);
     pointee(launch) = {.func = task.kernel.function->handle(),
-                       .gridDimX = task.grid.x,
-                       .gridDimY = task.grid.y,
-                       .gridDimZ = task.grid.z,
+                       .gridDimX = grid.x,
+                       .gridDimY = grid.y,
+                       .gridDimZ = grid.z,
                        .blockDimX = task.block.x,
                        .blockDimY = task.block.y,
                        .blockDimZ = task.block.z,

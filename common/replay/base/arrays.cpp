@@ -26,10 +26,13 @@ std::string Array::element(std::int64_t index) const {
     return fmt::format("(({}*){})[{}]", cpp_name(type.number), name, index);
   const std::int64_t vector = divide_down(index, type.components);
   if (type.components == 1) return fmt::format("{}[{}]{}", name, index, owner());
-  return fmt::format("{}[{}].{}{}", name, vector, "xyzw"[index - vector * type.components], owner());
+  return fmt::format("{}[{}].{}{}", name, vector, "xyzw"[index - vector * type.components],
+                     owner());
 }
 
-std::string Array::owner() const { return place.rank ? fmt::format(" of rank {}", *place.rank) : ""; }
+std::string Array::owner() const {
+  return place.rank ? fmt::format(" of rank {}", *place.rank) : "";
+}
 
 const std::string& host_name(const sim::Allocation& buffer) {
   static std::map<const sim::Allocation*, std::string> names;
@@ -83,12 +86,11 @@ std::uint32_t Arrays::find(const sim::Place& place, std::int64_t offset, ptx::Ty
     return array.place.identity() == place.identity() && array.place.rank == place.rank;
   };
   const auto fit = [&](const Array& array) {
-    return std::tuple(is_there(array), array.start <= offset,
-                      -std::abs(offset - array.start), array.is_const != writes);
+    return std::tuple(is_there(array), array.start <= offset, -std::abs(offset - array.start),
+                      array.is_const != writes);
   };
   auto best = std::ranges::max_element(all_, {}, fit);
-  if (best == all_.end() || !is_there(*best))
-    best = all_.insert(all_.end(), whole(place));
+  if (best == all_.end() || !is_there(*best)) best = all_.insert(all_.end(), whole(place));
   if (!best->has_own_type && is_untyped(best->type.number)) best->type = {accessed};
   return best - all_.begin();
 }

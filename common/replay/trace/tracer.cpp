@@ -65,7 +65,7 @@ Json describe_array(const Array& array) {
   const std::uint64_t base =
       is_shared ? array.place.variable->offset : array.place.allocation->address;
   return {{"name", array.name},
-{"owner", array.owner()},
+          {"owner", array.owner()},
           {"shared", is_shared},
           {"bytes", array.bytes},
           {"start", (base + array.start) % row_of_banks},

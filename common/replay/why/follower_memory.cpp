@@ -24,7 +24,8 @@ std::uint64_t read_bits(const std::byte* data, std::size_t bytes) {
 Shadow& Follower::shadow_of(const Access& access, unsigned lane) {
   if (access.place.space == sim::Space::global) return history_.shadows[access.place.allocation];
   if (access.place.space == sim::Space::local) return origins_of(*access.warp)->stack(lane);
-  return shared_[&access.warp->block.cluster.block(access.place.rank.value_or(0))][access.place.variable];
+  return shared_[&access.warp->block.cluster.block(access.place.rank.value_or(0))]
+                [access.place.variable];
 }
 
 Origin Follower::origin_at(const Access& access, unsigned lane, std::size_t byte) {

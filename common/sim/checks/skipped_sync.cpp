@@ -80,8 +80,12 @@ void SkippedSyncCheck::check_exit(Warp& warp, LaneMask lanes) const {
     const bool masked = wait.flow == Flow::converge;
     const LaneMask mask = masked ? warp.get(wait.members, first_lane(path.lanes)) : 0;
     using enum BadSync::Why;
-    const BadSync::Why why = masked ? lanes_skip : is_cluster_barrier(wait) ? cluster_barrier_skipped : barrier_skipped;
-    for_each_lane(path.lanes, [&](unsigned lane) { warp.report(wait, lane, BadSync{why, absent, mask, lanes_}); });
+    const BadSync::Why why = masked                     ? lanes_skip
+                             : is_cluster_barrier(wait) ? cluster_barrier_skipped
+                                                        : barrier_skipped;
+    for_each_lane(path.lanes, [&](unsigned lane) {
+      warp.report(wait, lane, BadSync{why, absent, mask, lanes_});
+    });
   }
 }
 

@@ -60,7 +60,7 @@ class Block {
   AsyncShadow async_shadow;
   ProxyFences proxy_fences;
   std::map<std::uint32_t, MbarrierHistory> mbarriers;  ///< By shared address.
-  TaintSources& taint_sources;           ///< Those of its cluster.
+  TaintSources& taint_sources;                         ///< Those of its cluster.
   Visits visits;
   bool has_ended = false;
   std::string output;

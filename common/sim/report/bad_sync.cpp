@@ -33,8 +33,9 @@ Finding put_into_words(Draft draft, const BadSync& sync) {
     case cluster_barrier_skipped:
       draft.say(fmt::format("{} waits here, while {} goes past it and on to the end of the kernel.",
                             draft.who(), name_of(sync.other, draft.launch)));
-      return sync.why == barrier_skipped ? draft.finish(FindingKind::sync, barrier_message, barrier_cure)
-          : draft.finish(FindingKind::sync, cluster_message, cluster_cure);
+      return sync.why == barrier_skipped
+                 ? draft.finish(FindingKind::sync, barrier_message, barrier_cure)
+                 : draft.finish(FindingKind::sync, cluster_message, cluster_cure);
     case barrier_never_fills:
       draft.say(fmt::format("{} waits here, and no thread of its block can go on.", draft.who()));
       return draft.finish(
@@ -90,8 +91,7 @@ Finding put_into_words(Draft draft, const BadSync& sync) {
       draft.say(fmt::format("{} is here, while {} of the same warp is at {}.", draft.who(),
                             name_of(sync.other, draft.launch), draft.line(sync.other.site)));
       draft.blame(draft.site(sync.other.site).location);
-      return draft.finish(FindingKind::sync, cluster_message,
-                          cluster_cure);
+      return draft.finish(FindingKind::sync, cluster_message, cluster_cure);
     case arrives_twice:
       draft.say(fmt::format("{} arrived at {}, and has not waited since.{}", draft.who(),
                             draft.line(sync.other.site), draft.others()));

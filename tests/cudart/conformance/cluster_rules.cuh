@@ -215,6 +215,14 @@ inline void occupancy() {
       std::printf("\n");
     }
   }
+  SET(plain<0>, ClusterSchedulingPolicyPreference, 2);
+  for (int chosen = 0; chosen < 2; ++chosen) {
+    Attribute attributes[] = {size(4), policy(chosen)};
+    const cudaLaunchConfig_t config{4, 32, 0, nullptr, attributes, 2};
+    int active = -1;
+    cudaOccupancyMaxActiveClusters(&active, plain<0>, &config);
+    VALUE(active);
+  }
 }
 
 inline void graph_nodes() {

@@ -7,7 +7,8 @@ __global__ void __cluster_dims__(2) exchange(int* out) {
   tile[threadIdx.x] = i;
   __cluster_barrier_arrive();
   __cluster_barrier_wait();
-  int* theirs = static_cast<int*>(__cluster_map_shared_rank(tile, __clusterRelativeBlockRank() ^ 1));
+  int* theirs =
+      static_cast<int*>(__cluster_map_shared_rank(tile, __clusterRelativeBlockRank() ^ 1));
   theirs[threadIdx.x] += 1000 * blockIdx.x;
   __cluster_barrier_arrive();
   __cluster_barrier_wait();

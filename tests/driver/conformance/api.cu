@@ -37,7 +37,7 @@ int main(int argc, char** argv) {
                 {"memsets", memsets},
                 {"waits", waits},
                 {"launches", launches},
-{"clusters", clusters},
+                {"clusters", clusters},
                 {"streams", streams},
                 {"capture", capture},
                 {"graphs", graphs}};
