@@ -85,8 +85,8 @@ void Watchpoints::note_access(const Timeline& timeline, const sim::Request& requ
     sim::for_each_lane(group.lanes(), [&](unsigned lane) {
       const Address address = start + group.offset(lane);
       if (address >= end || address + group.bytes() <= begin) return;
-      each.accessor = {warp.block.index, warp.thread(lane)};
-      each.accessed_at = warp.site(warp.program.code[timeline.now().pc], lane);
+      each.accessor = {warp.block.index, warp.thread(request.maker(lane))};
+      each.accessed_at = warp.site(warp.program.code[timeline.now().pc], request.maker(lane));
       each.accessed_when = timeline.now().time;
       const Thread thread(timeline, each.accessor);
       each.before = {.type = each.place.type, .bytes = thread.read(begin, end - begin)};

@@ -18,6 +18,7 @@ BlockRunner::BlockRunner(Core& owner, ClusterRunner& member_of, unsigned own_ran
 void BlockRunner::start(std::uint64_t turn) {
   reset(turn);
   barriers.reset();
+  warpgroups.reset();
   for (const auto& each : runners_) each->start();
   live_warps_ = runners_.size();
 }
@@ -46,6 +47,7 @@ bool BlockRunner::run_slice() {
 void BlockRunner::warp_ended() {
   --live_warps_;
   barriers.warp_ended();
+  warpgroups.warp_ended();
   cluster_runner.barrier.warp_ended();
   if (live_warps_ != 0) return;
   has_ended = true;
@@ -65,6 +67,7 @@ bool BlockRunner::waits_for_peers() const {
 
 void BlockRunner::break_deadlock() {
   if (std::ranges::any_of(runners_, &WarpRunner::give_up_waiting)) return;
+  warpgroups.report_waits();
   if (cluster_runner.barrier.holds(*this)) {
     cluster_runner.barrier.report_deadlock();
     throw Abort{Fault::deadlock};

@@ -8,6 +8,7 @@
 
 #include "sim/engine/barriers.hpp"
 #include "sim/engine/warp_runner.hpp"
+#include "sim/engine/warpgroups.hpp"
 #include "sim/machine/block.hpp"
 
 namespace course::sim {
@@ -31,6 +32,7 @@ class BlockRunner : public Block {
 
   ClusterRunner& cluster_runner;
   Barriers barriers;
+  Warpgroups warpgroups{*this};
 
  private:
   /// Called when no warp can run. True if a peer can, and may still open the cluster's barrier.

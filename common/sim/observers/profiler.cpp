@@ -150,7 +150,11 @@ void Profiler::on_access(const Warp& warp, const Instruction& instruction, const
 }
 
 void Profiler::on_wgmma(const Warp& warp, const Instruction& instruction, std::uint64_t flops) {
-  lines_[warp.site(instruction, 0)].counters.wgmma_flops += flops;
+  Counters& counters = lines_[warp.site(instruction, 0)].counters;
+  counters.wgmma_flops += flops;
+  if (warp.index % warps_in_group != 0) return;
+  ++counters.wgmmas;
+  if (warp.warpgroup.committed > warp.warpgroup.finished) ++counters.overlapped_wgmmas;
 }
 
 void Profiler::on_bulk_copy(const Warp& /*warp*/, const Instruction& instruction,

@@ -16,6 +16,7 @@ const Facts* facts_of(const Entry* entry) {
 
 bool is_note(const Entry* entry) {
   if (const auto* misuse = facts_of<TextureMisuse>(entry)) return misuse->is_tolerated();
+  if (const auto* misuse = facts_of<WarpgroupMisuse>(entry)) return misuse->is_note();
   if (const auto* hazard = facts_of<AsyncHazard>(entry)) return hazard->is_tolerated();
   if (const auto* copy = facts_of<BadBulkCopy>(entry))
     return copy->why == BadBulkCopy::Why::swizzle_offset;
@@ -46,6 +47,7 @@ bool precedes_in_report(const Entry* a, const Entry* b) {
 }
 
 bool is_hang(const Entry* entry) {
+  if (const auto* misuse = facts_of<WarpgroupMisuse>(entry)) return misuse->is_hang();
   if (facts_of<StuckMbarrier>(entry) != nullptr) return true;
   const auto* sync = facts_of<BadSync>(entry);
   return sync != nullptr && (sync->why == BadSync::Why::endless_wait ||
@@ -82,8 +84,20 @@ std::optional<bool> explains_async(const Entry* cause, const Entry* effect) {
   return std::nullopt;
 }
 
+/// The same for the mistakes of warpgroups.
+std::optional<bool> explains_warpgroup(const Entry* cause, const Entry* effect) {
+  const auto *first = facts_of<WarpgroupMisuse>(cause), *second = facts_of<WarpgroupMisuse>(effect);
+  if (first != nullptr && second != nullptr)
+    return precedes_in_report(cause, effect) && first->explains(*second);
+  // Whoever waits for a warp that is stuck at a wgmma or a setmaxnreg is stuck too.
+  if (first != nullptr && is_hang(effect)) return true;
+  if (second != nullptr && is_hang(cause)) return false;
+  return std::nullopt;
+}
+
 /// Whether `effect` is the same mistake as `cause`, or is to be expected after it.
 bool explains(const Entry* cause, const Entry* effect, const Program& program) {
+  if (const std::optional<bool> verdict = explains_warpgroup(cause, effect)) return *verdict;
   if (const std::optional<bool> verdict = explains_async(cause, effect)) return *verdict;
   const bool earlier = precedes_in_report(cause, effect);
   const bool same_line = program.sites[cause->example.actor.site].location ==

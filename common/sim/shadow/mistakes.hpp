@@ -13,6 +13,7 @@
 #include "sim/shadow/async_facts.hpp"
 #include "sim/shadow/pattern_facts.hpp"
 #include "sim/shadow/texture_facts.hpp"
+#include "sim/shadow/warpgroup_facts.hpp"
 
 namespace course::sim {
 
@@ -115,7 +116,8 @@ struct PeerMisuse {
 struct Mistake {
   Actor actor;
   std::variant<BadAccess, Race, Unwritten, BadSync, NonFinite, RestrictOverlap, SharedOverlap,
-               PaddingAccess, TextureMisuse, PeerMisuse, AsyncHazard, StuckMbarrier, BadBulkCopy>
+               PaddingAccess, TextureMisuse, PeerMisuse, AsyncHazard, StuckMbarrier, BadBulkCopy,
+               WarpgroupMisuse>
       facts;
 };
 
