@@ -68,7 +68,8 @@ void Warpgroups::check_whole(WarpRunner& warp, const Path& met) {
     if ((path.lanes & lane_bit(absent)) != 0) facts.other_site = warp.actor(path).site;
   }
   warp.report(meeting, first_lane(met.lanes), facts);
-  throw Abort{Fault::illegal_instruction};
+  // A GPU gives no error, and nothing says what it computes.
+  throw Abort{Fault::none};
 }
 
 void Warpgroups::open_if_full(unsigned first) {

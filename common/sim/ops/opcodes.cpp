@@ -4,6 +4,7 @@
 #include "sim/machine/warp.hpp"
 #include "sim/ops/arithmetic/opcodes.hpp"
 #include "sim/ops/bulk/opcodes.hpp"
+#include "sim/ops/matrix/descriptor_address.hpp"
 #include "sim/ops/matrix/opcodes.hpp"
 #include "sim/ops/matrix/register_claims.hpp"
 #include "sim/ops/memory/opcodes.hpp"
@@ -51,6 +52,7 @@ void decode(Decoder& decoder) {
   }
   decoder.finish();
   emit_claim_updates(decoder);
+  emit_descriptor_address(decoder);
 }
 
 void stop_as_unsupported(const Instruction& instruction, Registers& registers, LaneMask lanes) {

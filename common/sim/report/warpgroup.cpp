@@ -76,7 +76,9 @@ Finding register_count(Draft& draft, const Misuse& misuse) {
         "Use .dec to go down and .inc to go up. A kernel starts with the count that ptxas -v "
         "prints, which follows from its __launch_bounds__.");
   }
-  const std::uint64_t groups = (draft.launch.block.count() - 1) / threads_in_group + 1;
+  // A warp shares its pool only with the warps that have its place in the other warpgroups.
+  const unsigned place = draft.actor.thread % threads_in_group;
+  const std::uint64_t groups = (draft.launch.block.count() - 1 - place) / threads_in_group + 1;
   const std::uint32_t at_launch = draft.launch.movable_registers;
   draft.say(fmt::format(
       "{} has {} registers and waits for {}, but the other warps have not given up that many. The "
@@ -84,9 +86,10 @@ Finding register_count(Draft& draft, const Misuse& misuse) {
       draft.who(), misuse.limit, misuse.value, at_launch));
   return draft.finish(
       FindingKind::sync, "deadlock: setmaxnreg waits for registers that the block does not have",
-      fmt::format("The counts of the block's warpgroups may add up to at most {} x {} = {}. Lower "
-                  "one of them, and let each warpgroup that needs less run setmaxnreg.dec.",
-                  groups, at_launch, groups * at_launch));
+      fmt::format(
+          "The counts of the block's whole warpgroups may add up to at most {} x {} = {}. Lower "
+          "one of them, and let each warpgroup that needs less run setmaxnreg.dec.",
+          groups, at_launch, groups * at_launch));
 }
 
 Finding in_flight(Draft& draft, const Misuse& misuse) {

@@ -77,7 +77,8 @@ void multiply_accumulators(Warp& warp, const Instruction& wgmma, WideMatrices& m
       if (in_pairs) element[1] = word >> 16;
     });
   }
-  multiply(matrices, Product{.a = how.a, .b = how.b, .c = how.d, .d = how.d, .saturates = how.saturates});
+  multiply(matrices,
+           Product{.a = how.a, .b = how.b, .c = how.d, .d = how.d, .saturates = how.saturates});
   for_each_accumulator(warp, wgmma, matrices, [&](u32& word, const u32* element) {
     word = in_pairs ? element[0] | element[1] << 16 : element[0];
   });
@@ -168,7 +169,8 @@ WgmmaOptions take_form(Decoder& decoder) {
   const std::string depth = 'k' + std::to_string(8 * sizeof(Line) / bits_of(*a));
   for (u16 n = 8; n <= WideMatrices::max_n; n += 8) {
     if (decoder.take("m64n" + std::to_string(n) + depth))
-      return WgmmaOptions{.n = n, .a = *a, .b = *b, .d = *d, .saturates = decoder.take("satfinite")};
+      return WgmmaOptions{
+          .n = n, .a = *a, .b = *b, .d = *d, .saturates = decoder.take("satfinite")};
   }
   decoder.unsupported();
 }

@@ -55,7 +55,8 @@ void propagate_wgmma_taint(Warp& warp, const Instruction& wgmma, TileRead& a, co
       // A pair of halves counts as set if either of them is.
       if (!label && !b.taints.empty() && b.taints[column + step - 1]) label = b.taints[column];
       warp.taint.clear(slot, lane_bit(lane));
-      if (label) warp.taint.mark(slot, lane_bit(lane), TaintLabel{.source = label->source, .computed = 1});
+      if (label)
+        warp.taint.mark(slot, lane_bit(lane), TaintLabel{.source = label->source, .computed = 1});
     });
   }
 }
