@@ -1,6 +1,6 @@
 // The tiles that a wgmma reads, and their descriptors.
 
-MISTAKE(stores_with_no_proxy_fence, "sync", "fence.proxy.async", 128, 16) {
+MISTAKE(stores_with_no_proxy_fence, "race", "fence.proxy.async", 128, 16) {
   __shared__ Tile tile;
   float d[4] = {};
   for (int i = threadIdx.x; i < 512; i += 128) tile.pairs[i] = two_ones;  // here
@@ -32,7 +32,7 @@ MISTAKE(tile_refilled_before_the_wait, "missing-wait", "wgmma", 128, 16) {
   given.out[threadIdx.x] = d[0];
 }
 
-MISTAKE(tile_refilled_under_another_warpgroup, "race", "wgmma", 256, 16) {
+MISTAKE(tile_refilled_under_another_warpgroup, "missing-wait", "wgmma", 256, 16) {
   SET_UP();
   MULTIPLY(d, ones, ones);  // here
   if (fixed) __syncthreads();
