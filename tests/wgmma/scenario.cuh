@@ -115,6 +115,11 @@ __device__ inline void begin_copy(Tile& tile, const CUtensorMap& map, std::uint6
   __syncthreads();
 }
 
+__device__ inline void begin_copy_of_16_bytes(void* to, const void* from) {
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(to)), "l"(from)
+               : "memory");
+}
+
 __device__ inline void wait_for_phase_0(std::uint64_t& barrier) {
   for (unsigned over = 0; over == 0;) {
     asm volatile(

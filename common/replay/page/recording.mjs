@@ -19,6 +19,7 @@
  * @property {number} site Index into the launch's sites.
  * @property {number} lanes A bit for each lane. For "open", a bit for each warp.
  * @property {number} [issuer] For a bulk copy, the lane that began it. `lanes` then only number its pieces.
+ * @property {boolean} [multiplies] The same holds for a wgmma, which has this too.
  * @property {number} [array]
  * @property {number} [bytes] For each lane.
  * @property {number[]} [offsets] In bytes, for each of `lanes`.

@@ -96,7 +96,7 @@ function stepStory(launch, step) {
       const verb = { load: "read", store: "write", atomic: "atomically update" }[step.kind];
       if (step.issuer !== undefined) {
         const issuer = threadName(launch, step.block, step.warp * warpSize + step.issuer);
-        return `A bulk copy that ${issuer} began ${verb}s ${elementsName(launch, step)}.`;
+        return `${step.multiplies ? "A wgmma" : "A bulk copy"} that ${issuer} began ${verb}s ${elementsName(launch, step)}.`;
       }
       return `${does(verb)} ${elementsName(launch, step)}${step.bad ? ", which is not allowed" : ""}.`;
     }

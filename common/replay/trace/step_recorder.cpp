@@ -36,6 +36,7 @@ Json StepRecorder::Step::json() const {
   Json step{{"kind", kind}, {"block", block}, {"warp", warp}, {"site", site}, {"lanes", lanes}};
   if (bad) step["bad"] = true;
   if (bulk_issuer >= 0) step["issuer"] = bulk_issuer;
+  if (multiplies) step["multiplies"] = true;
   if (!array) return step;
   std::string hexadecimal;
   for (const std::byte byte : values) hexadecimal += fmt::format("{:02x}", static_cast<int>(byte));
@@ -136,7 +137,8 @@ void StepRecorder::on_access(const sim::Warp& warp, const sim::Instruction& inst
              .array = array,
              .bytes = group.bytes(),
              .cost = is_constant || request.is_bulk() ? 0 : traffic.sectors + traffic.wavefronts,
-             .bulk_issuer = request.bulk_issuer});
+             .bulk_issuer = request.bulk_issuer,
+             .multiplies = opcode.name == "wgmma"});
   sim::for_each_lane(group.lanes(), [&](unsigned lane) {
     step.offsets.push_back(start_in_place(region) + group.offset(lane) -
                            arrays_.all()[array].start);

@@ -70,6 +70,7 @@ class StepRecorder final : public sim::Observer {
     std::vector<std::byte> values;
     bool bad = false;
     std::int8_t bulk_issuer = -1;  ///< See sim::Request::bulk_issuer.
+    bool multiplies = false;       ///< It is a read by a wgmma.
 
     [[nodiscard]] std::size_t size() const;
     [[nodiscard]] Json json() const;

@@ -3,6 +3,7 @@
 #include "replay/why/follower.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/machine/block.hpp"
 
@@ -60,6 +61,7 @@ void Follower::on_block_start(const sim::Block& block) {
 
 void Follower::on_block_end(const sim::Block& block, sim::BlockEnding /*ending*/) {
   finish_atomic();
+  finish_wgmma();
   blocks_.erase(block.index);
 }
 
@@ -88,6 +90,7 @@ Step Follower::new_step(Step::Kind kind, const sim::Warp& warp, const sim::Instr
 void Follower::on_instruction(const sim::Warp& warp, const sim::Instruction& instruction,
                               sim::LaneMask active, sim::LaneMask executing) {
   finish_atomic();
+  finish_wgmma();
   WarpOrigins* const origins = origins_of(warp);
   if (origins == nullptr) return;
   origins->arrive(instruction, active);
@@ -110,6 +113,11 @@ void Follower::on_instruction(const sim::Warp& warp, const sim::Instruction& ins
     sim::for_each_lane(executing,
                        [&](unsigned lane) { sources_[index].values[lane] = warp.get(slot, lane); });
   }
+  if (opcode.name == "wgmma" && instruction.results > 0) {
+    multiplier_ = &warp;
+    first_tile_load_ = history_.steps.next_index();
+    return;
+  }
   const bool accesses =
       instruction.flow == sim::Flow::next && instruction.taint_rule == sim::TaintRule::custom &&
       opcode.is({"ld", "ldu", "st", "atom", "red", "cp", "ldmatrix", "stmatrix", "wmma"});
@@ -120,6 +128,11 @@ void Follower::on_instruction(const sim::Warp& warp, const sim::Instruction& ins
   if (std::ranges::any_of(opcode.modifiers,
                           [](const auto& word) { return word.starts_with("param"); }))
     pass_parameter(warp, instruction, executing);
+}
+
+void Follower::finish_wgmma() {
+  if (const sim::Warp* warp = std::exchange(multiplier_, nullptr))
+    compute(*warp, *instruction_, sim::all_lanes);
 }
 
 void Follower::compute(const sim::Warp& warp, const sim::Instruction& instruction,
@@ -135,6 +148,7 @@ void Follower::compute(const sim::Warp& warp, const sim::Instruction& instructio
 
   Step step = new_step(kind_of(instruction, opcode), warp, instruction, lanes);
   step.parts = instruction.results;
+  if (opcode.name == "wgmma") step.tile_loads = history_.steps.next_index() - first_tile_load_;
   const bool shuffles = step.kind == Step::Kind::shuffle;
   for (const Operand& source : std::span(sources_).first(shuffles ? 1 : sources_.size())) {
     step.columns.add(source.origins, lanes);

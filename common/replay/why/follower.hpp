@@ -75,6 +75,7 @@ class Follower final : public sim::Observer {
   void store(const Access& access);
   void begin_atomic(const Access& access, bool only_adds);
   void finish_atomic();
+  void finish_wgmma();
 
   History& history_;
   LaunchRecord& launch_;
@@ -89,6 +90,9 @@ class Follower final : public sim::Observer {
   std::vector<Operand> sources_;    ///< Of the current instruction, if its warp is followed
   std::vector<Operand> in_flight_;  ///< What the current asynchronous copy has read
   std::optional<PendingAtomic> atomic_;
+  /// The warp whose wgmma is reading its tiles. Its step comes after those of these loads.
+  const sim::Warp* multiplier_ = nullptr;
+  std::uint64_t first_tile_load_ = 0;
 };
 
 }  // namespace course::replay

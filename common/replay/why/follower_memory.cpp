@@ -125,7 +125,7 @@ void Follower::pass_parameter(const sim::Warp& warp, const sim::Instruction& ins
 
 void Follower::load(const Access& access) {
   const sim::Instruction& instruction = *access.instruction;
-  const bool copies = instruction.results == 0;
+  const bool copies = instruction.results == 0 || access.bulk_issuer >= 0;
   Step step = new_access(Step::Kind::load, access,
                          copies ? std::max(access.bytes / copied_word, 1U) : instruction.results);
   // The origin of each byte. A part needs them all only if narrower stores have made it.

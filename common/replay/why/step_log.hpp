@@ -59,6 +59,7 @@ struct Step {
   Kind kind = Kind::operation;
   std::uint8_t parts = 0, part_bytes = 0, pieces = 1;
   std::int8_t bulk_issuer = -1;  ///< See sim::Request::bulk_issuer.
+  std::uint8_t tile_loads = 0;   ///< Of a wgmma: how many steps right before it are its loads
   Columns columns;
 
   [[nodiscard]] const Opcode& opcode() const { return launch->code->opcode(*instruction); }

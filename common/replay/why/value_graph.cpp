@@ -164,6 +164,7 @@ std::vector<Value> ValueGraph::operands(const Value& value) const {
         {step.columns.at(first + 3, lane), stored.type, stored.bytes}};
     return {found, given};
   }
+  if (step.opcode().name == "wgmma") return multiplied(step, value);
   if (step.kind == Step::Kind::collective)
     return step.is_transposition() ? transposed(step, lane) : collected(step, value);
   // The result of a barrier comes from the whole block, and that of a shuffle from an absent lane.

@@ -56,6 +56,11 @@ class ValueGraph {
                               ptx::Type type) const;
   [[nodiscard]] Value passed_on(Value value) const;
   [[nodiscard]] std::vector<Value> collected(const Step& step, const Value& value) const;
+  // These two are in wgmma_operands.cpp.
+  [[nodiscard]] std::vector<Value> multiplied(const Step& step, const Value& value) const;
+  /// Adds the elements of a row of A or a column of B. `first_load` is the tile's first step.
+  void add_line(std::uint64_t first_load, unsigned line, bool is_transposed, ptx::Type type,
+                std::vector<Value>& values) const;
   [[nodiscard]] std::vector<Value> transposed(const Step& step, unsigned lane) const;
   [[nodiscard]] ptx::Type type_in_memory(const Step& step) const;
 

@@ -98,7 +98,11 @@ class AsyncCheck {
   void check_store(Record store) {
     if (reported_) return;
     const Epoch epoch = happens_before_.epoch(store.stamp(), store.thread(0));
-    const bool is_ordered = follows(epoch);
+    // A wgmma begins only once all four warps have come. CuTe's tutorial relies on that, in place
+    // of a barrier after their waits for cp.async.
+    const bool is_ordered = follows(epoch) || (operation_.access.kind == AsyncKind::multiply &&
+                                               store.kind() == AccessKind::async_write &&
+                                               covers(operation_.past, epoch));
     // CUTLASS and Triton hand the bytes of cp.async to wgmma with no fence.
     const bool needs_fence =
         uses_async_proxy(operation_.access.kind) && store.kind() != AccessKind::async_write;

@@ -48,6 +48,8 @@ bool Warpgroups::arrive(WarpRunner& warp) {
   } else if (purpose > Purpose::multiply) {
     resize_registers(warp, purpose == Purpose::more_registers);
   } else {
+    // Even this ends the warp's turn. So by the time it is past a commit and a wait, the other
+    // three have had theirs, and have read their tiles.
     warp.leave_barrier();
   }
   return true;
@@ -92,7 +94,7 @@ void Warpgroups::open_if_full(unsigned first) {
   });
   at_wgmma_ &= ~(whole_group << first);
   for_each_lane(whole_group << first, [&](unsigned warp) {
-    block_.warp(warp).warpgroup.past = past;
+    if (past != nullptr) block_.warp(warp).warpgroup.past = past;
     block_.runner(warp).leave_barrier();
   });
 }

@@ -36,7 +36,7 @@ struct WarpgroupState {
   bool has_fenced = false;
   bool begins_batch = false;          ///< There has been a wgmma.fence since its last wgmma.
   std::uint32_t last_wait = no_site;  ///< The site of a wait since its last wgmma
-  /// What the four warps did before the wgmma that they have just met for.
+  /// What the four warps did before their latest batch of wgmmas.
   VectorClock past;
   /// By the numbers that AccumulatorWatch gives to registers.
   std::vector<RegisterClaim> claims;

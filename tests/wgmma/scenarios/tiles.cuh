@@ -74,12 +74,30 @@ MISTAKE(tile_multiplied_before_its_copy_arrives, "missing-wait", "mbarrier", 128
 MISTAKE(tile_multiplied_before_cp_async_arrives, "missing-wait", "copy", 128, 16) {
   __shared__ Tile tile;
   float d[4] = {};
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(
-                   shared_address(&tile.pairs[4 * threadIdx.x])),
-               "l"(given.ones)
-               : "memory");
+  begin_copy_of_16_bytes(&tile.pairs[4 * threadIdx.x], given.ones);
   if (fixed) PTX("cp.async.wait_all;");
   publish();
+  MULTIPLY(d, describe(&tile), describe(&tile));  // here
+  given.out[threadIdx.x] = d[0];
+}
+
+LEGAL(warpgroup_multiplies_its_own_copies_with_no_barrier, 128, 64) {
+  __shared__ Tile tile;
+  float d[4] = {};
+  for (int turn = 0; turn < given.turns; ++turn) {
+    begin_copy_of_16_bytes(&tile.pairs[threadIdx.x * 37 % 128 * 4], given.ones);
+    PTX("cp.async.wait_all;");
+    MULTIPLY(d, describe(&tile), describe(&tile));
+  }
+  given.out[threadIdx.x] = d[0];
+}
+
+MISTAKE(copies_of_another_warpgroup_with_no_barrier, "race", "wgmma", 256, 16) {
+  __shared__ Tile tile;
+  float d[4] = {};
+  if (threadIdx.x < 128) begin_copy_of_16_bytes(&tile.pairs[4 * threadIdx.x], given.ones);
+  PTX("cp.async.wait_all;");
+  if (fixed) __syncthreads();
   MULTIPLY(d, describe(&tile), describe(&tile));  // here
   given.out[threadIdx.x] = d[0];
 }

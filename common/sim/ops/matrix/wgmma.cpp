@@ -20,7 +20,7 @@ struct PendingProduct : AsyncOperation {
   PendingProduct(Warp& issuer, const Instruction& wgmma)
       : AsyncOperation(AsyncKind::multiply, issuer, wgmma, all_lanes),
         number(++issuer.warpgroup.issued) {
-    past = std::exchange(issuer.warpgroup.past, nullptr);
+    past = issuer.warpgroup.past;
   }
 
   // The product needs all four warps, so its end shows that each of them has begun it.
