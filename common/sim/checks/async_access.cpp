@@ -43,7 +43,7 @@ class AsyncCheck {
   void check_in_race_detector(std::span<const ByteRange> ranges) {
     if (happens_before_.exhausted()) return;
     const AsyncAccess& access = operation_.access;
-    const AccessKind kind = access.reduces ? AccessKind::atomic : AccessKind::write;
+    const AccessKind kind = access.reduces ? AccessKind::atomic : AccessKind::async_write;
     SpeculativeRaces races;
     for (const ByteRange range : ranges) {
       for_each_aligned_piece(region_, first_lane(operation_.lanes), range, [&](AccessGroup group) {

@@ -26,14 +26,17 @@ void explain_by_mbarrier(AsyncHazard& hazard, const Warp& warp, const AsyncAcces
   if (history == nullptr) return;
   const MbarrierHistory::Pass& pass = history->passes[warp.index];
   const bool has_landed = history->copies_landed > earlier.done.tick;
+  const auto has_passed_since = [&](const MbarrierHistory::Pass& other) {
+    return other.copies_begun > earlier.done.tick;
+  };
   if (pass.stale_site != no_site && !has_landed) {
     hazard.why = stale_wait;
     hazard.wait_site = pass.stale_site;
-  } else if (pass.copies_begun > earlier.done.tick && !has_landed) {
+  } else if (has_passed_since(pass) && !has_landed) {
     hazard.why = opened_early;
     hazard.wait_site = history->announced_at;
     hazard.announced = history->announced_before;
-  } else if (has_landed) {
+  } else if (has_landed && std::ranges::any_of(history->passes, has_passed_since)) {
     hazard.why = waited_by_others;
   }
 }
@@ -70,7 +73,7 @@ StuckMbarrier stuck_at(Block& block, std::uint32_t address) {
 }
 
 /// The lower, the likelier that this mbarrier holds up the others. One at which nothing has arrived
-/// most often waits for threads that are stuck elsewhere, unless no phase of it has ever ended.
+/// most often waits for threads that are stuck elsewhere, above all if copies complete on it.
 int suspicion_rank(const StuckMbarrier& stuck) {
   if (stuck.init_site == no_site) return 0;
   if (stuck.pending == 0) return 1;
@@ -149,8 +152,12 @@ void report_stuck_mbarrier(std::span<Block* const> blocks) {
     }
   }
   if (waits.empty()) return;
-  auto [actor, stuck] =
-      std::ranges::min(waits, {}, [](const auto& wait) { return suspicion_rank(wait.second); });
+  // Of producers and consumers that wait for each other, the producers are fewer, and go first.
+  std::map<std::uint32_t, unsigned> warps_at;
+  for (const auto& [waiting, facts] : waits) ++warps_at[waiting.site];
+  auto [actor, stuck] = std::ranges::min(waits, {}, [&](const auto& wait) {
+    return std::pair(suspicion_rank(wait.second), warps_at[wait.first.site]);
+  });
   for (const auto& [other, facts] : waits) {
     if (other.site != actor.site && std::ranges::count(stuck.others, other.site, &Actor::site) == 0)
       stuck.others.push_back(other);

@@ -23,11 +23,18 @@ std::optional<TaintLabel> label_in_shared(const Warp& warp, const Region& region
 
 TaintLabel label_of_unset(Warp& warp, const AsyncOperation& copy, const Region& from,
                           ByteRange range) {
-  Unwritten facts{.place = from.place, .offset = range.offset, .bytes = range.bytes};
+  // A plain copy does not say what its elements are, and words are the likeliest.
+  constexpr std::uint32_t word = 4;
+  Unwritten facts{
+      .place = from.place, .offset = range.offset, .bytes = std::min(range.bytes, word)};
+  while (facts.offset + word < range.end() &&
+         are_set(from, {static_cast<std::uint32_t>(facts.offset), word}))
+    facts.offset += word;
   bool may_be_padding = false;
   if (from.states == nullptr) {
     facts.offset += from.first;
-    may_be_padding = from.place.allocation->written.count(facts.offset, range.bytes) != 0;
+    may_be_padding =
+        from.place.allocation->written.count(from.first + range.offset, range.bytes) != 0;
   }
   return warp.block.taint_sources.add({{copy.access.actor, facts}, may_be_padding});
 }

@@ -289,7 +289,9 @@ class ShadowCheck {
         }
         // Whatever would race with the read also races with a plain write that follows it.
         return (in_block_ && is_past(read.record)) ||
-               (access_.kind() == AccessKind::write && from + read.bytes == to);
+               ((access_.kind() == AccessKind::write ||
+                 access_.kind() == AccessKind::async_write) &&
+                from + read.bytes == to);
       });
       if (line.reads.empty()) line.kinds = 0;
     }

@@ -12,6 +12,7 @@ BuiltInObservers::BuiltInObservers(const Launch& launch, const Memory& memory) {
   if (launch.sampling) sampler.emplace(*launch.sampling);
   if (launch.want_footprint) footprint.emplace(program);
   if (program.reads_texels) stale_texels.emplace();
+  if (LateLoadCheck::is_needed(program)) late_loads.emplace();
   // These checks judge the pattern of all accesses, which a sample does not show.
   if (launch.sampling) return;
   const std::vector<PointerArgument> pointers = pointer_arguments(launch, memory);
@@ -32,6 +33,7 @@ std::vector<Observer*> BuiltInObservers::list() {
   if (restricted) present.push_back(&*restricted);
   if (padding) present.push_back(&*padding);
   if (shared_layout) present.push_back(&*shared_layout);
+  if (late_loads) present.push_back(&*late_loads);
   if (stale_texels) present.push_back(&*stale_texels);
   return present;
 }

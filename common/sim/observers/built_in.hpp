@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/observers/footprint.hpp"
+#include "sim/observers/late_load_check.hpp"
 #include "sim/observers/padding_check.hpp"
 #include "sim/observers/profiler.hpp"
 #include "sim/observers/restrict_check.hpp"
@@ -31,6 +32,7 @@ struct BuiltInObservers {
   std::optional<RestrictCheck> restricted;
   std::optional<PaddingCheck> padding;
   std::optional<SharedLayoutCheck> shared_layout;
+  std::optional<LateLoadCheck> late_loads;
   std::optional<StaleTexelCheck> stale_texels;
 };
 

@@ -13,7 +13,7 @@
 #include <set>
 #include <vector>
 
-#include "sim/machine/observer.hpp"
+#include "sim/observers/idle_observer.hpp"
 
 namespace course::sim {
 
@@ -31,10 +31,6 @@ class SharedLayoutCheck : public Observer {
   void add_to(MistakeLog& mistakes) const;
 
  private:
-  struct Idle : Observer {
-    [[nodiscard]] Needs needs() const override { return {false, false, false}; }
-  };
-
   /// The bytes from the lowest to the highest that a line or an instruction has accessed.
   struct Span {
     std::uint32_t begin = ~0U, end = 0;
@@ -76,7 +72,7 @@ class SharedLayoutCheck : public Observer {
   void add_if_two_names(const Loss& loss, MistakeLog& mistakes) const;
   void add_if_overrun(const Loss& loss, MistakeLog& mistakes) const;
 
-  Idle idle_;
+  IdleObserver idle_;
   const Block* watched_ = nullptr;
   std::uint64_t block_index_ = 0;
   bool finished_ = false;

@@ -31,6 +31,13 @@ std::string deed_of(const Draft& draft, const Actor& actor, AsyncHazard::Access 
 
 std::string mbarrier_cure(const Draft& draft, const AsyncHazard& hazard) {
   const std::string barrier = name_of(*hazard.barrier);
+  if (hazard.later.kind && hazard.later.writes &&
+      hazard.why <= AsyncHazard::Why::waited_by_others) {
+    return fmt::format(
+        "Give each copy bytes of its own. Refill a stage only after its readers have waited for it "
+        "on {} and have released it. For a multicast, those are the readers in every block.",
+        barrier);
+  }
   switch (hazard.why) {
     case AsyncHazard::Why::stale_wait:
       return fmt::format(
@@ -127,7 +134,18 @@ Finding unordered(Draft& draft, const AsyncHazard& hazard) {
       "that arrives for its whole warp needs __syncwarp() first.");
 }
 
+Finding late_load(Draft& draft, const AsyncHazard& hazard) {
+  return draft.finish(
+      FindingKind::race,
+      fmt::format("a bulk copy refills {} while a load from it may still be on its way",
+                  name_of(hazard.place)),
+      "The loaded value is used only after the barrier or the arrival that frees the memory, and "
+      "neither waits for a load. Run fence.proxy.async.shared::cta between the load and that "
+      "release, or use the value first.");
+}
+
 Finding unfenced(Draft& draft, const AsyncHazard& hazard) {
+  if (!hazard.earlier.writes) return late_load(draft, hazard);
   const char* fence = hazard.place.space == Space::shared ? "fence.proxy.async.shared::cta"
                                                           : "fence.proxy.async.global";
   return draft.finish(

@@ -74,7 +74,8 @@ std::string element(const Place& place, std::int64_t offset, std::int64_t bytes)
     return "texel " + coordinates({width, height, depth}, offset / texel_bytes);
   }
   const auto size = static_cast<std::int64_t>(place.bytes);
-  if (size % bytes == 0 && offset % bytes == 0)
+  constexpr std::int64_t widest_element = 32;  // Anything wider is a piece of a bulk copy.
+  if (bytes <= widest_element && size % bytes == 0 && offset % bytes == 0)
     return fmt::format("element {} of {}", offset / bytes, size / bytes);
   return fmt::format("bytes {} to {} of {}", offset, offset + bytes - 1, size);
 }

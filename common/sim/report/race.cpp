@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ptx/module.hpp"
 #include "sim/report/draft.hpp"
 
 namespace course::sim {
@@ -137,7 +138,22 @@ std::string barrier_cure(const Draft& draft, const Race& race, int how_near) {
          "concerned: its threads need not run in step.";
 }
 
+/// Whether it is most likely between the mbarrier.init of a barrier and a use of it.
+bool is_about_mbarrier(const Draft& draft, const Race& race) {
+  const auto [lower, higher] = std::minmax(race.kind, race.other_kind);
+  if (race.place.space != Space::shared || race.bytes != 8 || lower != AccessKind::write ||
+      higher != AccessKind::atomic)
+    return false;
+  return std::ranges::any_of(draft.launch.kernel->program->routines, [](const Routine& routine) {
+    return std::ranges::count(routine.function->body, "mbarrier", &ptx::Instruction::opcode) != 0;
+  });
+}
+
 std::string cure_for(const Draft& draft, const Race& race, int how_near) {
+  if (is_about_mbarrier(draft, race)) {
+    return "Let one thread initialize an mbarrier, once. Others may use it only after "
+           "__syncthreads(), or after cluster.sync() if they are in another block.";
+  }
   const Site &site = draft.site(draft.actor.site), &other = draft.site(race.other.site);
   if (race.gap != Race::Gap::unknown && race.gap != Race::Gap::no_release)
     return signal_cure(draft, race, how_near);

@@ -41,7 +41,7 @@ void launch() {
 PROGRAM { launch<none>(); }
 }  // namespace halves_are_multicast
 
-namespace multicast_does_not_wait_for_the_peers_release {  // race
+namespace multicast_does_not_wait_for_the_peers_release {  // missing-wait
 PROGRAM { halves_are_multicast::launch<halves_are_multicast::own_release_only>(); }
 }  // namespace multicast_does_not_wait_for_the_peers_release
 

@@ -180,6 +180,25 @@ __global__ void kernel(const int* in, int* out) {
 PROGRAM { RUN_ON_COUNTING(64, 63 + 127); }
 }  // namespace tile_is_refilled_with_no_barrier
 
+namespace load_is_used_only_after_the_refill_begins {  // race optimized
+__global__ void kernel(const int* in, int* out) {
+  TILE_AND_BARRIER;
+  int value = 0;
+  for (int round = 0; round < 3; ++round) {
+    if (t == 0) {
+      ARRIVE_AND_EXPECT(full, 256);
+      LOAD(tile, in + 64 * round, 256, full);
+    }
+    out[t] += value;
+    WAIT(full, round % 2);
+    value = tile[t];  // here
+    if (fixed) FENCE();
+    __syncthreads();
+  }
+}
+PROGRAM { RUN_ON_COUNTING(64, 63 + 127); }
+}  // namespace load_is_used_only_after_the_refill_begins
+
 namespace ring_of_stages {  // legal
 enum Flaw { none, early_release, producer_parity, lane_releases_alone, extra_load };
 
