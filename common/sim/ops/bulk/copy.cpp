@@ -19,7 +19,7 @@ struct BulkOptions {
   ptx::Type type = ptx::Type::b32;
 
   [[nodiscard]] std::optional<Reduction> reduction() const {
-    return reduces ? std::optional(Reduction{operation, type}) : std::nullopt;
+    return reduces ? std::optional(Reduction{operation, type, true}) : std::nullopt;
   }
 };
 
