@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,6 +20,7 @@
 
 namespace course::sim {
 
+struct Activity;
 class Family;
 class Observer;
 
@@ -39,6 +41,9 @@ struct StackLimit {
 struct Launch {
   const Kernel* kernel = nullptr;
   Dim3 grid, block;
+  /// The blocks of a cluster, which divide the grid. Without it, each block is a cluster of its
+  /// own.
+  std::optional<Dim3> cluster;
   std::size_t dynamic_shared_bytes = 0;
   std::span<const std::byte> arguments;  ///< Laid out as Kernel::parameters says.
   static constexpr std::size_t argument_word_bytes = 4;
@@ -53,6 +58,9 @@ struct Launch {
   std::uint32_t resident_blocks = 1024;           ///< How many blocks the whole GPU holds at once.
   std::size_t heap_bytes = std::size_t{8} << 20;  ///< The limit for malloc in kernels.
   StackLimit stack;
+  /// The registers that each thread starts with, if ptxas has kept the kernel's setmaxnreg. If this
+  /// is 0, setmaxnreg does nothing.
+  std::uint32_t movable_registers = 0;
   std::uint32_t warps_per_multiprocessor = 64;
   std::uint64_t start_cycle = 0;        ///< What `%clock64` reads first.
   std::uint64_t start_nanoseconds = 0;  ///< What `%globaltimer` reads first.
@@ -61,6 +69,7 @@ struct Launch {
 
   bool want_footprint = false;
   bool want_profile = false;
+  bool want_activity = false;
   /// How many accesses go into Profile::touches. It needs `want_profile`. If it is above 0, the
   /// launch runs on one core.
   std::size_t max_touches = 0;
@@ -124,6 +133,7 @@ struct LaunchResult {
   std::vector<FootprintRange> footprint;
   std::vector<Location> footprint_locations;
   std::optional<Profile> profile;
+  std::shared_ptr<const Activity> activity;  ///< See sim/activity.hpp.
   std::vector<AccessedBuffer> buffers;
 };
 

@@ -1,5 +1,7 @@
 #include "cli/exercise/exercise.hpp"
 
+#include <fmt/format.h>
+
 #include "binary/gpus.hpp"
 #include "cli/exercise/toml_file.hpp"
 #include "support/text.hpp"
@@ -36,6 +38,14 @@ std::vector<Need> needs_in(const toml::node* list) {
 
 }  // namespace
 
+std::string Exercise::why_not_on(const RealGpu& gpu) const {
+  const binary::Gpu& needed = *binary::find_gpu(device);
+  if (!only_on_device || gpu.architecture.number == needed.architecture.number) return {};
+  return fmt::format("The {} has compute capability {}, and {} needs {}, as on the {}.", gpu.name,
+                     gpu.architecture.capability(), label(), needed.architecture.capability(),
+                     needed.name);
+}
+
 std::string Exercise::label() const { return kind + ' ' + id; }
 
 std::string Exercise::heading() const { return support::capitalized(label()) + ": " + title; }
@@ -47,7 +57,7 @@ Exercise load_exercise(const ExerciseLayout& layout, const fs::path& settings_fi
   const auto settings = toml_file::read(settings_file);
   toml_file::allow_keys(
       settings, {"title", "editable", "sources", "architectures", "flags_file", "nvcc_flags", "rdc",
-                 "needs", "borrows", "device", "steps", "time_limit"});
+                 "needs", "borrows", "device", "only_on_device", "steps", "time_limit"});
   exercise.title = text(settings.get("title"));
   exercise.editable = texts(settings.get("editable"));
   exercise.sources = settings.contains("sources") ? texts(settings.get("sources"))
@@ -59,6 +69,7 @@ Exercise load_exercise(const ExerciseLayout& layout, const fs::path& settings_fi
   exercise.rdc = settings["rdc"].value_or(false);
   exercise.needs = needs_in(settings.get("needs"));
   exercise.borrows = texts(settings.get("borrows"));
+  exercise.only_on_device = settings["only_on_device"].value_or(false);
   exercise.device = text(settings.get("device"), binary::default_gpu().architecture.sm_name());
   exercise.steps = texts(settings.get("steps"));
   exercise.time_limit = settings["time_limit"].value_or(exercise.time_limit);

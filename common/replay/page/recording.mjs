@@ -5,6 +5,7 @@
  *
  * @typedef {object} MemoryArray
  * @property {string} name
+ * @property {string} owner " of rank 1" for the shared memory of a block in a cluster, or empty.
  * @property {boolean} shared
  * @property {number} bytes
  * @property {number} start Its address modulo 128, which decides its sectors and banks.
@@ -17,6 +18,8 @@
  * @property {number} warp
  * @property {number} site Index into the launch's sites.
  * @property {number} lanes A bit for each lane. For "open", a bit for each warp.
+ * @property {number} [issuer] For a bulk copy, the lane that began it. `lanes` then only number its pieces.
+ * @property {boolean} [multiplies] The same holds for a wgmma, which has this too.
  * @property {number} [array]
  * @property {number} [bytes] For each lane.
  * @property {number[]} [offsets] In bytes, for each of `lanes`.
@@ -31,6 +34,7 @@
  * @property {number} number
  * @property {number[]} grid
  * @property {number[]} block
+ * @property {number[]} cluster
  * @property {Place[]} sites
  * @property {MemoryArray[]} arrays
  * @property {Step[]} steps Empty if the launch was left out.
@@ -73,6 +77,20 @@ export const hasBit = (mask, bit) => ((mask >>> bit) & 1) === 1;
 
 /** @param {number} mask */
 export const lanesOf = (mask) => [...Array(warpSize).keys()].filter((lane) => hasBit(mask, lane));
+
+/**
+ * Whether two blocks are in one cluster. In a launch without clusters, each block is its own.
+ * @param {Launch} launch
+ * @param {number} first
+ * @param {number} second
+ */
+export function shareCluster({ grid: [x, y], cluster }, first, second) {
+  const strides = [1, x, x * y];
+  const sides = [x, y, Infinity];
+  const clusterAlong = (/** @type {number} */ axis, /** @type {number} */ block) =>
+    Math.floor((Math.floor(block / strides[axis]) % sides[axis]) / cluster[axis]);
+  return [0, 1, 2].every((axis) => clusterAlong(axis, first) === clusterAlong(axis, second));
+}
 
 /** @param {MemoryArray} array */
 export const numberBytes = (array) => Number(array.type.replace(/\D/g, "")) / 8;

@@ -61,7 +61,7 @@ function elementsName(launch, step) {
   const indices = [...new Set(touchesOf(launch, step).map(({ index }) => index))].sort((a, b) => a - b);
   const [first, last] = [indices[0], indices[indices.length - 1]];
   const name = (/** @type {number} */ index) => elementName(array, index);
-  const where = step.bad ? "" : ` in ${array.shared ? "shared" : "global"} memory`;
+  const where = array.owner + (step.bad ? "" : ` in ${array.shared ? "shared" : "global"} memory`);
   if (first === last) return name(first) + where;
   const range = `${name(first)} to ${name(last)}`;
   return (last - first + 1 === indices.length ? range : `${indices.length} elements from ${range}`) + where;
@@ -94,6 +94,10 @@ function stepStory(launch, step) {
       return `Steps of ${block} are left out here, to keep the page small.`;
     default: {
       const verb = { load: "read", store: "write", atomic: "atomically update" }[step.kind];
+      if (step.issuer !== undefined) {
+        const issuer = threadName(launch, step.block, step.warp * warpSize + step.issuer);
+        return `${step.multiplies ? "A wgmma" : "A bulk copy"} that ${issuer} began ${verb}s ${elementsName(launch, step)}.`;
+      }
       return `${does(verb)} ${elementsName(launch, step)}${step.bad ? ", which is not allowed" : ""}.`;
     }
   }

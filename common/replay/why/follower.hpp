@@ -33,7 +33,6 @@ class Follower final : public sim::Observer {
  private:
   struct FollowedBlock {
     std::deque<WarpOrigins> warps;
-    std::map<const sim::SharedVariable*, Shadow> shared;
   };
 
   /// An access whose addresses are known.
@@ -45,6 +44,7 @@ class Follower final : public sim::Observer {
     std::uint32_t bytes = 0;
     Column offsets{};                     ///< In the place, or in each lane's own stack
     sim::Lanes<const std::byte*> data{};  ///< Where the bytes really are
+    std::int8_t bulk_issuer = -1;
   };
 
   struct Operand {
@@ -75,6 +75,7 @@ class Follower final : public sim::Observer {
   void store(const Access& access);
   void begin_atomic(const Access& access, bool only_adds);
   void finish_atomic();
+  void finish_wgmma();
 
   History& history_;
   LaunchRecord& launch_;
@@ -82,11 +83,16 @@ class Follower final : public sim::Observer {
   const std::optional<std::set<std::uint64_t>>& wanted_;
   bool needs_instructions_ = true;
   std::map<std::uint64_t, FollowedBlock> blocks_;
+  /// The shared memory of a block that has ended stays until another block takes its place.
+  std::map<const sim::Block*, std::map<const sim::SharedVariable*, Shadow>> shared_;
 
   const sim::Instruction* instruction_ = nullptr;
   std::vector<Operand> sources_;    ///< Of the current instruction, if its warp is followed
   std::vector<Operand> in_flight_;  ///< What the current asynchronous copy has read
   std::optional<PendingAtomic> atomic_;
+  /// The warp whose wgmma is reading its tiles. Its step comes after those of these loads.
+  const sim::Warp* multiplier_ = nullptr;
+  std::uint64_t first_tile_load_ = 0;
 };
 
 }  // namespace course::replay

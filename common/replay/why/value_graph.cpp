@@ -33,7 +33,8 @@ ptx::Type source_type(const Step& step, unsigned index) {
 
 Thread ValueGraph::thread_of(const Value& value) const {
   const Step& step = *step_of(value);
-  return {step.launch, step.block, step.warp * sim::warp_size + value.origin.lane()};
+  const unsigned lane = step.bulk_issuer >= 0 ? step.bulk_issuer : value.origin.lane();
+  return {step.launch, step.block, step.warp * sim::warp_size + lane};
 }
 
 bool ValueGraph::is_read(const Value& value) const {
@@ -163,6 +164,7 @@ std::vector<Value> ValueGraph::operands(const Value& value) const {
         {step.columns.at(first + 3, lane), stored.type, stored.bytes}};
     return {found, given};
   }
+  if (step.opcode().name == "wgmma") return multiplied(step, value);
   if (step.kind == Step::Kind::collective)
     return step.is_transposition() ? transposed(step, lane) : collected(step, value);
   // The result of a barrier comes from the whole block, and that of a shuffle from an absent lane.

@@ -87,15 +87,8 @@ bool may_copy_padding(const Warp& warp, const Instruction& load, const Region& r
 }
 
 std::uint32_t pending_copy_to(const Block& block, const Region& region, std::uint32_t offset) {
-  for (const auto& warp : block.warps()) {
-    for (const PendingCopy& copy : warp->copies) {
-      const AccessPattern& to = copy.destination;
-      if (to.region != &region) continue;
-      const LaneMask lanes = to.lanes & lanes_where([&](unsigned lane) {
-                               return offset - to.offsets[lane] < to.bytes;
-                             });
-      if (lanes != 0) return warp->site(*copy.instruction, first_lane(lanes));
-    }
+  for (const auto& operation : block.pending.all()) {
+    if (operation->will_write(region, offset)) return operation->access.actor.site;
   }
   return no_site;
 }
@@ -284,12 +277,23 @@ void note_written(AccessGroup group) {
   });
 }
 
+void note_written(Region& region, std::uint32_t offset, std::uint32_t bytes) {
+  if (may_be_unwritten(region)) mark_written(region, offset, bytes);
+}
+
 void note_unwritten(AccessGroup group) {
   group.for_each_run([&](unsigned, std::uint32_t offset, std::uint32_t bytes) {
     const std::span states(group.region().states + offset, bytes);
     group.region().undefined_bytes += std::ranges::count(states, ByteState::written);
     std::ranges::fill(states, ByteState::unwritten);
   });
+}
+
+std::optional<TaintLabel> taint_of_element(Warp& warp, const Instruction& instruction,
+                                           unsigned lane, const Region& region,
+                                           std::uint32_t offset, std::uint32_t bytes) {
+  const auto label = examine(warp, instruction, region, lane, offset, bytes, false, false);
+  return label && label->is_non_finite() ? std::nullopt : label;
 }
 
 void check_used(Warp& warp, const Instruction& instruction, AccessGroup group) {

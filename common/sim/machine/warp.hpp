@@ -3,10 +3,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "sim/launch.hpp"
+#include "sim/machine/mbarrier.hpp"
 #include "sim/machine/stacks.hpp"
+#include "sim/machine/warpgroup.hpp"
 #include "sim/shadow/taint.hpp"
 
 namespace course::sim {
@@ -48,15 +51,6 @@ struct Path {
   State state = State::ready;
 };
 
-/// A cp.async whose bytes have been read, and will be stored when its threads wait for it.
-struct PendingCopy {
-  const Instruction* instruction = nullptr;
-  std::uint32_t site = 0;     ///< Of the program's own line that began it.
-  AccessPattern destination;  ///< Its lanes are those that have not waited yet.
-  Lanes<std::uint32_t> commit_groups{};
-  std::array<std::byte, std::size_t{16} * warp_size> bytes{};
-};
-
 /// Instructions, checks and observers see this much of a warp. WarpRunner, in engine/, runs it.
 class Warp : public Registers {
  public:
@@ -85,11 +79,13 @@ class Warp : public Registers {
   LaneMask alive = 0;
   RegisterTaint taint;
   Stacks stacks;
+  WarpgroupState warpgroup;
+  /// How often it has arrived at the cluster's barrier, and how many waits there it has passed.
+  std::uint32_t cluster_arrivals = 0, cluster_waits = 0;
 
   bool polled = false;     ///< It has read a flag, and may be spinning on it.
   bool must_wait = false;  ///< It has found an mbarrier's phase unfinished, so it is spinning.
-  std::vector<PendingCopy> copies;
-  Lanes<std::uint32_t> copy_groups{};  ///< How many groups of copies each lane has committed.
+  std::optional<MbarrierWait> awaited;
 
  protected:
   /// Puts every lane at the start of the kernel, for the block's current index.

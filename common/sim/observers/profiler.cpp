@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/machine/warp.hpp"
+#include "sim/machine/block.hpp"
 #include "sim/program/verify.hpp"
 
 namespace course::sim {
@@ -10,15 +10,21 @@ namespace {
 
 constexpr unsigned sector_bytes = 32, bank_count = 32, bank_bytes = 4;
 
-unsigned sectors_of(AccessGroup group) {
-  Lanes<Address> sectors;
-  auto end = sectors.begin();
-  for_each_lane(group.lanes(), [&](unsigned lane) {
-    const Address sector = (group.region().address + group.offset(lane)) / sector_bytes;
-    if (end == sectors.begin() || end[-1] != sector) *end++ = sector;
+Traffic sector_traffic(AccessGroup group) {
+  Lanes<Address> addresses;
+  auto end = addresses.begin();
+  for_each_lane(group.lanes(),
+                [&](unsigned lane) { *end++ = group.region().address + group.offset(lane); });
+  if (!group.pattern->ascends) {
+    std::sort(addresses.begin(), end);
+    end = std::unique(addresses.begin(), end);
+  }
+  const std::uint64_t bytes = (end - addresses.begin()) * group.bytes();
+  end = std::unique(addresses.begin(), end, [](Address one, Address other) {
+    return one / sector_bytes == other / sector_bytes;
   });
-  std::sort(sectors.begin(), end);
-  return std::unique(sectors.begin(), end) - sectors.begin();
+  return {.sectors = static_cast<std::uint64_t>(end - addresses.begin()),
+          .ideal_sectors = (bytes + sector_bytes - 1) / sector_bytes};
 }
 
 /// The passes that these lanes take: the largest number of distinct words wanted from one bank.
@@ -64,6 +70,12 @@ Traffic bank_traffic(AccessGroup group, Operation operation) {
   return traffic;
 }
 
+bool has_bulk_load_pending(const Block& block) {
+  return std::ranges::any_of(block.pending.all(), [](const auto& operation) {
+    return operation->access.kind == AsyncKind::bulk_load && !operation->in_global.empty();
+  });
+}
+
 void keep_if_worst(std::optional<RequestSample>& worst, AccessGroup group, Operation operation,
                    std::uint32_t cost) {
   if (worst && worst->cost >= cost) return;
@@ -81,7 +93,7 @@ void keep_if_worst(std::optional<RequestSample>& worst, AccessGroup group, Opera
 Traffic count_traffic(AccessGroup group, Operation operation) {
   const Space space = group.region().place.space;
   Traffic traffic = space == Space::shared ? bank_traffic(group, operation) : Traffic{};
-  if (space == Space::global) traffic.sectors = sectors_of(group);
+  if (space == Space::global) traffic = sector_traffic(group);
   traffic.requests = 1;
   traffic.threads = std::popcount(group.lanes());
   traffic.bytes = traffic.threads * group.bytes();
@@ -123,6 +135,7 @@ const Traffic& Profiler::traffic_of(const Instruction& instruction, Operation op
 
 void Profiler::on_access(const Warp& warp, const Instruction& instruction, const Request& request,
                          AccessGroup group) {
+  if (instruction.counter == CounterKind::library_call || request.is_bulk()) return;
   const Operation operation = request.operation;
   LineProfile& line = lines_[warp.site(instruction, first_lane(group.lanes()))];
   Counters& counters = line.counters;
@@ -133,6 +146,8 @@ void Profiler::on_access(const Warp& warp, const Instruction& instruction, const
   const Traffic& traffic = traffic_of(instruction, operation, group);
   if (place.space == Space::shared) {
     choose(counters.shared_loads, counters.shared_stores, counters.shared_atomics) += traffic;
+    if (operation == Operation::load && has_bulk_load_pending(warp.block))
+      ++counters.overlapped_shared_loads;
     keep_if_worst(line.worst_shared, group, operation, traffic.wavefronts);
   } else if (place.space == Space::local) {
     choose(counters.local_loads, counters.local_stores, counters.local_stores) += traffic;
@@ -140,6 +155,20 @@ void Profiler::on_access(const Warp& warp, const Instruction& instruction, const
     choose(counters.global_loads, counters.global_stores, counters.global_atomics) += traffic;
     keep_if_worst(line.worst_global, group, operation, traffic.sectors);
   }
+}
+
+void Profiler::on_wgmma(const Warp& warp, const Instruction& instruction, std::uint64_t flops) {
+  Counters& counters = lines_[warp.site(instruction, 0)].counters;
+  counters.wgmma_flops += flops;
+  if (warp.index % warps_in_group != 0) return;
+  ++counters.wgmmas;
+  if (warp.warpgroup.committed > warp.warpgroup.finished) ++counters.overlapped_wgmmas;
+}
+
+void Profiler::on_bulk_copy(const Warp& /*warp*/, const Instruction& instruction,
+                            Operation operation, Address /*global*/, std::uint32_t bytes) {
+  Counters& counters = lines_[instruction.site].counters;
+  (operation == Operation::load ? counters.bulk_load_bytes : counters.bulk_store_bytes) += bytes;
 }
 
 void Profiler::add_to(Profile& profile) const {

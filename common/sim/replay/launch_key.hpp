@@ -18,6 +18,8 @@ struct LaunchKey {
         arguments(launch.arguments.begin(), launch.arguments.end()),
         shape{launch.grid.x,  launch.grid.y,  launch.grid.z,
               launch.block.x, launch.block.y, launch.block.z},
+        cluster(launch.cluster ? std::array{launch.cluster->x, launch.cluster->y, launch.cluster->z}
+                               : std::array{0U, 0U, 0U}),
         dynamic_shared_bytes(launch.dynamic_shared_bytes),
         unset_argument_words(launch.unset_argument_words),
         cooperative(launch.cooperative),
@@ -27,6 +29,7 @@ struct LaunchKey {
         cores(launch.cores),
         want_footprint(launch.want_footprint),
         want_profile(launch.want_profile),
+        want_activity(launch.want_activity),
         max_touches(launch.max_touches) {}
 
   auto operator<=>(const LaunchKey&) const = default;
@@ -35,6 +38,7 @@ struct LaunchKey {
   std::shared_ptr<const Program> program;
   std::vector<std::byte> arguments;
   std::array<std::uint32_t, 6> shape;
+  std::array<std::uint32_t, 3> cluster;
   std::size_t dynamic_shared_bytes;
   std::vector<std::size_t> unset_argument_words;
   bool cooperative;
@@ -42,7 +46,7 @@ struct LaunchKey {
   std::size_t stack_bytes;
   std::vector<std::uint32_t> stack_frames;
   unsigned cores;
-  bool want_footprint, want_profile;
+  bool want_footprint, want_profile, want_activity;
   std::size_t max_touches;
 };
 

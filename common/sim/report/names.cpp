@@ -31,6 +31,16 @@ std::string name_of(const Actor& actor, const Launch& launch) {
                      coordinates(launch.block, actor.thread));
 }
 
+std::string owner_of(const Place& place, const Actor& member, const Launch& launch) {
+  const Dim3 &grid = launch.grid, cluster = launch.cluster.value_or(Dim3{});
+  const unsigned rank = place.rank.value_or(0);
+  const Dim3 at = grid.position(member.block), inner = cluster.position(rank);
+  const std::uint64_t x = at.x - at.x % cluster.x + inner.x, y = at.y - at.y % cluster.y + inner.y,
+                      z = at.z - at.z % cluster.z + inner.z;
+  return fmt::format("block {} (rank {} of the cluster)",
+                     coordinates(grid, (z * grid.y + y) * grid.x + x), rank);
+}
+
 std::string name_of(const Place& place) {
   if (place.variable != nullptr)
     return fmt::format("the {}-byte {}__shared__ variable {}", place.bytes,
@@ -48,6 +58,15 @@ std::string name_of(const Place& place) {
   return (vowel ? "an " : "a ") + name;
 }
 
+std::string name_of(const MbarrierName& barrier) {
+  constexpr std::size_t mbarrier_bytes = 8, largest_array = 32 * mbarrier_bytes;
+  const SharedVariable& variable = *barrier.place.variable;
+  if (variable.dynamic || variable.bytes > largest_array)
+    return fmt::format("the mbarrier at byte {} of {}", barrier.offset, variable.name);
+  if (variable.bytes == mbarrier_bytes) return "the mbarrier " + variable.name;
+  return fmt::format("the mbarrier {}[{}]", variable.name, barrier.offset / mbarrier_bytes);
+}
+
 std::string element(const Place& place, std::int64_t offset, std::int64_t bytes) {
   if (place.allocation != nullptr && place.allocation->kind == MemoryKind::array) {
     const auto [texel_bytes, width, height] = place.allocation->texels;
@@ -55,7 +74,8 @@ std::string element(const Place& place, std::int64_t offset, std::int64_t bytes)
     return "texel " + coordinates({width, height, depth}, offset / texel_bytes);
   }
   const auto size = static_cast<std::int64_t>(place.bytes);
-  if (size % bytes == 0 && offset % bytes == 0)
+  constexpr std::int64_t widest_element = 32;  // Anything wider is a piece of a bulk copy.
+  if (bytes <= widest_element && size % bytes == 0 && offset % bytes == 0)
     return fmt::format("element {} of {}", offset / bytes, size / bytes);
   return fmt::format("bytes {} to {} of {}", offset, offset + bytes - 1, size);
 }
