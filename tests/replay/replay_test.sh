@@ -128,6 +128,17 @@ test_lesson() {
   page_has "32 wide, 32 high" '"name":"mirror_kernel"' '"name":"scale.cu"'
 }
 
+test_wgmma() {
+  nvcc -std=c++20 -arch=compute_90a -code=compute_90a -lineinfo -g -cudart shared \
+    "${source%/*}/wgmma.cu" -o product
+  # Row 27 and column 3: (27 + ... + 42) * 4 = 552 * 4.
+  expect "a sum of a wgmma leads to its row of A and its column of B" 0 \
+    why product 'out[219]' --device sim:sm_90
+  says "out[219] is 2208." "a[216] to a[223] and a[728] to a[735]" "b[3], b[11]"
+  expect "a trace shows what a wgmma reads" 0 trace product -o page.html --device sim:sm_90
+  page_has '"multiplies":true'
+}
+
 test_explain() {
   printf '%s\n' '__global__ void k(float* x) {' '  float sum = 0;' '#pragma unroll' \
     '  for (int i = 0; i < 400; ++i) sum += x[i] * x[i];' '  x[0] = sum;' '}' >long.cu
@@ -154,5 +165,6 @@ else
   test_why program
   test_questions
   test_trace
+  test_wgmma
 fi
 ((failures == 0))

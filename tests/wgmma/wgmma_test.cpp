@@ -59,3 +59,16 @@ TEST_CASE("code for sm_90a runs on no other GPU") {
   CHECK_FALSE(run.ok());
   CHECK_THAT(run.err, ContainsSubstring("has no code to run"));
 }
+
+TEST_CASE("the profile counts wgmmas, their work, and those that overlap an earlier group") {
+  const Simulation run =
+      simulate({COURSE_TEST_PROGRAMS "/optimized", "a_stays_in_its_registers"},
+               {{cudart::env::gpu, "sm_90"}, {cudart::env::profile, "1"}});
+  REQUIRE(run.report.kernels.size() == 1);
+  const sim::Counters& counters = run.report.kernels[0].profile.total;
+  // Four turns of m64n8k16, each of which leaves its group in flight.
+  CHECK(counters.wgmmas == 4);
+  CHECK(counters.wgmma_flops == std::uint64_t{4} * 2 * 64 * 8 * 16);
+  CHECK(counters.overlapped_wgmmas == 3);
+  CHECK(counters.shared_loads.requests == 4 * 4);  // The threads' own loads of A
+}
