@@ -94,7 +94,8 @@ std::vector<model::Diagnostic> diagnostics_of(const Simulation& run) {
   std::vector<model::Diagnostic> found = run.report.findings;
   std::ranges::copy_if(run.report.notes, std::back_inserter(found), [](const auto& note) {
     return note.kind == model::DiagnosticKind::non_finite ||
-           note.kind == model::DiagnosticKind::aliasing;
+           note.kind == model::DiagnosticKind::aliasing ||
+           note.kind == model::DiagnosticKind::api_misuse;
   });
   return found;
 }

@@ -21,11 +21,13 @@ void BlockRunner::start(std::uint64_t turn) {
   warpgroups.reset();
   for (const auto& each : runners_) each->start();
   live_warps_ = runners_.size();
+  has_worked_ = false;
 }
 
 bool BlockRunner::run_slice() {
   polled = signalled = false;
   slice_began_ = core.instructions;
+  changes_before_slice_ = core.changes;
   for (bool interrupted = false; live_warps_ > 0 && !interrupted;) {
     bool moved = false;
     for (const auto& each : runners_) {
@@ -41,11 +43,13 @@ bool BlockRunner::run_slice() {
     if (signalled && core.grid.launch.stragglers) break;
   }
   instructions_ += core.instructions - std::exchange(slice_began_, core.instructions);
+  has_worked_ = has_worked_ || core.changes != changes_before_slice_;
   return live_warps_ == 0;
 }
 
 void BlockRunner::warp_ended() {
   --live_warps_;
+  has_worked_ = has_worked_ || core.changes != changes_before_slice_;
   barriers.warp_ended();
   warpgroups.warp_ended();
   cluster_runner.barrier.warp_ended();

@@ -24,6 +24,8 @@ class BlockRunner : public Block {
   /// Runs for one time slice: until the block ends, which returns true, has looped for a while, or
   /// waits for its peers.
   bool run_slice();
+  /// Whether it has changed memory or reached the cluster's barrier. It is known once it has ended.
+  [[nodiscard]] bool has_worked() const { return has_worked_; }
   [[nodiscard]] bool has_begun() const { return instructions_ != 0; }
 
   [[nodiscard]] WarpRunner& runner(unsigned warp) const { return *runners_[warp]; }
@@ -43,6 +45,8 @@ class BlockRunner : public Block {
 
   std::vector<std::unique_ptr<WarpRunner>> runners_;
   unsigned live_warps_ = 0;
+  bool has_worked_ = false;
+  std::uint64_t changes_before_slice_ = 0;  ///< Core::changes when its current time slice began.
 };
 
 using BlockRunners = std::vector<BlockRunner*>;

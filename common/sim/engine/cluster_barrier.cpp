@@ -119,7 +119,18 @@ void ClusterBarrier::end_phase() {
   }
 }
 
+void ClusterBarrier::note_absent_blocks(WarpRunner& warp) const {
+  for (const auto& block : cluster_.runners()) {
+    if (block->live_warps() != 0 || !block->has_worked()) continue;
+    const auto has_arrived = [&](const Warp* any) { return any->cluster_arrivals >= phases_; };
+    if (std::ranges::any_of(block->warps(), has_arrived)) continue;
+    return report_lanes(warp, warp.paths().front(),
+                        {BadSync::Why::block_ends_without_arrival, {.block = block->index}});
+  }
+}
+
 void ClusterBarrier::pass(WarpRunner& warp) const {
+  note_absent_blocks(warp);
   warp.block.happens_before.leave_cluster_barrier(warp.index, last_);
   ++warp.cluster_waits;
   warp.leave_barrier();

@@ -45,6 +45,8 @@ class ClusterBarrier {
   /// Counts the missing warps anew, and ends the phase if there are none.
   void recount();
   void end_phase();
+  /// A GPU does not wait for a block that has ended, but only one that returns at once means that.
+  void note_absent_blocks(WarpRunner& warp) const;
   void pass(WarpRunner& warp) const;
 
   ClusterRunner& cluster_;

@@ -92,6 +92,13 @@ Finding put_into_words(Draft draft, const BadSync& sync) {
                             name_of(sync.other, draft.launch), draft.line(sync.other.site)));
       draft.blame(draft.site(sync.other.site).location);
       return draft.finish(FindingKind::sync, cluster_message, cluster_cure);
+    case block_ends_without_arrival:
+      draft.say(fmt::format(
+          "{} waits here, while {} does its work and ends without arriving. A GPU then stops "
+          "waiting for that block, and nothing orders its accesses.",
+          draft.who(), name_of_block(sync.other.block, draft.launch)));
+      return draft.finish(FindingKind::api_misuse,
+                          "not all blocks of the cluster reach this barrier", cluster_cure);
     case arrives_twice:
       draft.say(fmt::format("{} arrived at {}, and has not waited since.{}", draft.who(),
                             draft.line(sync.other.site), draft.others()));

@@ -15,6 +15,8 @@ const Facts* facts_of(const Entry* entry) {
 }
 
 bool is_note(const Entry* entry) {
+  if (const auto* sync = facts_of<BadSync>(entry))
+    return sync->why == BadSync::Why::block_ends_without_arrival;
   if (const auto* misuse = facts_of<TextureMisuse>(entry)) return misuse->is_tolerated();
   if (const auto* misuse = facts_of<WarpgroupMisuse>(entry)) return misuse->is_note();
   if (const auto* hazard = facts_of<AsyncHazard>(entry)) return hazard->is_tolerated();

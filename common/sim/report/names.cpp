@@ -31,14 +31,18 @@ std::string name_of(const Actor& actor, const Launch& launch) {
                      coordinates(launch.block, actor.thread));
 }
 
+std::string name_of_block(std::uint64_t index, const Launch& launch) {
+  return "block " + coordinates(launch.grid, index);
+}
+
 std::string owner_of(const Place& place, const Actor& member, const Launch& launch) {
   const Dim3 &grid = launch.grid, cluster = launch.cluster.value_or(Dim3{});
   const unsigned rank = place.rank.value_or(0);
   const Dim3 at = grid.position(member.block), inner = cluster.position(rank);
   const std::uint64_t x = at.x - at.x % cluster.x + inner.x, y = at.y - at.y % cluster.y + inner.y,
                       z = at.z - at.z % cluster.z + inner.z;
-  return fmt::format("block {} (rank {} of the cluster)",
-                     coordinates(grid, (z * grid.y + y) * grid.x + x), rank);
+  return fmt::format("{} (rank {} of the cluster)",
+                     name_of_block((z * grid.y + y) * grid.x + x, launch), rank);
 }
 
 std::string name_of(const Place& place) {

@@ -13,6 +13,8 @@ namespace course::sim {
 /// "block 3, thread 232", or "block (1, 2), thread (0, 15)".
 std::string name_of(const Actor& actor, const Launch& launch);
 
+std::string name_of_block(std::uint64_t index, const Launch& launch);
+
 /// "block 5 (rank 1 of the cluster)", for a shared variable in the cluster of `member`.
 std::string owner_of(const Place& place, const Actor& member, const Launch& launch);
 

@@ -91,6 +91,7 @@ struct BadSync {
     grid_not_cooperative,
     cluster_barrier_never_fills,  ///< `other` has not arrived, and cannot go on.
     cluster_barrier_skipped,      ///< `other` went past it.
+    block_ends_without_arrival,   ///< That of `other` did some work, and ended. It is only a note.
     arrives_twice,                ///< `other` is the arrival before.
     waits_without_arrival,
     warp_splits_at_cluster_barrier,  ///< `other`, of the same warp, is at another barrier.

@@ -17,6 +17,14 @@ PROGRAM {
 }
 }  // namespace threads_return_before_the_cluster_meets
 
+namespace only_one_block_calls_the_barrier {  // api-misuse
+__global__ void __cluster_dims__(2) kernel(int* out) {
+  if (fixed || own_rank() == 0) cg::this_cluster().sync();  // here
+  out[global_index()] = 1;
+}
+PROGRAM { kernel<<<2, 64>>>(unset(128)); }
+}  // namespace only_one_block_calls_the_barrier
+
 namespace one_warp_skips_the_cluster_barrier {  // sync
 __global__ void __cluster_dims__(2) kernel(int* out) {
   if (fixed || threadIdx.x < 32) cg::this_cluster().sync();  // here
