@@ -126,9 +126,9 @@ names it. The lists are those of CUDA 13.0. [The runtime](runtime.md) says how t
 
 ## PTX instructions that are simulated
 
-The simulator executes PTX, never SASS. Thread block clusters, `wgmma` and the tensor memory
-accelerator are left out. [Textures](textures.md) says which forms of the texture and surface
-instructions are simulated, and [Dynamic parallelism](dynamic-parallelism.md#the-device-runtime) lists
+The simulator executes PTX, never SASS. [Textures](textures.md) says which forms of the texture and
+surface instructions are simulated. [Clusters](clusters.md), [the tensor memory accelerator](hopper.md)
+and [`wgmma`](wgmma.md) have pages of their own. [Dynamic parallelism](dynamic-parallelism.md#the-device-runtime) lists
 the calls that a kernel can make.
 
 )" + code_list(sim::simulated_opcodes()) +

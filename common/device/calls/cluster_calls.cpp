@@ -75,7 +75,7 @@ int active_clusters(ApiCall& call, const LaunchRequest& request) {
   const ClusterFit fit = cluster_fit(call, request);
   if (!fit.cluster) return 0;
   return resident_clusters(*call.device.settings.gpu, fit.cluster->count(),
-                           fit.blocks_per_multiprocessor, request.cluster.policy_for(fit.kernel));
+                           fit.blocks_per_multiprocessor, request.cluster.policy);
 }
 
 int potential_cluster_size(ApiCall& call, const LaunchRequest& request) {

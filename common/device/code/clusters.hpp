@@ -15,11 +15,6 @@ struct ClusterRequest {
   std::optional<sim::Dim3> size;
   std::optional<sim::Dim3> preferred;  ///< A larger size, which a GPU is free to ignore
   int policy = 0;                      ///< A cudaClusterSchedulingPolicy
-
-  /// The launch's policy, or the kernel's if the launch has the default.
-  [[nodiscard]] int policy_for(const LoadedKernel& kernel) const {
-    return policy != 0 ? policy : kernel.function->cluster_policy;
-  }
 };
 
 inline bool has_clusters(const binary::Gpu& gpu) { return gpu.architecture.number >= 90; }

@@ -116,8 +116,8 @@ void fit_to_gpu(const binary::Gpu& gpu, KernelTask& task) {
                                             task.dynamic_shared_bytes));
   task.resident_blocks =
       task.cluster && has_clusters(gpu)
-          ? task.cluster->count() * resident_clusters(gpu, task.cluster->count(), blocks,
-                                                      task.cluster_request.policy_for(task.kernel))
+          ? task.cluster->count() *
+                resident_clusters(gpu, task.cluster->count(), blocks, task.cluster_request.policy)
           : gpu.multiprocessors * blocks;
 }
 

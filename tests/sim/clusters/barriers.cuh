@@ -60,18 +60,19 @@ PROGRAM { kernel<<<2, 32>>>(unset(64)); }
 
 namespace peer_spins_while_the_cluster_waits {  // sync
 __global__ void __cluster_dims__(2) kernel(volatile int* flag) {
-  if (fixed && own_rank() == 0) *flag = 1;
-  while (own_rank() == 1 && *flag == 0) {  // here
+  const bool sets = own_rank() == 0;
+  if (fixed && sets) *flag = 1;
+  while (!sets && *flag == 0) {  // here
   }
   cg::this_cluster().sync();
-  if (!fixed && own_rank() == 0) *flag = 1;
+  if (!fixed && sets) *flag = 1;
 }
 PROGRAM { kernel<<<2, 1>>>(zeros(1)); }
 }  // namespace peer_spins_while_the_cluster_waits
 
 namespace second_arrival_before_the_wait {  // sync
 __global__ void __cluster_dims__(2) kernel(int* out) {
-  PTX("barrier.cluster.arrive.aligned;");
+  PTX("barrier.cluster.arrive.aligned;");  // here
   out[global_index()] = 1;
   if (fixed) PTX("barrier.cluster.wait.aligned;");
   cg::this_cluster().sync();  // here
