@@ -44,8 +44,7 @@ bool is_product(const Array<T>& a, const Array<T>& b, const Array<float>& c, int
 /// job as the steps: it sums in float and writes floats.
 template <typename T>
 void measure_products(const std::string& library_name, double goal,
-                      const std::vector<ProductStep<T>>& steps) {
-  const int side = on_gpu ? 4096 : 128;
+                      const std::vector<ProductStep<T>>& steps, int side = on_gpu ? 4096 : 128) {
   const Array<T> a(side * side, std::uniform_real_distribution<float>(-1, 1), 1);
   const Array<T> b(side * side, std::uniform_real_distribution<float>(-1, 1), 2);
   for (const ProductStep<T>& step : steps) {
