@@ -80,12 +80,12 @@ inline void require_mark(const Cost& cost, Step step, const Mark& target) {
   if (step == Step::this_one || misses(cost, target)) require_mark(cost, target);
 }
 
-/// The sm_86 SASS of the kernel that did the most work.
-inline binary::Listing busiest_sass(const Cost& cost) {
+/// The SASS of the kernel that did the most work.
+inline binary::Listing busiest_sass(const Cost& cost, std::string_view image = "sm_86") {
   const std::vector<Call> launches = cost.run.launches();
   const auto busiest = std::ranges::max_element(
       launches, {}, [](const Call& call) { return call.launch->profile.total.instructions; });
-  return listing_of(busiest->launch->symbol, "sm_86");
+  return listing_of(busiest->launch->symbol, image);
 }
 
 /// Requires that at least `at_least` instructions of `arithmetic` can run while the main loop's

@@ -26,7 +26,7 @@ struct alignas(1024) Outbox {
       room[lane / 4][place] = make_float2(four[0], four[1]);
       room[lane / 4 + 8][place] = make_float2(four[2], four[3]);
     }
-    fence_async_proxy();
+    fence_for_bulk_copies();
     __syncwarp();
     if (lane == 0) {  // TMA drops whatever lies outside c.
       asm volatile(

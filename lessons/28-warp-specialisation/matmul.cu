@@ -51,7 +51,6 @@ __global__ void __launch_bounds__(threads, 1)
   Shared& shared = memory[0];
   if (threadIdx.x == 0) {
     for (Barrier& full : shared.full) full.init(1);
-    fence_async_proxy();
   }
   __syncthreads();
   const auto [top, left] = tiles.corner(blockIdx.x);

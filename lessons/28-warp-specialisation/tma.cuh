@@ -28,8 +28,8 @@ CUtensorMap map_of(const T* matrix, int rows, int cols, unsigned box_rows = 64) 
   return map;
 }
 
-// Lets TMA and wgmma see what this thread has written to shared memory.
-__device__ inline void fence_async_proxy() {
+// Orders this thread's accesses to shared memory before the bulk copies that come after it.
+__device__ inline void fence_for_bulk_copies() {
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
@@ -37,12 +37,13 @@ __device__ inline void fence_async_proxy() {
 struct Barrier {
   std::uint64_t state;
 
-  // One thread calls this, and then fence_async_proxy().
+  // One thread calls this. The others may use the barrier after a __syncthreads().
   __device__ void init(unsigned arrivals) {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;"
                  :
                  : "r"(shared_address(this)), "r"(arrivals)
                  : "memory");
+    fence_for_bulk_copies();
   }
 
   __device__ void arrive() {

@@ -28,9 +28,8 @@ __global__ void __launch_bounds__(threads)
     for (int i = 0; i < tile_rows / 64; ++i) fill(slice.a[i], a, m, k, top + 64 * i, start);
     for (int i = 0; i < tile_cols / 64; ++i) fill(slice.b[i], b, k, n, start, left + 64 * i);
 
-    asm volatile("fence.proxy.async.shared::cta;" ::
-                     : "memory");  // wgmma sees this thread's stores,
-    __syncthreads();               // and so everyone's.
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    __syncthreads();  // Every thread has stored its pieces, and has fenced them.
     start_multiply(slice, sums);
     wait_for_multiply<0>(sums);
     __syncthreads();  // Both warpgroups have finished with the slice.

@@ -35,7 +35,6 @@ __global__ void __launch_bounds__(threads)
   const int slices = (k + depth - 1) / depth;
   if (threadIdx.x == 0) {
     for (Barrier& full : ring.full) full.init(1);
-    fence_async_proxy();
   }
   __syncthreads();
   Sums sums;

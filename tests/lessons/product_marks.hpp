@@ -1,5 +1,5 @@
 /// @file
-/// The targets that the two lessons on matrix products share.
+/// The targets that the lessons on matrix products share.
 #pragma once
 
 #include "grading/product.hpp"

@@ -82,7 +82,6 @@ __global__ void __launch_bounds__(threads, 1)
   if (threadIdx.x == 0) {
     for (Barrier& full : shared.full) full.init(1);
     for (Barrier& empty : shared.empty) empty.init(consumer_warps);
-    fence_async_proxy();
   }
   __syncthreads();
 

@@ -91,7 +91,6 @@ __global__ void __cluster_dims__(cluster_blocks) __launch_bounds__(threads, 1)
   if (threadIdx.x == 0) {
     for (Barrier& full : shared.full) full.init(1);
     for (Barrier& empty : shared.empty) empty.init(cluster_blocks * consumer_warps);
-    fence_async_proxy();
   }
   sync_cluster();  // The other block's barriers are ready too.
 

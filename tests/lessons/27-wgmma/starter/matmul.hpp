@@ -1,0 +1,17 @@
+// What the checks call: ways to set c = a * b.
+//
+// a is m x k, b is k x n and c is m x n. All are row-major, in device memory, and start on a
+// 32-byte boundary. Each of m, n and k is a multiple of 16, from 16 to 32768.
+#pragma once
+
+#include <cuda_fp16.h>
+
+// For compute capability 9.0 only.
+void matmul_warpgroups(const half* a, const half* b, float* c, int m, int n, int k);
+void matmul_pipeline(const half* a, const half* b, float* c, int m, int n, int k);
+
+// For any GPU from sm_80 on.
+void matmul_fallback(const half* a, const half* b, float* c, int m, int n, int k);
+void matmul(const half* a, const half* b, float* c, int m, int n, int k);
+
+inline unsigned tiles_in(int length, int tile) { return (length + tile - 1) / tile; }
