@@ -14,10 +14,10 @@ __device__ inline std::uint64_t describe(const Panel& panel) {
 
 // Starts to add a whole slice to the sums of this thread's warpgroup, as one group of wgmma.
 __device__ inline void start_multiply(const Slice& slice, Sums& sums) {
-  const std::uint64_t a = describe(slice.a[threadIdx.x / 128]);
-  const std::uint64_t b = describe(slice.b[0]);
   pin(sums);
 
+  const std::uint64_t a = describe(slice.a[threadIdx.x / 128]);
+  const std::uint64_t b = describe(slice.b[0]);
   asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
 #pragma unroll
   for (int i = 0; i < depth; i += 16) {

@@ -40,8 +40,9 @@ TEST_CASE_METHOD(Check, "embeds sm_90a, sm_80 and compute_80 PTX", "[architectur
   REQUIRE_THAT(exercise_binary(), Embeds({"sm_90a", "sm_80", "compute_80"}));
 }
 
-TEST_CASE_METHOD(Check, "matmul works on every GPU, and uses wgmma on Hopper",
-                 "[portable][step:3][any-gpu][on:sm_80][on:sm_89][on:sm_100][on:sm_120][on:sm_90]") {
+TEST_CASE_METHOD(
+    Check, "matmul works on every GPU, and uses wgmma on Hopper",
+    "[portable][step:3][any-gpu][on:sm_80][on:sm_89][on:sm_100][on:sm_120][on:sm_90]") {
   const Cost cost = require_product(matmul, {.m = 48, .n = 80, .k = 32});
   if (on_gpu() || !is_hopper()) return;
   REQUIRE_OR_SAY(cost.total.wgmmas > 0 && cost.total.bulk_load_bytes > 0,

@@ -43,7 +43,8 @@ TEST_CASE_METHOD(Check, "matmul is within tolerance", "[product][gpu]") {
   require_shape(matmul, shape);
 }
 
-TEST_CASE_METHOD(Check, "matmul is right with more tiles than multiprocessors", "[tiles][gpu][slow]") {
+TEST_CASE_METHOD(Check, "matmul is right with more tiles than multiprocessors",
+                 "[tiles][gpu][slow]") {
   require_shape(matmul, Shape{17168, 16, 144});
 }
 

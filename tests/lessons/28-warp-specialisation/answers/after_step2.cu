@@ -108,7 +108,7 @@ void matmul(const half* a, const half* b, float* c, int m, int n, int k) {
 
   CUDA_CHECK(cudaFuncSetAttribute(matmul_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                   sizeof(Shared)));
-  matmul_kernel<<<blocks, threads, sizeof(Shared)>>>(map_of(a, m, k), map_of(b, k, n),
-                                                     c, tiles, m, n, k);
+  matmul_kernel<<<blocks, threads, sizeof(Shared)>>>(map_of(a, m, k), map_of(b, k, n), c, tiles, m,
+                                                     n, k);
   CUDA_CHECK(cudaGetLastError());
 }
