@@ -60,7 +60,7 @@ inline void require_wgmma_pipeline(const Cost& cost) {
                  "In the SASS, every wgmma has finished before the wait for the next slice.\n"
                  "ptxas adds waits of its own if it cannot keep the sums in the same registers "
                  "while a wgmma is under way, and prints why. Use them only after "
-                 "wait_for_multiply<0>, and start every wgmma outside any if.");
+                 "wait_for_multiply<0>, and call no function that is not inlined, such as printf.");
   note(figure);
 }
 

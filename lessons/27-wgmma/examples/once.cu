@@ -10,7 +10,7 @@ __device__ std::uint64_t describe(const Panel& panel) {
   return address | std::uint64_t{64} << 32 | std::uint64_t{1} << 62;
 }
 
-__global__ void multiply_once(bool fences) {
+__global__ void multiply_once(float4* result, bool fences) {
   __shared__ Panel a, b;
   for (int i = threadIdx.x; i < 64 * 64; i += 128) {
     reinterpret_cast<half*>(&a)[i] = 3;
@@ -31,11 +31,16 @@ __global__ void multiply_once(bool fences) {
   asm volatile("wgmma.wait_group.sync.aligned %0;" : : "n"(0) : "memory");
   for (float& sum : sums) asm volatile("" : "+f"(sum) : : "memory");
 
-  if (threadIdx.x == 0) printf("%g %g %g %g\n", sums[0], sums[1], sums[2], sums[3]);
+  if (threadIdx.x == 0) *result = {sums[0], sums[1], sums[2], sums[3]};
 }
 
 int main(int argc, char**) {
-  multiply_once<<<1, 128>>>(argc == 1);
+  float4* result = nullptr;
+  CUDA_CHECK(cudaMalloc(&result, sizeof(float4)));
+  multiply_once<<<1, 128>>>(result, argc == 1);
   CUDA_CHECK(cudaGetLastError());
-  CUDA_CHECK(cudaDeviceSynchronize());
+  float4 sums;
+  CUDA_CHECK(cudaMemcpy(&sums, result, sizeof sums, cudaMemcpyDeviceToHost));
+  printf("%g %g %g %g\n", sums.x, sums.y, sums.z, sums.w);
+  CUDA_CHECK(cudaFree(result));
 }
