@@ -46,6 +46,12 @@ constexpr std::array gpu_table{
         192, 48 * gib, 131072 * kib, 512, 16'000'000, 2'500'000,
         1536, 24, 100 * kib, 99 * kib, kib, 64},
 };
+
+// An H100's chip with other memory. The table has one GPU for each compute capability, so this one
+// is found only by its name.
+constexpr Gpu h200{{90}, "H200", "NVIDIA H200", "Hopper", 2024,
+                   132, 140 * gib, 61440 * kib, 6016, 3'201'000, 1'980'000,
+                   2048, 32, 228 * kib, 227 * kib, kib, 2};
 // clang-format on
 
 std::string lower_without_spaces(std::string_view text) {
@@ -71,13 +77,14 @@ const Gpu* find_gpu(std::string_view name) {
       return &gpu;
     }
   }
-  return nullptr;
+  return wanted == lower_without_spaces(h200.name) ? &h200 : nullptr;
 }
 
 std::string gpu_choices() {
   std::string choices;
   for (const Gpu& gpu : gpu_table) {
-    choices += gpu.is_future() ? "future" : gpu.architecture.sm_name() + ", ";
+    choices +=
+        gpu.is_future() ? std::string(h200.name) + ", future" : gpu.architecture.sm_name() + ", ";
   }
   return choices;
 }

@@ -80,8 +80,10 @@ Devices choose_devices(std::string text) {
 }
 
 support::Environment simulated_on(const binary::Gpu& gpu) {
+  const std::string number = gpu.is_future() ? "future" : gpu.architecture.sm_name();
   return grading::simulator_environment(
-      simulator_library(), {.gpu = gpu.is_future() ? "future" : gpu.architecture.sm_name()});
+      simulator_library(),
+      {.gpu = binary::find_gpu(number) == &gpu ? number : std::string(gpu.name)});
 }
 
 std::string gpu_label(std::string_view name, binary::Architecture architecture) {

@@ -15,6 +15,7 @@ void Device::enter(FunctionRef body) {
     executor.return_to_program();
     if (queue.take_host_visible_work()) progress.start();
     progress.note_call();
+    clock.leave_device();
   });
 }
 
@@ -54,6 +55,7 @@ int Device::finish(int status) {
   without_exceptions(kernels, report, [&] {
     host_access.collect_touches(queue);
     queue.run_out();
+    kernels.end_if_sampled();
     host_access.settle(true);
     kernels.report_unseen_fault();
     report_lost_output(queue, report);

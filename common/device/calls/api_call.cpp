@@ -104,7 +104,7 @@ void ApiCall::run(Needs needs, FunctionRef body) {
     device.host_timing.call_begins();
     device.event_timing.call_begins();
     device.graph_addresses.check_queued_nodes();
-    device.clock.charge_call();
+    device.clock.begin_call();
     traced = device.trace.add(name, site, device.clock.now());
     try {
       require_callable(*this, needs);

@@ -1,5 +1,7 @@
 #include "device/calls/events.hpp"
 
+#include <fmt/format.h>
+
 namespace course::device {
 namespace {
 
@@ -33,6 +35,7 @@ void record_event(ApiCall& call, EventHandle handle, Stream& stream, bool extern
   Event& event = call.event(handle);
   require(!external || stream.capture,
           "The external flag is only for a stream that is being captured.", Error::illegal_state);
+  if (event.timed && (!stream.capture || external)) call.device.clock.begin_timing();
   if (!stream.capture) {
     const bool host_was_busy =
         event.timed && HostEffort::now().is_much_more_than(clock_reads().after_last_call);
@@ -99,9 +102,13 @@ void measure_between(ApiCall& call, float* milliseconds, EventHandle start_handl
   call.entry().elapsed_ms = *milliseconds =
       static_cast<float>((last->end_us - first->end_us) / 1e3);
   call.device.event_timing.measured(start_handle, first->id, end_handle, last->id, call.site);
+  const binary::Gpu& gpu = *call.device.settings.gpu;
   call.device.report.note(
       {model::DiagnosticKind::simulated_time,
-       "Event times are simulated. They say nothing about speed on a real GPU."});
+       fmt::format("Event times are simulated: they are estimates for the {}{}.", gpu.name,
+                   estimate::Rates::of(gpu).is_measured
+                       ? ""
+                       : ", from published figures that have not been checked on one")});
 }
 
 }  // namespace course::device

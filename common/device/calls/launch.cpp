@@ -155,6 +155,7 @@ void launch_kernel(ApiCall& call, const LaunchRequest& request, StreamHandle han
   if (!std::exchange(launched.warm, true)) {
     device.clock.charge_loading(launched.library->selection.needs_jit());
   }
+  device.clock.charge_launch();
   const Queue::Pointer operation = call.submit(stream, std::move(task));
   if (operation) {
     device.context.has_printf_buffer |= launched.needs->prints;

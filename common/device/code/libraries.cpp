@@ -131,6 +131,18 @@ void LoadedKernel::set_max_dynamic_shared_bytes(const binary::Gpu& gpu, int byte
   function->max_dynamic_shared_bytes = bytes;
 }
 
+std::vector<binary::PtxText> Library::ptx() const {
+  binary::Image image = *selection.image;
+  image.ptxas_options += jit_options;
+  return binary::executable_ptx(*contents, image);
+}
+
+binary::Architecture Library::architecture_on(const binary::Gpu& gpu) const {
+  // Code for one architecture alone, such as sm_90a, must be compiled under that name.
+  const binary::Architecture& own = selection.image->architecture;
+  return !selection.needs_jit() || own.number == gpu.architecture.number ? own : gpu.architecture;
+}
+
 LibraryHandle Libraries::add_image(std::string bytes) {
   std::vector<binary::RegisteredFatbin> contents;
   std::set<std::string> symbols;
@@ -289,14 +301,8 @@ LoadedKernel Libraries::kernel(const void* name) {
 void Libraries::compile(Function& function) const {
   if (std::exchange(function.asked_ptxas, true)) return;
   Library& library = *function.library;
-  binary::Image image = *library.selection.image;
-  image.ptxas_options += library.jit_options;
-  // Code for one architecture alone, such as sm_90a, must be compiled under that name.
-  const bool is_for_this_gpu = !library.selection.needs_jit() ||
-                               image.architecture.number == settings_.gpu->architecture.number;
-  function.compiled =
-      library.ptxas.compile(binary::executable_ptx(*library.contents, image), function.symbol,
-                            is_for_this_gpu ? image.architecture : settings_.gpu->architecture);
+  function.compiled = library.ptxas.compile(library.ptx(), function.symbol,
+                                            library.architecture_on(*settings_.gpu));
   if (function.compiled && function.needs->stack_varies)
     function.frames = frames_of(*function.needs, *function.compiled);
 }

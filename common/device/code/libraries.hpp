@@ -86,6 +86,11 @@ struct Library {
   std::shared_ptr<sim::LoadedModule> module;
   binary::Selection selection;
   std::optional<binary::Cubin> cubin;
+
+  /// The PTX of the selected image, with the options that the driver would compile it with.
+  [[nodiscard]] std::vector<binary::PtxText> ptx() const;
+  /// The architecture of the SASS that this GPU runs.
+  [[nodiscard]] binary::Architecture architecture_on(const binary::Gpu& gpu) const;
 };
 
 class Libraries {

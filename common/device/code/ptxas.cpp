@@ -61,6 +61,17 @@ void read_statistics(std::string_view printed, std::string_view symbol, Compiled
 
 }  // namespace
 
+std::string cubin_with_ptx_lines(const binary::PtxText& ptx,
+                                 const binary::Architecture& architecture,
+                                 std::vector<std::string> options) {
+  std::ranges::copy(options_that_matter(ptx.ptxas_options), std::back_inserter(options));
+  options.insert(options.end(), {"-lineinfo", "--disable-warnings",
+                                 "-arch=" + architecture.sm_name(), "-o", "/proc/self/fd/1"});
+  support::Outcome outcome = toolchain::run_on_bytes("ptxas", options, ptx.text);
+  if (!outcome.ok()) throw std::runtime_error(outcome.err);
+  return std::move(outcome.out);
+}
+
 std::optional<CompiledKernel> Ptxas::compile(const std::vector<binary::PtxText>& module,
                                              const std::string& kernel,
                                              const binary::Architecture& architecture) {

@@ -21,6 +21,12 @@ struct CompiledKernel {
   std::map<std::string, std::size_t, std::less<>> frames;
 };
 
+/// A cubin whose instructions name their lines in the PTX. `options` are added to those that the
+/// PTX was built with. Throws std::runtime_error if ptxas is missing or fails.
+std::string cubin_with_ptx_lines(const binary::PtxText& ptx,
+                                 const binary::Architecture& architecture,
+                                 std::vector<std::string> options);
+
 /// It serves one module, and remembers what ptxas has said about it.
 class Ptxas {
  public:

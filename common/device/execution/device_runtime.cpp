@@ -4,7 +4,6 @@
 #include "device/base/tool.hpp"
 #include "device/code/occupancy.hpp"
 #include "device/work/launch_shape.hpp"
-#include "estimate/rough.hpp"
 
 #include <algorithm>
 
@@ -99,9 +98,16 @@ std::optional<std::size_t> DeviceRuntime::limit(unsigned number) {
 }
 
 void DeviceRuntime::note_grid(const sim::Launch& launch, const sim::LaunchResult& result) {
+  const bool is_family = root_.kernel.needs().calls_runtime;
+  if (is_family && !settings_.print_profile) return;
+  const auto prediction = timer_.predict(launch.kernel == root_.kernel.code
+                                             ? root_.kernel
+                                             : libraries_.kernel(function_of(*launch.kernel)),
+                                         launch, result);
+  if (prediction && !is_family) time_ = prediction->time;
   if (!settings_.print_profile || !result.profile) return;
   profile_totals_.add(launch.kernel->name, *result.profile,
-                      estimate::from_counters(*settings_.gpu, launch, *result.profile));
+                      prediction ? prediction->estimate : estimate::Estimate());
 }
 
 }  // namespace course::device

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "device/execution/context.hpp"
+#include "device/execution/launch_timer.hpp"
 #include "device/execution/profile_totals.hpp"
 #include "device/work/task.hpp"
 #include "sim/children.hpp"
@@ -15,11 +16,12 @@ namespace course::device {
 class DeviceRuntime final : public sim::RuntimeServices {
  public:
   DeviceRuntime(const KernelTask& root, const Settings& settings, const Context& context,
-                Libraries& libraries, ProfileTotals& profile_totals)
+                Libraries& libraries, LaunchTimer& timer, ProfileTotals& profile_totals)
       : root_(root),
         settings_(settings),
         context_(context),
         libraries_(libraries),
+        timer_(timer),
         profile_totals_(profile_totals) {}
 
   sim::LaunchResult run_grid(const sim::Launch& launch, sim::Memory& memory) override;
@@ -44,6 +46,9 @@ class DeviceRuntime final : public sim::RuntimeServices {
   }
   void note_grid(const sim::Launch& launch, const sim::LaunchResult& result) override;
 
+  /// The estimate for the launch, once note_grid() has had it. A family of grids has none.
+  [[nodiscard]] const std::optional<estimate::GpuTime>& time() const { return time_; }
+
  private:
   const Function* function_of(const sim::Kernel& kernel);
 
@@ -51,7 +56,9 @@ class DeviceRuntime final : public sim::RuntimeServices {
   const Settings& settings_;
   const Context& context_;
   Libraries& libraries_;
+  LaunchTimer& timer_;
   ProfileTotals& profile_totals_;
+  std::optional<estimate::GpuTime> time_;
   std::map<sim::Address, const sim::Kernel*> kernels_;
   std::map<const sim::Kernel*, const Function*> functions_;
 };

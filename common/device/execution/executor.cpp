@@ -129,6 +129,8 @@ void Executor::run(Operation& operation, const Queue& queue, FootprintNeed need)
   if (!std::holds_alternative<KernelTask>(operation.task) &&
       !std::holds_alternative<Marker>(operation.task))
     parts_.kernels.cache.forget_contents();
+  if (!std::holds_alternative<KernelTask>(operation.task))
+    parts_.kernels.keep_sampled_results_from(operation);
   open_memory(operation);
   operation.end_us = operation.start_us;
   if (parts_.tool != nullptr && !parts_.kernels.fault) parts_.tool->on_operation_start(operation);

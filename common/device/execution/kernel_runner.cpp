@@ -132,23 +132,65 @@ void KernelRunner::run(Operation& operation, const std::vector<const Operation*>
     launch.max_touches = options.profiling ? options.max_touches : 0;
     launch.stragglers = options.stragglers;
   }
+  launch.want_activity = timer_.wants_activity(operation, launch);
   launch.stop = &stop.requested;
   if (complete_launch) complete_launch(launch);
 
   signals_.renew();
   stop.kernel_running = true;
-  DeviceRuntime runtime(task, settings_, context_, libraries_, profile_totals_);
-  const auto simulate = [&](const sim::Launch& to_run, sim::Memory& memory) {
-    return task.kernel.needs().calls_runtime ? sim::run_with_children(to_run, memory, runtime)
-                                             : runtime.run_grid(to_run, memory);
-  };
-  sim::LaunchResult result =
-      settings_.replays ? cache.run(launch, simulate) : simulate(launch, memory_);
+  DeviceRuntime runtime(task, settings_, context_, libraries_, timer_, profile_totals_);
+  sim::LaunchResult result = simulate_or_sample(operation, launch, runtime);
   stop.kernel_running = false;
   if (options.sampled_run) options.sampled_run->note_launch(result);
   if (!task.kernel.needs().calls_runtime) runtime.note_grid(launch, result);
-  clock_.run_kernel(operation, result);
+  clock_.run_kernel(operation, runtime.time() ? *runtime.time() : timer_.rough_time(result));
   take_result(operation, concurrent, result);
+  keep_sampled_results_from(operation);
+}
+
+sim::LaunchResult KernelRunner::simulate(const KernelTask& task, const sim::Launch& launch,
+                                         DeviceRuntime& runtime) {
+  const auto afresh = [&](const sim::Launch& to_run, sim::Memory& memory) {
+    return task.kernel.needs().calls_runtime ? sim::run_with_children(to_run, memory, runtime)
+                                             : runtime.run_grid(to_run, memory);
+  };
+  return settings_.replays ? cache.run(launch, afresh) : afresh(launch, memory_);
+}
+
+sim::LaunchResult KernelRunner::simulate_or_sample(const Operation& operation, sim::Launch& launch,
+                                                   DeviceRuntime& runtime) {
+  const auto& task = std::get<KernelTask>(operation.task);
+  if (!settings_.print_profile || launch.sampling) return simulate(task, launch, runtime);
+  if (task.kernel.needs().calls_runtime || task.cooperative) {
+    end_if_sampled();
+    return simulate(task, launch, runtime);
+  }
+  if (!oversized_.is_sampling()) {
+    const auto unwatched = launch.on_progress;
+    try {
+      oversized_.watch(launch);
+      return simulate(task, launch, runtime);
+    } catch (const OversizedLaunches::TooSlow&) {
+      oversized_.begin_sampling(operation);
+      launch.on_progress = unwatched;
+    }
+  }
+  launch.sampling = OversizedLaunches::sampling(!launch.want_activity && timer_.knows(launch));
+  launch.want_footprint = false;
+  sim::LaunchResult result = simulate(task, launch, runtime);
+  result.output.clear();
+  return result;
+}
+
+void KernelRunner::keep_sampled_results_from(const Operation& operation) {
+  if (oversized_.would_show_results(operation)) end_if_sampled();
+}
+
+void KernelRunner::end_if_sampled() {
+  if (!oversized_.is_sampling()) return;
+  publish_findings();
+  publish_profiles();
+  report_.end_unsupported(oversized_.what_is_missing());
 }
 
 void KernelRunner::take_result(Operation& operation,

@@ -4,6 +4,8 @@
 
 #include "device/base/report.hpp"
 #include "device/execution/context.hpp"
+#include "device/execution/launch_timer.hpp"
+#include "device/execution/oversized.hpp"
 #include "device/execution/profile_totals.hpp"
 #include "device/execution/sampling.hpp"
 #include "device/host/signal_claims.hpp"
@@ -17,6 +19,8 @@
 #include <vector>
 
 namespace course::device {
+
+class DeviceRuntime;
 
 /// The sticky error of a kernel that has failed. No later work runs.
 struct KernelFault {
@@ -66,6 +70,10 @@ class KernelRunner {
   void report_unseen_fault();
   /// Prints what COURSE_SIM_PROFILE asks for, and hands it to the report.
   void publish_profiles();
+  /// Ends a run with an oversized launch, if this operation would let the host see its results.
+  void keep_sampled_results_from(const Operation& operation);
+  /// Ends a run with an oversized launch, since its verdict is not known.
+  void end_if_sampled();
 
   std::optional<KernelFault> fault;
   RunOptions options;
@@ -76,6 +84,10 @@ class KernelRunner {
 
  private:
   [[nodiscard]] sim::Launch launch_of(const Operation& operation, const KernelTask& task) const;
+  sim::LaunchResult simulate(const KernelTask& task, const sim::Launch& launch,
+                             DeviceRuntime& runtime);
+  sim::LaunchResult simulate_or_sample(const Operation& operation, sim::Launch& launch,
+                                       DeviceRuntime& runtime);
   void take_result(Operation& operation, const std::vector<const Operation*>& concurrent,
                    sim::LaunchResult& result);
   void add_note(model::Diagnostic note);
@@ -88,6 +100,8 @@ class KernelRunner {
   VirtualClock& clock_;
   SignalClaims& signals_;
   Report& report_;
+  LaunchTimer timer_{settings_, clock_};
+  OversizedLaunches oversized_{settings_.time_allowed};
   ProfileTotals profile_totals_;
   std::vector<sim::Finding> held_;
 };

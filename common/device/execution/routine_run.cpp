@@ -16,11 +16,8 @@ void RoutineRun::run(VirtualClock& clock) {
                     {call}},
         .explained = true};
   }
-  // It takes as long as a kernel that does nothing but these multiply-adds and accesses.
-  sim::LaunchResult ideal_kernel;
-  ideal_kernel.warp_instructions = static_cast<std::uint64_t>(multiply_adds_ / 32);
-  ideal_kernel.global_bytes = bytes_;
-  clock.run_kernel(operation_, ideal_kernel);
+  clock.run_ideal_kernel(operation_, static_cast<double>(multiply_adds_) / 32,
+                         static_cast<double>(bytes_));
   operation_.footprint = Footprint(std::move(accesses_));
   note_progress();
 }

@@ -1,14 +1,23 @@
 #include "device/work/clock.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace course::device {
 namespace {
 
-constexpr double call_us = 2, start_up_us = 2, loading_us = 200, compiling_us = 5000;
-constexpr double pinned_bytes_per_us = 24e3, pageable_bytes_per_us = 10e3;  // PCIe 4.0 x16
-constexpr double warp_instructions_per_cycle = 4;                           // of one SM
-constexpr double jitter = 0.02;
+using namespace std::chrono_literals;
+
+constexpr double call_us = 1.3, start_up_us = 2, loading_us = 200, compiling_us = 5000;
+constexpr double pageable_bytes_per_us = 10e3;
+constexpr double jitter = 0.01;
+
+/// What the thread had done when it last left the device, or a moment before.
+struct EffortAtLeaving {
+  HostEffort effort;
+  std::chrono::steady_clock::time_point taken_at;
+};
+constinit thread_local EffortAtLeaving at_leaving;
 
 }  // namespace
 
@@ -17,7 +26,25 @@ double VirtualClock::jittered(double duration_us) {
   return duration_us * (1 + jitter * static_cast<double>(state_ >> 40) / (1 << 24));
 }
 
-void VirtualClock::charge_call() { now_ += jittered(call_us); }
+// Short pauses, and those in which the thread only waited for a core, do not count. So a program
+// that does nothing between its calls sees the same times in every run.
+void VirtualClock::begin_call() {
+  now_ += jittered(std::exchange(call_cost_us_, call_us));
+  if (!timed_since_) return;
+  const std::chrono::duration<double, std::micro> pause = HostClock::now() - left_device_at_;
+  if (pause > 300us && HostEffort::now().is_much_more_than(at_leaving.effort))
+    now_ += pause.count();
+}
+
+void VirtualClock::leave_device() {
+  if (!timed_since_) return;
+  left_device_at_ = HostClock::now();
+  // Asking for the effort takes two system calls, which is too much for every call of a loop.
+  if (left_device_at_ - at_leaving.taken_at > 50us)
+    at_leaving = {HostEffort::now(), left_device_at_};
+}
+
+void VirtualClock::charge_launch() { call_cost_us_ = estimate::Rates().launch_call_seconds * 1e6; }
 
 void VirtualClock::charge_loading(bool compiles) {
   now_ += jittered(compiles ? compiling_us : loading_us);
@@ -25,36 +52,39 @@ void VirtualClock::charge_loading(bool compiles) {
 
 void VirtualClock::wait_until(double time_us) { now_ = std::max(now_, time_us); }
 
-void VirtualClock::occupy(Engine engine, Operation& operation, double busy_us, double latency_us) {
-  operation.start_us = std::max(operation.start_us, free_at_[engine]);
-  free_at_[engine] = operation.start_us + busy_us;
-  operation.end_us = operation.start_us + jittered(start_up_us + std::max(busy_us, latency_us));
+void VirtualClock::begin_timing() {
+  now_ += std::exchange(call_cost_us_, 0);
+  if (!timed_since_) timed_since_ = now_;
 }
 
-void VirtualClock::run_kernel(Operation& operation, const sim::LaunchResult& result) {
-  const binary::Gpu& gpu = *settings_.gpu;
-  const double cycles_per_us = gpu.clock_khz / 1e3;
-  const double computing = static_cast<double>(result.warp_instructions) /
-                           (warp_instructions_per_cycle * gpu.multiprocessors * cycles_per_us);
-  const double moving =
-      static_cast<double>(result.global_bytes) / gpu.peak_bytes_per_second() * 1e6;
-  occupy(multiprocessors, operation, std::max(computing, moving),
-         static_cast<double>(result.longest_block_cycles) / cycles_per_us);
+void VirtualClock::occupy(Engine engine, Operation& operation, double busy_us, double duration_us) {
+  operation.start_us = std::max(operation.start_us, free_at_[engine]);
+  free_at_[engine] = operation.start_us + busy_us;
+  operation.end_us = operation.start_us + jittered(duration_us);
+}
+
+void VirtualClock::run_kernel(Operation& operation, const estimate::GpuTime& time) {
+  occupy(multiprocessors, operation, time.exclusive_seconds * 1e6, time.seconds * 1e6);
+}
+
+void VirtualClock::run_ideal_kernel(Operation& operation, double warp_instructions, double bytes) {
+  run_kernel(operation,
+             estimate::ideal_time(warp_instructions, bytes, estimate::Rates::of(*settings_.gpu)));
 }
 
 void VirtualClock::run_other(Operation& operation) {
-  const double device_bytes_per_us = settings_.gpu->peak_bytes_per_second() / 1e6;
+  ++interval_;
   operation.end_us = operation.start_us;
   if (const auto* fill = std::get_if<FillTask>(&operation.task)) {
-    occupy(multiprocessors, operation, double(fill->extent.bytes()) / device_bytes_per_us, 0);
+    run_ideal_kernel(operation, 0, static_cast<double>(fill->extent.bytes()));
   } else if (const auto* copy = std::get_if<CopyTask>(&operation.task)) {
     const auto bytes = static_cast<double>(copy->extent.bytes());
-    if (copy->direction() == Direction::device_to_device) {
-      occupy(multiprocessors, operation, 2 * bytes / device_bytes_per_us, 0);
-    } else {
-      occupy(copy->from.on_host() ? copy_in : copy_out, operation,
-             bytes / (copy->pageable() ? pageable_bytes_per_us : pinned_bytes_per_us), 0);
-    }
+    if (copy->direction() == Direction::device_to_device)
+      return run_ideal_kernel(operation, 0, 2 * bytes);
+    const double busy_us =
+        bytes /
+        (copy->pageable() ? pageable_bytes_per_us : estimate::Rates().host_bytes_per_second / 1e6);
+    occupy(copy->from.on_host() ? copy_in : copy_out, operation, busy_us, start_up_us + busy_us);
   }
 }
 

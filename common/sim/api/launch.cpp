@@ -81,6 +81,8 @@ LaunchResult run(const Launch& launch, Memory& memory) {
   LaunchResult result{.fault = grid.fault(), .buffers = grid.accessed_buffers()};
   MistakeLog mistakes = merge_cores(engine.schedulers(), result);
   built_in.finish(result, mistakes);
+  if (built_in.activity)
+    result.activity = std::make_shared<const Activity>(built_in.activity->finish(memory));
   result.findings = findings_of(mistakes, launch, result.fault);
   if (launch.sampling) {
     excuse_missing_data(mistakes, *launch.sampling, result);

@@ -16,7 +16,15 @@ constexpr int slice_length = 256, polling_cost = 32;
 }  // namespace
 
 WarpRunner::WarpRunner(BlockRunner& owner, unsigned position)
-    : Warp(owner, position), owner_(owner), observed_(core.observers.want_instructions()) {}
+    : Warp(owner, position),
+      owner_(owner),
+      observed_(core.observers.want_instructions()),
+      reports_stretches_(core.observers.want_stretches()) {}
+
+void WarpRunner::note_stretch(std::uint32_t begin, std::uint32_t end, LaneMask active) const {
+  if (reports_stretches_ && begin != end) [[unlikely]]
+    core.observers.stretch(*this, begin, end, active);
+}
 
 void WarpRunner::start() {
   reset();
@@ -30,6 +38,10 @@ bool WarpRunner::run_converged() {
   const Instruction* at = code + paths_.front().pc;
   const LaneMask lanes = alive;
   std::uint64_t& instructions = core.instructions;
+  const Instruction* begin = at;
+  const auto end_stretch = [&](const Instruction* end) {
+    note_stretch(begin - code, end - code, lanes);
+  };
   skipped_sync_.looped_apart = false;
   while (!taint.any()) {
     const Instruction& instruction = *at;
@@ -48,9 +60,11 @@ bool WarpRunner::run_converged() {
       const Instruction* const target = code + instruction.target;
       if (target <= at && (polled || budget_ <= 1)) break;
       budget_ -= target <= at ? 1 : 0;
-      at = target;
+      end_stretch(at + 1);
+      begin = at = target;
     } else if (instruction.flow == Flow::barrier) {
       instructions += instruction.weight;
+      end_stretch(at + 1);
       paths_.front() = {static_cast<std::uint32_t>(at - code), lanes, Path::State::arrived};
       skipped_sync_.note_all_wait();
       can_run_ = false;
@@ -58,6 +72,7 @@ bool WarpRunner::run_converged() {
       return true;
     } else if (instruction.flow == Flow::exit && instruction.run == nullptr) {
       instructions += instruction.weight;
+      end_stretch(at + 1);
       paths_.clear();
       alive = 0;
       can_run_ = false;
@@ -68,6 +83,7 @@ bool WarpRunner::run_converged() {
     }
     instructions += instruction.weight;
   }
+  end_stretch(at);
   paths_.front().pc = at - code;
   return false;
 }
@@ -127,6 +143,7 @@ void WarpRunner::wake_yielded() {
 
 void WarpRunner::follow(std::uint32_t pc, LaneMask active, std::uint32_t stop) {
   const Instruction* const code = program.code.data();
+  std::uint32_t begin = pc;
   for (std::uint32_t next = pc; next < stop; pc = next) {
     const Instruction& instruction = code[next++];
     const LaneMask lanes = instruction.guarded ? active & test(instruction.guard) : active;
@@ -139,8 +156,9 @@ void WarpRunner::follow(std::uint32_t pc, LaneMask active, std::uint32_t stop) {
     } else if (instruction.flow == Flow::branch) {
       const bool loops = instruction.target <= pc, slice_over = loops && spend_slice();
       if (loops && lanes != alive) skipped_sync_.looped_apart = true;
+      note_stretch(begin, next, active);
       if (lanes == active && !slice_over) {
-        next = instruction.target;
+        begin = next = instruction.target;
         continue;
       }
       park(pc + 1, active & ~lanes);
@@ -148,10 +166,12 @@ void WarpRunner::follow(std::uint32_t pc, LaneMask active, std::uint32_t stop) {
     } else if (instruction.flow == Flow::converge && are_all_here(instruction, lanes)) {
       run_together(instruction, lanes);
     } else {
+      note_stretch(begin, next, active);
       park(pc + 1, active & ~lanes);
       return leave(pc, lanes);
     }
   }
+  note_stretch(begin, pc, active);
   park(pc, active);
 }
 

@@ -49,6 +49,7 @@ class WarpRunner : public Warp {
   /// Runs the `active` lanes from `pc` until they reach `stop`, branch apart or have to wait.
   inline void follow(std::uint32_t pc, LaneMask active, std::uint32_t stop);
   /// Checks the guard of an instruction that is about to run, and propagates taint through it.
+  void note_stretch(std::uint32_t begin, std::uint32_t end, LaneMask active) const;
   void track_taint(const Instruction& instruction, LaneMask active, LaneMask lanes);
   /// Executes an instruction that ends a path: a wait, a call, a return or an indexed branch.
   void leave(std::uint32_t pc, LaneMask lanes);
@@ -76,6 +77,7 @@ class WarpRunner : public Warp {
   int budget_ = 0;  ///< What is left of the time slice, in iterations of loops.
   bool can_run_ = false, interrupted_ = false;
   const bool observed_;  ///< Some observer wants to see every instruction.
+  const bool reports_stretches_;
 };
 
 }  // namespace course::sim

@@ -9,6 +9,7 @@ BuiltInObservers::BuiltInObservers(const Launch& launch, const Memory& memory) {
   const Program& program = *launch.kernel->program;
   if (launch.want_profile) profiler.emplace(program);
   if (launch.want_profile && launch.max_touches > 0) touches.emplace(launch.max_touches);
+  if (launch.want_activity) activity.emplace(launch);
   if (launch.sampling) sampler.emplace(*launch.sampling);
   if (launch.want_footprint) footprint.emplace(program);
   if (program.reads_texels) stale_texels.emplace();
@@ -26,6 +27,7 @@ BuiltInObservers::BuiltInObservers(const Launch& launch, const Memory& memory) {
 std::vector<Observer*> BuiltInObservers::list() {
   std::vector<Observer*> present;
   if (profiler) present.push_back(&*profiler);
+  if (activity) present.push_back(&*activity);
   if (touches) present.push_back(&*touches);
   if (sampler) present.push_back(&*sampler);
   if (footprint) present.push_back(&*footprint);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "sim/observers/activity_recorder.hpp"
 #include "sim/observers/footprint.hpp"
 #include "sim/observers/padding_check.hpp"
 #include "sim/observers/profiler.hpp"
@@ -25,6 +26,7 @@ struct BuiltInObservers {
   void finish(LaunchResult& result, MistakeLog& mistakes);
 
   std::optional<Profiler> profiler;
+  std::optional<ActivityRecorder> activity;
   std::optional<TouchRecorder> touches;
   std::optional<SampleRecorder> sampler;
   std::optional<FootprintRecorder> footprint;

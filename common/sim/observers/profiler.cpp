@@ -15,10 +15,8 @@ Traffic sector_traffic(AccessGroup group) {
   auto end = addresses.begin();
   for_each_lane(group.lanes(),
                 [&](unsigned lane) { *end++ = group.region().address + group.offset(lane); });
-  if (!group.pattern->ascends) {
-    std::sort(addresses.begin(), end);
-    end = std::unique(addresses.begin(), end);
-  }
+  if (!std::is_sorted(addresses.begin(), end)) std::sort(addresses.begin(), end);
+  end = std::unique(addresses.begin(), end);
   const std::uint64_t bytes = (end - addresses.begin()) * group.bytes();
   end = std::unique(addresses.begin(), end, [](Address one, Address other) {
     return one / sector_bytes == other / sector_bytes;
@@ -115,7 +113,7 @@ const Traffic& Profiler::traffic_of(const Instruction& instruction, Operation op
                                     AccessGroup group) {
   const Space space = group.region().place.space;
   const std::uint32_t phase = group.shift % (space == Space::shared ? bank_bytes : sector_bytes);
-  Cost& cost = costs_[instruction.target];
+  Cost& cost = costs_[instruction.target][phase / bank_bytes];
   if (cost.serial != group.pattern->serial || cost.phase != phase)
     cost = {group.pattern->serial, phase, count_traffic(group, operation)};
   if constexpr (verifies_fast_paths) {

@@ -2,6 +2,7 @@
 /// Counts what each line of a launch does, for Profile::lines and Profile::total.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <list>
 #include <vector>
@@ -45,7 +46,8 @@ class Profiler final : public Observer {
 
   const Program& program_;
   std::vector<LineProfile> lines_;  ///< By site.
-  std::vector<Cost> costs_;         ///< By the instruction's entry in the pattern cache.
+  /// By the instruction's entry in the pattern cache, and then by the word of the sector.
+  std::vector<std::array<Cost, 8>> costs_;
   std::list<Profiler> other_cores_;
 };
 
