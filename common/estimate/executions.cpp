@@ -239,6 +239,13 @@ std::vector<Flow> follow_flow(const MachineCode& code, const std::vector<BasicBl
   return flows;
 }
 
+std::size_t next_fetch(const sim::Activity& activity, std::size_t from) {
+  for (std::size_t index = from; index < activity.instructions.size(); ++index) {
+    if (guess_kind(activity.instructions[index]) == Kind::texture) return index;
+  }
+  return from;
+}
+
 /// A step for each instruction, with the counts of its PTX instruction.
 std::vector<Step> match_with_ptx(const MachineCode& code, const sim::Activity& activity) {
   std::map<int, std::size_t> by_line;
@@ -254,6 +261,8 @@ std::vector<Step> match_with_ptx(const MachineCode& code, const sim::Activity& a
     } else if (callers[steps.size()] != 0) {
       source = callers[steps.size()];
     }
+    // ptxas gives a fetch the line of its coordinates, which come before it.
+    if (instruction.kind == Kind::texture) source = next_fetch(activity, source);
     if (instruction.kind == Kind::call && instruction.target) callers[*instruction.target] = source;
     const sim::InstructionActivity& ptx = activity.instructions[source];
     steps.push_back({&instruction, source, ptx.warps, ptx.longest_warps});

@@ -113,6 +113,25 @@ MachineCode reduce(const binary::Listing& listing, std::string_view text) {
   return code;
 }
 
+}  // namespace
+
+std::map<std::string, MachineCode> read_machine_code(std::string_view cubin) {
+  const support::Outcome listed = toolchain::run_on_bytes(
+      "nvdisasm", {"--print-code", "--print-line-info-ptx", "--no-dataflow"}, cubin);
+  if (!listed.ok()) throw binary::Error("nvdisasm failed: " + support::trim(listed.err));
+  const binary::Elf elf(cubin);
+  std::map<std::string, MachineCode> kernels;
+  for (const binary::Listing& listing : binary::parse_sass_listing(listed.out))
+    kernels[listing.symbol] = reduce(listing, elf.contents(".text." + listing.symbol));
+  return kernels;
+}
+
+bool calls_other_code(const MachineCode& code) {
+  return std::ranges::any_of(code, [](const MachineInstruction& instruction) {
+    return instruction.kind == Kind::call && !instruction.target;
+  });
+}
+
 std::optional<Kind> guess_kind(const sim::InstructionActivity& ptx) {
   static const KindTable kinds = table_of({
       {Kind::other, "bra ret exit call"},
@@ -140,19 +159,6 @@ std::optional<Kind> guess_kind(const sim::InstructionActivity& ptx) {
   return has_modifier(ptx, "f64")   ? Kind::fp64
          : has_modifier(ptx, "f32") ? Kind::fp32
                                     : Kind::integer;
-}
-
-}  // namespace
-
-std::map<std::string, MachineCode> read_machine_code(std::string_view cubin) {
-  const support::Outcome listed = toolchain::run_on_bytes(
-      "nvdisasm", {"--print-code", "--print-line-info-ptx", "--no-dataflow"}, cubin);
-  if (!listed.ok()) throw binary::Error("nvdisasm failed: " + support::trim(listed.err));
-  const binary::Elf elf(cubin);
-  std::map<std::string, MachineCode> kernels;
-  for (const binary::Listing& listing : binary::parse_sass_listing(listed.out))
-    kernels[listing.symbol] = reduce(listing, elf.contents(".text." + listing.symbol));
-  return kernels;
 }
 
 // Loads that follow each other are under way together, and the next use of a float or of memory

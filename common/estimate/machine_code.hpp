@@ -78,6 +78,12 @@ using MachineCode = std::vector<MachineInstruction>;
 /// Runs nvdisasm, and throws binary::Error if that fails.
 std::map<std::string, MachineCode> read_machine_code(std::string_view cubin);
 
+/// Whether it calls a function that is not part of it: through a pointer, or in a debug build.
+bool calls_other_code(const MachineCode& code);
+
+/// What a PTX instruction most likely becomes. Nothing if ptxas is likely to leave it out.
+std::optional<Kind> guess_kind(const sim::InstructionActivity& ptx);
+
 /// A stand-in where there is no SASS: about one instruction for each of the PTX, and no branches.
 MachineCode guess_machine_code(const sim::Activity& activity);
 

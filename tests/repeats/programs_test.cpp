@@ -23,9 +23,11 @@ std::string without_addresses(const std::string& text) {
 TEST_CASE("replay changes no output, time, finding, note or counter of a random program") {
   for (int seed = 1; seed <= 8; ++seed) {
     const auto run = [&](const char* replay) {
-      return simulate(
-          {repeats_program, "random", std::to_string(seed)},
-          {{env::replay, replay}, {env::cores, "1"}, {env::profile, seed > 6 ? "1" : "0"}});
+      return simulate({repeats_program, "random", std::to_string(seed)},
+                      {{env::replay, replay},
+                       {env::cores, "1"},
+                       {env::seed, "1"},
+                       {env::profile, seed > 6 ? "1" : "0"}});
     };
     const Simulation simulated = run("0"), replayed = run("1");
     INFO("seed " << seed << "\n" << simulated.err);

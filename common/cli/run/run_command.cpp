@@ -7,10 +7,18 @@
 #include "cli/run/program.hpp"
 #include "cli/run/python_script.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 #include "support/typed.hpp"
 
 namespace course::cli {
 namespace {
+
+/// The simulated GPU of the same name, or else of the same compute capability. Null if there is
+/// none.
+const binary::Gpu* twin_of(const RealGpu& real) {
+  const binary::Gpu* const named = binary::find_gpu(support::replace_all(real.name, "NVIDIA", ""));
+  return named != nullptr ? named : binary::find_gpu(real.architecture.sm_name());
+}
 
 class Run : public Command {
   void declare(Options& options) override {
@@ -34,8 +42,7 @@ class Run : public Command {
   ExitCode run() override {
     const InputKind kind = check_request(request_);
     const Devices devices = choose_devices(request_.device);
-    const binary::Gpu* twin =
-        devices.real ? binary::find_gpu(devices.real->architecture.sm_name()) : devices.simulated;
+    const binary::Gpu* twin = devices.real ? twin_of(*devices.real) : devices.simulated;
     const binary::Gpu& gpu = twin != nullptr ? *twin : binary::default_gpu();
     // This fails early if it cannot write, and leaves no older report behind.
     if (!support::is_stream(request_.report_file)) {

@@ -88,6 +88,7 @@ Settings Settings::from_environment() {
   settings.memory_override = memory_setting();
   settings.report_file = report_file_setting();
   read_number(env::seed, settings.seed, UINT64_MAX);
+  settings.counts_host_time = !support::environment_variable(env::seed);
   read_number(env::cores, settings.cores, 1024U);
   read_number(env::time_limit, settings.time_limit, 1e9);
   settings.time_allowed = settings.time_limit;

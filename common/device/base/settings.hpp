@@ -21,6 +21,7 @@ struct Settings {
   std::size_t memory_override = 0;
   std::string report_file;
   std::uint64_t seed = 1;
+  bool counts_host_time = true;  ///< Not with a seed, which asks for the same times in every run
   unsigned cores = 0;
   double time_limit = 0;
   double time_allowed = 0;  ///< The time limit, whoever enforces it, or 0

@@ -19,14 +19,17 @@ constexpr int first_with_plans = 70;
 const MachineKernel& MachineKernels::of(const LoadedKernel& kernel, const binary::Gpu& gpu) {
   const auto [entry, is_new] =
       kernels_.try_emplace({kernel.function->library, &gpu, kernel.function->symbol});
-  if (!is_new || gpu.architecture.number < first_with_plans || gpu.is_future())
-    return entry->second;
+  MachineKernel& machine = entry->second;
   try {
-    compile(kernel, gpu);
+    if (is_new && gpu.architecture.number >= first_with_plans && !gpu.is_future())
+      compile(kernel, gpu);
   } catch (const std::runtime_error&) {
-    entry->second = {};  // The estimate then goes by the PTX, and gives a larger error.
+    machine = {};  // The estimate then goes by the PTX, and gives a larger error.
   }
-  return entry->second;
+  // The calls of a kernel with no functions of its own are to the driver's, such as printf.
+  if (kernel.needs().functions.size() > 1 && estimate::calls_other_code(machine.code))
+    machine.code.clear();
+  return machine;
 }
 
 void MachineKernels::compile(const LoadedKernel& kernel, const binary::Gpu& gpu) {

@@ -15,7 +15,8 @@
 namespace course::device {
 
 struct MachineKernel {
-  estimate::MachineCode code;  ///< Empty if ptxas or nvdisasm is missing, or does not know the GPU
+  /// Empty if the tools are missing or do not know the GPU, or if a part of the code is elsewhere
+  estimate::MachineCode code;
   std::optional<binary::KernelResources> resources;
 };
 

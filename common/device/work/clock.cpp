@@ -30,14 +30,14 @@ double VirtualClock::jittered(double duration_us) {
 // that does nothing between its calls sees the same times in every run.
 void VirtualClock::begin_call() {
   now_ += jittered(std::exchange(call_cost_us_, call_us));
-  if (!timed_since_) return;
+  if (!timed_since_ || !settings_.counts_host_time) return;
   const std::chrono::duration<double, std::micro> pause = HostClock::now() - left_device_at_;
   if (pause > 300us && HostEffort::now().is_much_more_than(at_leaving.effort))
     now_ += pause.count();
 }
 
 void VirtualClock::leave_device() {
-  if (!timed_since_) return;
+  if (!timed_since_ || !settings_.counts_host_time) return;
   left_device_at_ = HostClock::now();
   // Asking for the effort takes two system calls, which is too much for every call of a loop.
   if (left_device_at_ - at_leaving.taken_at > 50us)
