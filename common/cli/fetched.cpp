@@ -7,6 +7,7 @@
 #include "cli/places.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
+#include "toolchain/locate.hpp"
 
 namespace course::cli {
 
@@ -26,6 +27,22 @@ std::filesystem::path fetch(const std::string& name, const std::vector<std::stri
   const support::Outcome outcome = support::run(script);
   if (!outcome.ok()) throw std::runtime_error("the program cannot run without those packages");
   return support::trim(outcome.channel);
+}
+
+LibraryFolders find_or_fetch(const std::string& name) {
+  const LibraryFolders toolkit{toolchain::toolkit_include_folder(),
+                               toolchain::toolkit_library_folder()};
+  // NVIDIA's own installers keep CUPTI apart.
+  const auto extras =
+      std::filesystem::canonical(toolchain::toolkit_program("nvcc")).parent_path().parent_path() /
+      "extras" / "CUPTI";
+  for (const auto& folders : {toolkit, LibraryFolders{extras / "include", extras / "lib64"}}) {
+    if (exists(folders.include / (name + ".h")) && exists(folders.lib / ("lib" + name + ".so"))) {
+      return folders;
+    }
+  }
+  const std::filesystem::path fetched = fetch(name);
+  return {fetched / "include", fetched / "lib"};
 }
 
 std::filesystem::path fetched_link(const std::string& name) {

@@ -15,7 +15,7 @@ inline std::string folder_variable(std::string_view need) {
   return "COURSE_CHECK_FOLDER_" + std::string(need);
 }
 
-/// The folder of "nvrtc", which has include and lib, or that of "pytorch", which has bin/python.
+/// The folder of a need that is no library. That of "pytorch" has bin/python.
 inline std::filesystem::path needed_folder(std::string_view need) {
   return support::environment_variable(folder_variable(need).c_str()).value();
 }

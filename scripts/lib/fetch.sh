@@ -27,6 +27,10 @@ fetch_headers() {
 
 fetch_nvrtc() { fetch_toolkit_part nvrtc "NVRTC (about 75 MB to download)" fetched/nvrtc; }
 
+fetch_cupti() {
+  without_dependencies=yes fetch_toolkit_part cupti "CUPTI (about 7 MB to download)" fetched/cupti
+}
+
 fetch_cublas() { fetch_toolkit_part cublas "cuBLAS (about 400 MB to download)" cublas; }
 
 # describe_python PACKAGE...: what is to be installed, and how much that is.

@@ -19,15 +19,24 @@ constexpr auto all_needs = std::to_array<Need>({
     {.name = "pytorch", .package = "python pytorch-cpu"},
 });
 
-std::filesystem::path package_folder(const Need& need) {
-  static std::mutex mutex;
-  static std::map<std::string_view, std::filesystem::path> folders;
-  const std::scoped_lock guard(mutex);
-  if (!folders.contains(need.name)) {
-    const std::vector<std::string> words = support::fields_of(need.package);
-    folders[need.name] = fetch(words.front(), {words.begin() + 1, words.end()});
+void add_library(const Need& need, Provisions& provisions) {
+  std::vector<std::string>& link_flags = provisions.link_flags;
+  if (need.package.empty()) {
+    // A stand-in has the real library's soname, so on a GPU the loader finds the real one.
+    link_flags.push_back("-L" + grading::stand_in_folder(simulator_library()).string());
+  } else {
+    const auto [include, lib] = find_or_fetch(std::string(need.package));
+    provisions.compile_flags.push_back("-I" + include.string());
+    link_flags.insert(link_flags.end(),
+                      {"-L" + lib.string(), "-Xlinker", "-rpath=" + lib.string()});
   }
-  return folders[need.name];
+  link_flags.push_back("-l" + std::string(need.library));
+}
+
+void add_environment(const Need& need, Provisions& provisions) {
+  const std::vector<std::string> words = support::fields_of(need.package);
+  provisions.environment[grading::folder_variable(need.name)] =
+      fetch(words.front(), {words.begin() + 1, words.end()});
 }
 
 }  // namespace
@@ -35,24 +44,18 @@ std::filesystem::path package_folder(const Need& need) {
 std::span<const Need> known_needs() { return all_needs; }
 
 Provisions provide(const std::vector<Need>& needs) {
+  static std::mutex mutex;
+  static std::map<std::string, Provisions> provided;
+  std::string names;
+  for (const Need& need : needs) names.append(need.name) += ' ';
+  const std::scoped_lock guard(mutex);
+  if (const auto found = provided.find(names); found != provided.end()) return found->second;
+
   Provisions provisions;
-  auto& [compile_flags, link_flags, environment] = provisions;
   for (const Need& need : needs) {
-    const std::string library = "-l" + std::string(need.library);
-    if (need.package.empty()) {
-      // A stand-in has the real library's soname, so on a GPU the loader finds the real one.
-      const std::string stand_ins = grading::stand_in_folder(simulator_library());
-      link_flags.insert(link_flags.end(), {"-L" + stand_ins, library});
-      continue;
-    }
-    const std::string folder = package_folder(need);
-    environment[grading::folder_variable(need.name)] = folder;
-    if (need.library.empty()) continue;
-    compile_flags.insert(compile_flags.end(), {"-isystem", folder + "/include"});
-    link_flags.insert(link_flags.end(),
-                      {"-L" + folder + "/lib", library, "-Xlinker", "-rpath=" + folder + "/lib"});
+    (need.library.empty() ? add_environment : add_library)(need, provisions);
   }
-  return provisions;
+  return provided[names] = provisions;
 }
 
 }  // namespace course::cli
