@@ -52,6 +52,11 @@ std::string image_in_file(const char* path) {
   try {
     return support::read_file(path);
   } catch (const std::runtime_error& error) {
+    const std::string_view text = path;
+    if (support::contains(text, "\n") || support::printable(text) != text) {
+      fail(Error::file_not_found, "That looks like an image, and this call takes a file's path.",
+           "For an image in memory, use cuModuleLoadData or cuLibraryLoadData.");
+    }
     fail(Error::file_not_found, support::capitalized(error.what()));
   }
 }
