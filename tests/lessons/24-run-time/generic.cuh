@@ -1,0 +1,26 @@
+// The starter's kernel, which nvcc compiles for the checks of step 1 and for the benchmark.
+constexpr int outputs_per_thread = 8;
+
+extern "C" __global__ void filter_kernel(const float* in, const float* weights, float* out,
+                                         int height, int width, int rows, int columns) {
+  const int x = blockIdx.x * blockDim.x + threadIdx.x;
+  const int top = (blockIdx.y * blockDim.y + threadIdx.y) * outputs_per_thread;
+  if (x >= width || top >= height) return;
+  const int in_width = width + columns - 1;
+  const int last_row = height + rows - 2;
+
+  float sums[outputs_per_thread] = {};
+  for (int r = 0; r < rows; ++r) {
+    for (int c = 0; c < columns; ++c) {
+      const float weight = weights[r * columns + c];
+      for (int k = 0; k < outputs_per_thread; ++k) {
+        const float* row = in + min(top + (k + r), last_row) * in_width + x;
+        sums[k] += weight * row[c];
+      }
+    }
+  }
+
+  for (int k = 0; k < outputs_per_thread; ++k) {
+    if (top + k < height) out[(top + k) * width + x] = sums[k];
+  }
+}
