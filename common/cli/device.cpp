@@ -88,6 +88,16 @@ std::string gpu_label(std::string_view name, binary::Architecture architecture) 
   return fmt::format("{} ({})", name, architecture.sm_name());
 }
 
+std::string target_for(const binary::Gpu& gpu) {
+  if (gpu.needs_cuda_12() && CUDA_VERSION >= 13000) {
+    throw std::runtime_error(fmt::format(
+        "CUDA 13 cannot compile for the {} ({}). That takes CUDA 12.9: see docs/setup.md", gpu.name,
+        gpu.architecture.sm_name()));
+  }
+  const auto table = binary::gpus();
+  return (gpu.is_future() ? table[table.size() - 2] : gpu).architecture.sm_name();
+}
+
 std::string gencode_flag(const std::string& image) {
   return fmt::format("-gencode=arch=compute_{},code={}", image.substr(image.find('_') + 1), image);
 }

@@ -44,6 +44,10 @@ support::Environment simulated_on(const binary::Gpu& gpu);
 /// "RTX 3090 (sm_86)"
 std::string gpu_label(std::string_view name, binary::Architecture architecture);
 
+/// What to compile for a simulated GPU: "sm_86". The newest that exists stands in for the imagined
+/// one, which then compiles the PTX. Throws if the toolkit is too new for the GPU.
+std::string target_for(const binary::Gpu& gpu);
+
 /// nvcc's flag for one image: a cubin for "sm_86", PTX for "compute_86".
 std::string gencode_flag(const std::string& image);
 

@@ -22,23 +22,19 @@ std::string headline(const model::Diagnostic& diagnostic) {
                      model::name(diagnostic.kind), diagnostic.message);
 }
 
-std::string with_quoted_line(const model::Location& location, std::string_view message,
-                             const SourceTexts& texts) {
+}  // namespace
+
+std::string at_location(const model::Location& location, std::string_view message,
+                        const SourceTexts& texts) {
   if (location.line == 0) return std::string(message);
   const std::string_view first = message.substr(0, message.find('\n'));
   return fmt::format("{}:{}: {}{}{}", location.file, location.line, first,
                      quoted_line(location, texts), message.substr(first.size()));
 }
 
-}  // namespace
-
-std::string at_location(const model::Location& location, std::string_view message) {
-  return with_quoted_line(location, message, {});
-}
-
 std::string describe(const model::Diagnostic& finding, const SourceTexts& texts) {
   const model::Location main = finding.locations.empty() ? model::Location{} : finding.locations[0];
-  std::string text = with_quoted_line(main, headline(finding), texts);
+  std::string text = at_location(main, headline(finding), texts);
   for (const auto& other : finding.locations) {
     if (other == main || other.line == 0) continue;
     if (other.file != main.file) text += fmt::format("\nand {}:{}:", other.file, other.line);

@@ -11,11 +11,12 @@
 
 namespace course::views {
 
-/// "file:line: message", and below it that line of the file. Just the message without a line.
-std::string at_location(const model::Location& location, std::string_view message);
-
 /// Source text that no file holds, by the path that its locations have.
 using SourceTexts = std::map<std::string, std::string>;
+
+/// "file:line: message", and below it that line of the file. Just the message without a line.
+std::string at_location(const model::Location& location, std::string_view message,
+                        const SourceTexts& texts = {});
 
 /// Its place, kind and message on the first line; then its source lines, detail and cure. A note
 /// or a remark says "note:" after its place.

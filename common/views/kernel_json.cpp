@@ -122,13 +122,21 @@ void fields(auto& field, estimate::Estimate& estimate) {
   field("lines", estimate.lines);
 }
 
+void fields(auto& field, estimate::Measured& measured) {
+  field("gpu", measured.gpu);
+  field("seconds", measured.seconds);
+  field("total_seconds", measured.total_seconds);
+}
+
 void fields(auto& field, estimate::KernelProfile& kernel) {
   field("name", kernel.name);
+  field("full_name", kernel.full_name);
   field("launches", kernel.launches);
   field("counters", kernel.profile.total);
   field("lines", kernel.profile.lines);
   field("estimate", kernel.estimate);
   field("total_seconds", kernel.total_seconds);
+  field("measured", kernel.measured);
 }
 
 /// A number, a string or an array of numbers, which the JSON library converts by itself.
@@ -154,7 +162,8 @@ struct FieldWriter {
   }
 
   void operator()(std::string_view key, auto& value) { object[key] = write(value); }
-  void operator()(std::string_view key, std::optional<sim::RequestSample>& value) {
+  template <class T>
+  void operator()(std::string_view key, std::optional<T>& value) {
     if (value) object[key] = write(*value);
   }
   void operator()(std::string_view key, auto value, const auto& names) {
@@ -178,7 +187,8 @@ struct FieldReader {
   }
 
   void operator()(std::string_view key, auto& value) const { read(object.at(key), value); }
-  void operator()(std::string_view key, std::optional<sim::RequestSample>& value) const {
+  template <class T>
+  void operator()(std::string_view key, std::optional<T>& value) const {
     if (object.contains(key)) read(object.at(key), value.emplace());
   }
   template <class Enum>

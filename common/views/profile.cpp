@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <set>
 
-#include "support/files.hpp"
 #include "support/text.hpp"
-#include "views/finding.hpp"
+#include "views/counter_tables.hpp"
+#include "views/kernel_summary.hpp"
+#include "views/limiters.hpp"
+#include "views/quantities.hpp"
 
 namespace course::views {
 namespace {
@@ -36,53 +39,45 @@ std::uint64_t useful_bytes(const sim::RequestSample& request) {
   return offsets.size() * request.bytes;
 }
 
-std::uint64_t sum(const sim::Counters& counters, std::uint64_t sim::Traffic::* field, bool global) {
-  return global ? counters.global_loads.*field + counters.global_stores.*field +
-                      counters.global_atomics.*field
-                : counters.shared_loads.*field + counters.shared_stores.*field +
-                      counters.shared_atomics.*field;
+std::uint64_t excessive_sectors(const sim::LineProfile& line) {
+  const sim::Traffic traffic = global_traffic(line.counters);
+  return traffic.sectors - std::min(traffic.sectors, traffic.ideal_sectors);
 }
 
-std::string or_dash(std::uint64_t count) { return count == 0 ? "-" : std::to_string(count); }
-
-std::string counter_row(std::string_view label, const sim::Counters& counters) {
-  const auto requests = sum(counters, &sim::Traffic::requests, true);
-  const auto sectors = static_cast<double>(sum(counters, &sim::Traffic::sectors, true));
-  return fmt::format(
-      "{:>5} {:>12} {:>10} {:>8} {:>10} {:>10} {:>9} {:>9}\n", label, counters.instructions,
-      or_dash(requests),
-      requests == 0 ? "-" : fmt::format("{:.1f}", sectors / static_cast<double>(requests)),
-      or_dash(sum(counters, &sim::Traffic::requests, false)),
-      or_dash(sum(counters, &sim::Traffic::conflicts, false)), or_dash(counters.divergent_branches),
-      or_dash(counters.global_atomics.threads + counters.shared_atomics.threads));
+std::uint64_t bank_conflicts(const sim::LineProfile& line) {
+  return shared_traffic(line.counters).conflicts;
 }
 
-// Sectors beyond those that the bytes asked for would fill, were they side by side.
-std::uint64_t spare_sectors(const sim::LineProfile& line) {
-  if (!line.worst_global) return 0;
-  const auto moved = sum(line.counters, &sim::Traffic::sectors, true);
-  const auto needed = std::max(sum(line.counters, &sim::Traffic::bytes, true) / sector_bytes,
-                               sum(line.counters, &sim::Traffic::requests, true));
-  return moved - std::min(moved, needed);
+std::string worst_global_request(const sim::Profile& profile, const SourceTexts& texts) {
+  if (global_traffic(profile.total).requests == 0) return {};
+  const auto& line = *std::ranges::max_element(profile.lines, {}, excessive_sectors);
+  if (excessive_sectors(line) == 0) return "\nEvery global request is coalesced.\n";
+  if (!line.worst_global) return {};
+  return fmt::format("\n{}\n{}\n",
+                     at_location(line.location, "its costliest global request", texts),
+                     draw_sectors(*line.worst_global));
 }
 
-std::string worst_requests(const sim::Profile& profile) {
-  if (profile.lines.empty()) return {};
-  std::string text;
-  const auto& global = *std::ranges::max_element(profile.lines, {}, [](const auto& line) {
-    return std::pair(line.worst_global.has_value(), spare_sectors(line));
-  });
-  if (global.worst_global) {
-    text += fmt::format("\n{}\n{}\n", at_location(global.location, "its costliest global request"),
-                        draw_sectors(*global.worst_global));
-  }
-  const auto& shared = *std::ranges::max_element(profile.lines, {}, [](const auto& line) {
-    return std::pair(line.worst_shared.has_value(),
-                     sum(line.counters, &sim::Traffic::conflicts, false));
-  });
-  if (shared.worst_shared) {
-    text += fmt::format("\n{}\n{}\n", at_location(shared.location, "its costliest shared request"),
-                        draw_banks(*shared.worst_shared));
+std::string worst_shared_request(const sim::Profile& profile, const SourceTexts& texts) {
+  if (shared_traffic(profile.total).requests == 0) return {};
+  const auto& line = *std::ranges::max_element(profile.lines, {}, bank_conflicts);
+  if (bank_conflicts(line) == 0) return "\nNo shared request has a bank conflict.\n";
+  if (!line.worst_shared) return {};
+  return fmt::format("\n{}\n{}\n",
+                     at_location(line.location, "its costliest shared request", texts),
+                     draw_banks(*line.worst_shared));
+}
+
+/// One row for each kernel, the costliest first.
+std::string kernel_overview(const std::vector<estimate::KernelProfile>& kernels) {
+  double all = 0;
+  for (const auto& kernel : kernels) all += kernel.total_seconds;
+  constexpr auto row = "{:>10} {:>6} {:>9}  {:24} {}\n";
+  std::string text = '\n' + fmt::format(row, "estimated", "share", "launches", "limiter", "kernel");
+  for (const auto& kernel : kernels) {
+    text += fmt::format(row, duration_text(kernel.total_seconds),
+                        percent_text(kernel.total_seconds / all), kernel.launches,
+                        title_of(kernel.estimate.limiter), kernel.name);
   }
   return text;
 }
@@ -134,22 +129,31 @@ std::string draw_banks(const sim::RequestSample& request) {
   return text + "\n  bank 0       4       8       12      16      20      24      28";
 }
 
-std::string describe_profile(const estimate::KernelProfile& kernel) {
-  const sim::Profile& profile = kernel.profile;
-  std::string text = fmt::format(
-      "Kernel {}, {} launch{}. These are counts, not times.\n"
-      "              warp     global  sectors     shared       bank divergent\n"
-      " line instructions   requests     each   requests  conflicts  branches   atomics\n",
-      kernel.name, kernel.launches, kernel.launches == 1 ? "" : "es");
-  std::string file;
-  for (const auto& line : profile.lines) {
-    if (line.location.file != file) {
-      file = line.location.file;
-      text += std::filesystem::path(file).filename().string() + "\n";
-    }
-    text += counter_row(or_dash(static_cast<std::uint64_t>(line.location.line)), line.counters);
+std::vector<estimate::KernelProfile> with_distinct_names(
+    const std::vector<estimate::KernelProfile>& kernels) {
+  std::map<std::string, int> uses;
+  for (const auto& kernel : kernels) ++uses[kernel.name];
+  std::vector<estimate::KernelProfile> renamed = kernels;
+  for (auto& kernel : renamed) {
+    if (uses[kernel.name] == 1) continue;
+    kernel.name = kernel.full_name.substr(kernel.full_name.starts_with("void ") ? 5 : 0);
   }
-  return text + counter_row("all", profile.total) + worst_requests(profile);
+  return renamed;
+}
+
+std::string describe_profile(const std::vector<estimate::KernelProfile>& kernels,
+                             const SourceTexts& texts) {
+  std::vector<estimate::KernelProfile> shown = with_distinct_names(kernels);
+  std::ranges::stable_sort(shown, std::greater{}, &estimate::KernelProfile::total_seconds);
+  std::string text = shown.size() > 1 ? kernel_overview(shown) : "";
+  for (const auto& kernel : shown) text += '\n' + summarize_kernel(kernel, texts);
+  for (const auto& kernel : shown) {
+    text += fmt::format("\nCounters of {}, over {} launch{}. Ideals are in brackets.\n",
+                        kernel.name, kernel.launches, kernel.launches == 1 ? "" : "es");
+    text += counter_tables(kernel.profile) + worst_global_request(kernel.profile, texts) +
+            worst_shared_request(kernel.profile, texts);
+  }
+  return text;
 }
 
 }  // namespace course::views

@@ -1,12 +1,12 @@
 /// @file
-/// A kernel's counters for each source line, and pictures of one warp's memory request.
+/// What `--profile` prints, and pictures of one warp's memory request.
 #pragma once
 
-#include <cstddef>
 #include <string>
-#include <string_view>
+#include <vector>
 
 #include "estimate/kernel_profile.hpp"
+#include "views/finding.hpp"
 
 namespace course::views {
 
@@ -16,7 +16,12 @@ std::string draw_sectors(const sim::RequestSample& request);
 /// How many different words a request wants from each of the 32 banks of shared memory.
 std::string draw_banks(const sim::RequestSample& request);
 
-/// A table with a row for each line, then pictures of the most wasteful requests.
-std::string describe_profile(const estimate::KernelProfile& kernel);
+/// A summary of each kernel. Then, for each, its counters and its most wasteful requests.
+std::string describe_profile(const std::vector<estimate::KernelProfile>& kernels,
+                             const SourceTexts& texts = {});
+
+/// The same kernels, in which those that share a name go by their full names.
+std::vector<estimate::KernelProfile> with_distinct_names(
+    const std::vector<estimate::KernelProfile>& kernels);
 
 }  // namespace course::views

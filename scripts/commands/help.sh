@@ -20,6 +20,8 @@ Study
 Any CUDA program (add --help for the options)
   scripts/course run FILE.cu       build it, run it and name its mistakes
   scripts/course run SCRIPT.py     the same for Python, or for a built program
+  scripts/course run --profile ... each kernel's time, limiter and costly lines
+  scripts/course compare A.cu B.cu which is faster, and what differs
   scripts/course debug FILE.cu     step through its kernels, and see variables
   scripts/course trace FILE.cu     replay its run, step by step, as a web page
   scripts/course why FILE.cu a[7]  how that element got its value

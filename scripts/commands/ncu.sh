@@ -7,7 +7,7 @@ for ncu in ncu "${CUDA_HOME:-${CUDA_PATH:-/usr/local/cuda}}/bin/ncu"; do
 done
 [[ -n $(list_gpus) ]] ||
   fail "Nsight Compute needs an NVIDIA GPU, and this machine has none." \
-    "'scripts/course run --profile FILE.cu' counts sectors and bank conflicts without one."
+    "'scripts/course run --profile FILE.cu' estimates times and limiters without one."
 
 version=$(required_cuda)
 version=${version:-13.0}

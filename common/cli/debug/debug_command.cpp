@@ -27,7 +27,8 @@ class Debug : public Command {
     options.add("--report", report_file_, "Write the findings to this file as JSON");
     options.add("--timeout", time_limit_,
                 "Seconds between stops: 60 with --batch, or 0 for no limit");
-    options.add("--profile", profile_, "Count instructions, sectors and conflicts for each line");
+    options.add("--profile", profile_,
+                "Estimate each kernel's time and limiter, and count each line's costs");
     options.add("--strict", prompt_.strict, "With --batch, fail on notes too");
   }
 

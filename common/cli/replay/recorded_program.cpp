@@ -43,7 +43,7 @@ void RecordedProgram::declare(Options& options) {
   options.add("--report", run_options.report_file, "Write the findings to this file as JSON");
   options.add("--timeout", run_options.time_limit, "Seconds for each run: 60, or 0 for no limit");
   options.add("--profile", run_options.profile,
-              "Count instructions, sectors and conflicts for each line");
+              "Estimate each kernel's time and limiter, and count each line's costs");
   options.add("--strict", run_options.strict, "Fail on notes too");
 }
 

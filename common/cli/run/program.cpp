@@ -1,11 +1,11 @@
 #include "cli/run/program.hpp"
 
-#include <cuda_runtime_api.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>
 
+#include "cli/device.hpp"
 #include "cli/places.hpp"
 #include "cli/run/closed_libraries.hpp"
 #include "cli/run/missing_flags.hpp"
@@ -34,17 +34,6 @@ void drop_option(std::vector<std::string>& flags, std::initializer_list<std::str
     const bool value_follows = !support::contains(*word, "=") && word + 1 != flags.end();
     word = flags.erase(word, word + (value_follows ? 2 : 1));
   }
-}
-
-// The newest that exists stands in for the imagined GPU, which then compiles the PTX.
-std::string target_for(const binary::Gpu& gpu) {
-  if (gpu.needs_cuda_12() && CUDART_VERSION >= 13000) {
-    throw std::runtime_error(fmt::format(
-        "CUDA 13 cannot compile for the {} ({}). That takes CUDA 12.9: see docs/setup.md", gpu.name,
-        gpu.architecture.sm_name()));
-  }
-  const auto table = binary::gpus();
-  return (gpu.is_future() ? table[table.size() - 2] : gpu).architecture.sm_name();
 }
 
 // nvcc pastes paths into shell commands, and file names into lists with commas.

@@ -25,7 +25,7 @@ class Run : public Command {
     options.add("--report", request_.report_file, "Write the findings to this file as JSON");
     options.add("--timeout", request_.time_limit, "Seconds that it may run: 60, or 0 for no limit");
     options.add("--profile", request_.profile,
-                "Count instructions, sectors and conflicts for each line");
+                "Estimate each kernel's time and limiter, and count each line's costs");
     options.add("--strict", request_.strict,
                 "Fail on notes too, such as memory that is never freed");
     options.after_dashes = &request_.arguments;

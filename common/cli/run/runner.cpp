@@ -9,11 +9,13 @@
 #include <iostream>
 #include <set>
 
+#include "cli/run/kernel_times.hpp"
 #include "grading/machine.hpp"
 #include "model/environment.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "views/finding.hpp"
+#include "views/profile.hpp"
 
 namespace course::cli {
 namespace fs = std::filesystem;
@@ -74,7 +76,8 @@ class Runner {
     return judge_simulation(process, outcome);
   }
 
-  // A program may write files or send messages, so it runs twice only if the user asks for that.
+  // A program may write files or send messages, so it runs twice only if the user asks for that,
+  // or for a profile, which has the times of both.
   [[nodiscard]] RunVerdict run_beside(const RealGpu& gpu) const {
     const GpuRequest wish = gpu_request(request_.device);
     const auto missing = program_.unsimulated();
@@ -84,7 +87,7 @@ class Runner {
       tell(fmt::format("that ran on the {}, where nothing looks for mistakes.", gpu.name));
       return verdict;
     }
-    if (wish == GpuRequest::both) return run_on_both(gpu);
+    if (wish == GpuRequest::both || request_.profile) return run_on_both(gpu);
     RunVerdict verdict = simulate();
     tell(fmt::format("that ran on the simulator. To run on the {}, add --device gpu.", gpu.name));
     return verdict;
@@ -126,17 +129,42 @@ class Runner {
     return program_.review(judge_run(process, outcome, report), used_cuda);
   }
 
-  [[nodiscard]] RunVerdict run_on_gpu(const fs::path& input) const {
+  [[nodiscard]] RunVerdict run_on_gpu(const fs::path& input, support::Environment more = {}) const {
     support::Process hardware = process_on(nullptr);
+    hardware.environment.merge(more);
     grading::drop_inherited_simulator(hardware.environment);
     hardware.input = input;
     return judge_run(hardware, support::run(hardware), {});
   }
 
+  [[nodiscard]] fs::path times_file() const { return scratch_.path() / "kernel-times"; }
+
+  // The estimate is worth having even where no kernel can be timed.
+  [[nodiscard]] support::Environment timer_if_profiling() const {
+    if (!request_.profile) return {};
+    try {
+      return timing_kernels(times_file());
+    } catch (const std::runtime_error& error) {
+      tell(fmt::format("kernels cannot be timed on the GPU: {}", error.what()));
+      return {};
+    }
+  }
+
+  void show_profile(RunVerdict& real, const RealGpu& gpu) const {
+    if (real.kernels.empty()) return;
+    if (real.code == ExitCode::pass && fs::exists(times_file())) {
+      add_measured_times(real.kernels, support::read_file(times_file()), gpu.name);
+    }
+    fmt::print(stderr, "{}", support::printable(views::describe_profile(real.kernels)));
+    if (std::ranges::none_of(real.kernels, [](const auto& k) { return k.measured.has_value(); })) {
+      tell(fmt::format("no kernel was timed on the {}, so these are only estimates.", gpu.name));
+    }
+  }
+
   // The output is the GPU's, and the findings are the simulator's.
   [[nodiscard]] RunVerdict run_on_both(const RealGpu& gpu) const {
     const fs::path input = replayable_input(scratch_.path());
-    RunVerdict real = run_on_gpu(input);
+    RunVerdict real = run_on_gpu(input, timer_if_profiling());
 
     tell(fmt::format("that was the {}. Now the simulator looks for mistakes.", gpu.name));
     support::Process check = simulation();
@@ -145,7 +173,8 @@ class Runner {
     check.environment[model::env::quiet] = "1";
     const auto outcome = support::run(check);
     const RunVerdict simulated = judge_simulation(check, outcome);
-    if (request_.profile) fmt::print(stderr, "{}", outcome.err);
+    real.kernels = simulated.kernels;
+    show_profile(real, gpu);
     for (const auto& finding : simulated.findings) {
       fmt::print(stderr, "{}", support::wrap(views::describe(finding)));
     }
@@ -154,7 +183,6 @@ class Runner {
                          [](const auto& note) { return note.severity() == model::Severity::note; });
     for (const auto& note : real.notes)
       fmt::print(stderr, "{}", support::wrap(views::describe(note)));
-    real.kernels = simulated.kernels;
     if (!simulated.findings.empty()) {
       return {ExitCode::wrong, Ending::finding, real.message, simulated.findings, real.notes};
     }

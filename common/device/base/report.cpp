@@ -6,6 +6,7 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "views/finding.hpp"
+#include "views/profile.hpp"
 #include "views/progress.hpp"
 #include "views/report.hpp"
 
@@ -101,6 +102,11 @@ void Report::note(model::Diagnostic note) {
   if (!settings_.quiet) print((is_remark ? "" : "\n") + views::describe(note, sources_) + "\n");
   notes_.push_back(std::move(note));
   save(Ending::running);
+}
+
+void Report::add_profiles(std::vector<estimate::KernelProfile> kernels) {
+  kernels_ = std::move(kernels);
+  if (!kernels_.empty()) print(views::describe_profile(kernels_, sources_));
 }
 
 void Report::withdraw(const model::Diagnostic& note) {
@@ -228,7 +234,7 @@ void Report::save(Ending ending, const std::string& message) {
   try {
     support::write_file(
         settings_.report_file,
-        views::report_json({ending, message, findings_, notes_, progress_, kernels}), false);
+        views::report_json({ending, message, findings_, notes_, progress_, kernels_}), false);
   } catch (const std::exception& error) {
     if (seen_.insert("unsaved").second) {
       print(fmt::format("The simulator cannot save its report: {}\n", error.what()));

@@ -40,6 +40,8 @@ class Report {
   /// Prints and keeps a diagnostic that is no finding, unless an earlier one has the same message
   /// and lines.
   void note(model::Diagnostic note);
+  /// Prints and keeps what a profiled run has learnt about its kernels.
+  void add_profiles(std::vector<estimate::KernelProfile> kernels);
   /// Takes a note off the list, since it is becoming part of a finding.
   void withdraw(const model::Diagnostic& note);
   /// Lets a check that may know a finding's cause rewrite each one before it is added.
@@ -73,8 +75,6 @@ class Report {
   Damage damage;
   /// Says how far the program has come, for end_on_request().
   std::function<model::Progress()> measure_progress;
-  /// What the JSON report says about each kernel, in a profiled run.
-  std::vector<estimate::KernelProfile> kernels;
 
  private:
   [[nodiscard]] bool is_after_effect(const sim::Finding& finding) const;
@@ -84,6 +84,7 @@ class Report {
   const Settings& settings_;
   std::vector<sim::Finding> findings_;
   std::vector<model::Diagnostic> notes_;
+  std::vector<estimate::KernelProfile> kernels_;
   std::set<std::string> seen_;
   std::vector<std::function<void(sim::Finding&)>> reviewers_;
   std::optional<model::Progress> progress_;

@@ -100,7 +100,7 @@ std::optional<std::size_t> DeviceRuntime::limit(unsigned number) {
 
 void DeviceRuntime::note_grid(const sim::Launch& launch, const sim::LaunchResult& result) {
   if (!settings_.print_profile || !result.profile) return;
-  profile_totals_.add(launch.kernel->name, *result.profile,
+  profile_totals_.add(*launch.kernel, *result.profile,
                       estimate::from_counters(*settings_.gpu, launch, *result.profile));
 }
 

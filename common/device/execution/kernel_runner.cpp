@@ -219,10 +219,7 @@ void print_kernel_output(Operation& operation) {
   operation.output = {};
 }
 
-void KernelRunner::publish_profiles() {
-  profile_totals_.print();
-  report_.kernels = profile_totals_.kernels();
-}
+void KernelRunner::publish_profiles() { report_.add_profiles(profile_totals_.kernels()); }
 
 void KernelRunner::publish_findings() {
   for (sim::Finding& finding : std::exchange(held_, {})) report_.add(std::move(finding));

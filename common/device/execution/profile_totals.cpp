@@ -1,26 +1,20 @@
 #include "device/execution/profile_totals.hpp"
 
-#include "device/base/report.hpp"
-#include "views/profile.hpp"
+#include "binary/names.hpp"
 
 #include <algorithm>
 
 namespace course::device {
 
-void ProfileTotals::add(const std::string& kernel, const sim::Profile& profile,
+void ProfileTotals::add(const sim::Kernel& kernel, const sim::Profile& profile,
                         const estimate::Estimate& estimate) {
-  auto entry = std::ranges::find(kernels_, kernel, &estimate::KernelProfile::name);
-  if (entry == kernels_.end()) entry = kernels_.insert(entry, {kernel});
+  const std::string full_name = binary::demangle(kernel.symbol);
+  auto entry = std::ranges::find(kernels_, full_name, &estimate::KernelProfile::full_name);
+  if (entry == kernels_.end()) entry = kernels_.insert(entry, {kernel.name, full_name});
   ++entry->launches;
   for (const sim::LineProfile& line : profile.lines) entry->profile.add(line);
   if (estimate.seconds > entry->estimate.seconds) entry->estimate = estimate;
   entry->total_seconds += estimate.seconds;
-}
-
-void ProfileTotals::print() const {
-  for (const estimate::KernelProfile& kernel : kernels_) {
-    Report::print("\n" + views::describe_profile(kernel) + "\n");
-  }
 }
 
 }  // namespace course::device

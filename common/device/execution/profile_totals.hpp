@@ -4,17 +4,16 @@
 #pragma once
 
 #include "estimate/kernel_profile.hpp"
+#include "sim/module.hpp"
 
-#include <string>
 #include <vector>
 
 namespace course::device {
 
 class ProfileTotals {
  public:
-  void add(const std::string& kernel, const sim::Profile& profile,
+  void add(const sim::Kernel& kernel, const sim::Profile& profile,
            const estimate::Estimate& estimate);
-  void print() const;
 
   /// In the order of their first launches.
   [[nodiscard]] const std::vector<estimate::KernelProfile>& kernels() const { return kernels_; }
