@@ -1,7 +1,8 @@
 /// @file
 /// What a lesson's `bench.cu` is written with. `course bench` links that file with each answer in
 /// turn. It defines COURSE_BENCH_GPU when it builds for a GPU, and COURSE_BENCH_CUBLAS when cuBLAS
-/// is installed too. Without a GPU the answer runs once, on the simulator, for its counters.
+/// is installed too. Without a GPU it builds the file twice for the simulator: to count a small
+/// workload, and with COURSE_BENCH_ESTIMATE to estimate the time of a GPU's from a sample.
 #pragma once
 
 #include <algorithm>
@@ -18,10 +19,10 @@ namespace course::bench {
 /// Each lesson's bench.cu defines this, and calls measure() once for each case.
 void benchmark();
 
-#ifdef COURSE_BENCH_GPU
-constexpr bool on_gpu = true;
+#if defined(COURSE_BENCH_GPU) || defined(COURSE_BENCH_ESTIMATE)
+constexpr bool on_gpu = true;  ///< Choose a size that fills a GPU, real or estimated.
 #else
-constexpr bool on_gpu = false;  ///< Choose a size that is quick to simulate.
+constexpr bool on_gpu = false;  ///< Choose a size that is quick to simulate whole.
 #endif
 
 /// One workload, and the calls that compete on it. Each call may be made many times.
@@ -57,6 +58,7 @@ class Bytes {
 
  private:
   std::shared_ptr<void> memory_;
+  std::byte* sparse_ = nullptr;  ///< In an estimate: the same memory, as the host reaches it
   std::size_t size_;
 };
 

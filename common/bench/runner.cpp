@@ -1,6 +1,7 @@
 // The main() of a benchmark program. `course bench` compiles it with the lesson's bench.cu.
 // It writes one fact on each line of the file that it is given: a key, a tab and a value.
 #include <chrono>
+#include <cstring>
 #include <fstream>
 #include <iostream>
 #include <set>
@@ -26,6 +27,15 @@ constexpr bool is_for_profiler = true;
 #else
 constexpr bool is_for_profiler = false;
 #endif
+
+// Blocks run to their ends, since an estimate cannot tell how much of a block was left.
+constexpr sim::Sampling blocks_to_estimate_from{.steps_in_block = 100'000'000,
+                                                .steps_in_launch = 3'000'000};
+// To spare a laptop's memory, an estimate leaves larger arrays as zeros. Keep those whose values
+// steer a kernel, such as keys, within this size.
+constexpr std::size_t most_bytes_to_fill = 256U << 20;
+
+bool is_estimating = false;
 
 std::ofstream& results() {
   static std::ofstream file;
@@ -142,7 +152,44 @@ void count_on_simulator(const Case& workload, cudart::Probe& simulator) {
   simulator.set_profiling(false);
   if (const auto findings = simulator.findings(); !findings.empty()) {
     report("wrong", findings.front().message);
+  } else if (workload.agrees) {
+    if (workload.library) workload.library();
+    if (!workload.agrees()) report("wrong", "its output is wrong");
   }
+}
+
+/// From the start of the first piece of work to the end of the last, on the virtual clock.
+double estimated_ms(const Work& work, cudart::Probe& simulator) {
+  // The first call may load code or build a graph, so it is left out, as it is on a GPU.
+  simulator.set_sampling(sim::Sampling{.blocks = 1, .steps_in_block = 1});
+  work();
+  CUDA_CHECK(cudaDeviceSynchronize());
+  simulator.set_sampling(blocks_to_estimate_from);
+  const std::size_t earlier_calls = simulator.trace().size();
+  work();
+  std::vector<cudart::Call> calls = simulator.trace();
+  calls.erase(calls.begin(), calls.begin() + static_cast<long>(earlier_calls));
+  std::erase_if(calls, [](const cudart::Call& call) { return call.end_us <= call.start_us; });
+  if (calls.empty()) return 0;
+  return (std::ranges::max(calls, {}, &cudart::Call::end_us).end_us -
+          std::ranges::min(calls, {}, &cudart::Call::start_us).start_us) /
+         1000;
+}
+
+void estimate_on_simulator(const Case& workload, cudart::Probe& simulator) {
+  simulator.reset();
+  // The simulator works a launch's time out in full only once a program shows that it cares.
+  event_ms({});
+  const double answer_ms = estimated_ms(workload.answer, simulator);
+  if (answer_ms == 0) return report("wrong", "it gives the GPU no work");
+  report("answer", answer_ms);
+  if (workload.library) report("library", estimated_ms(workload.library, simulator));
+}
+
+void start_estimating() {
+  is_estimating = true;
+  // Whatever prepares a workload runs no block.
+  cudart::probe()->set_sampling(sim::Sampling{.blocks = 0});
 }
 
 }  // namespace
@@ -154,7 +201,7 @@ void measure(const Case& workload) {
   report("library_name", workload.library_name);
   report("goal", workload.goal);
   if (cudart::Probe* simulator = cudart::probe()) {
-    count_on_simulator(workload, *simulator);
+    (is_estimating ? estimate_on_simulator : count_on_simulator)(workload, *simulator);
   } else if (is_for_profiler) {
     wall_clock_ms(workload.answer);
   } else {
@@ -163,6 +210,14 @@ void measure(const Case& workload) {
 }
 
 Bytes::Bytes(std::size_t size) : size_(size) {
+  if (is_estimating) {
+    const cudart::SparseMemory sparse =
+        cudart::probe()->allocate_sparse(std::max<std::size_t>(size, 1));
+    if (sparse.device == nullptr) throw std::runtime_error("this machine has too few addresses");
+    memory_.reset(sparse.device, [sparse](void*) { cudart::probe()->free_sparse(sparse); });
+    sparse_ = sparse.host;
+    return;
+  }
   void* memory = nullptr;
   if (cudaMalloc(&memory, size) != cudaSuccess) {
     throw std::runtime_error("cannot allocate " + std::to_string(size >> 20) +
@@ -173,6 +228,12 @@ Bytes::Bytes(std::size_t size) : size_(size) {
 }
 
 void Bytes::repeat(const void* pattern, std::size_t size) {
+  if (is_estimating) {
+    for (std::size_t filled = 0; size_ <= most_bytes_to_fill && filled < size_; filled += size) {
+      std::memcpy(sparse_ + filled, pattern, std::min(size, size_ - filled));
+    }
+    return;
+  }
   auto* const memory = static_cast<std::byte*>(get());
   CUDA_CHECK(cudaMemcpy(memory, pattern, size, cudaMemcpyHostToDevice));
   for (std::size_t filled = size; filled < size_; filled *= 2) {
@@ -190,7 +251,8 @@ void Bytes::read(std::size_t offset, void* to, std::size_t size) const {
 
 int main(int argc, char** argv) {
   try {
-    if (argc != 2) throw std::runtime_error("start this program with `scripts/course bench`");
+    if (argc < 2) throw std::runtime_error("start this program with `scripts/course bench`");
+    if (argc > 2 && std::string_view(argv[2]) == "estimate") course::bench::start_estimating();
     std::ofstream& results = course::bench::results();
     results.exceptions(std::ios::failbit | std::ios::badbit);
     results.open(argv[1]);

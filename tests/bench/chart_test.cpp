@@ -111,3 +111,13 @@ TEST_CASE("a long name stands right above its bar, and nothing leaves a blank li
   CHECK(blocks_in(support::lines_of(rows).at(1)) > 0);
   CHECK_THAT(rows, !ContainsSubstring("\n\n"));
 }
+
+TEST_CASE("without a GPU, times are called estimates and have no spread") {
+  const auto estimated = [](const std::string& name, const std::string& facts) {
+    return Contestant{.name = name, .estimates = contestant(name, facts).cases};
+  };
+  const std::string text =
+      chart({estimated("starter", "answer\t6\n"), estimated("yours", "answer\t2\n")}, false);
+  CHECK_THAT(row(text, "yours"), ContainsSubstring(" 1000 ") && ContainsSubstring("3.00x"));
+  CHECK_THAT(text, ContainsSubstring("estimated ms") && !ContainsSubstring("%"));
+}

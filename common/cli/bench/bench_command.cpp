@@ -59,7 +59,7 @@ LessonBench measure_lesson(const Lesson& lesson, const std::vector<Variant>& ans
   LessonBench result{lesson.id, lesson.title, harness.device_name(), devices.real.has_value()};
   for (const Variant& answer : answers) result.contestants.push_back({answer.name, answer.check});
 
-  std::vector<std::filesystem::path> programs(answers.size());
+  std::vector<Harness::Programs> programs(answers.size());
   support::in_parallel(answers.size(), support::core_count(), [&](std::size_t index) {
     try {
       programs[index] = harness.link(answers[index].answer);
@@ -69,7 +69,7 @@ LessonBench measure_lesson(const Lesson& lesson, const std::vector<Variant>& ans
   });
   for (std::size_t index = 0; index < answers.size(); ++index) {
     show_status(fmt::format("Measuring {} of {}", index + 1, answers.size()));
-    if (!programs[index].empty()) harness.run(programs[index], result.contestants[index]);
+    if (!programs[index].measuring.empty()) harness.run(programs[index], result.contestants[index]);
   }
   show_status("");
   return result;
@@ -105,8 +105,9 @@ class Bench : public Command {
     const Devices devices = choose_devices(device_);
     if (!devices.real && !json_) {
       fmt::print(
-          "No GPU is in use, so nothing is timed. These are the simulator's counts on a\n"
-          "small input. They show work, not speed.\n\n");
+          "No GPU is in use, so nothing is timed. First come the simulator's counts on a\n"
+          "small input. Then come estimates for the input that a GPU would get, from a\n"
+          "sample of its blocks. docs/estimate.md says how far to trust them.\n\n");
     }
     std::vector<LessonBench> results;
     for (const Lesson& lesson : lessons) {

@@ -8,6 +8,7 @@
 
 #include "cli/terminal.hpp"
 #include "support/text.hpp"
+#include "views/quantities.hpp"
 
 namespace course::cli::bench {
 namespace {
@@ -31,11 +32,6 @@ std::string bar(double share) {
   return text + std::string(bar_width - support::display_width(text), ' ');
 }
 
-/// At least three digits, and never an exponent.
-std::string digits(double value) {
-  return fmt::format("{:.{}f}", value, value >= 100 ? 0 : value >= 10 ? 1 : value >= 1 ? 2 : 3);
-}
-
 /// A name that is too long for its column gets a line of its own.
 std::string label(const std::string& name) {
   if (name.size() < name_width) return fmt::format("  {:{}}", name, name_width);
@@ -50,11 +46,13 @@ std::string full_name(const Contestant& contestant) {
 std::string timing_line(const std::string& name, const Timing& timing, const Measurement& work,
                         double fastest_ms, const std::string& comparison) {
   std::string rate;
-  if (work.bytes > 0) rate = digits(work.bytes / timing.median_ms / 1e6);
-  if (work.flops > 0) rate = digits(work.flops / timing.median_ms / 1e9);
-  return fmt::format("{}{} {:>9} {:>6.1f}% {:>8} {:>13}\n", label(name),
-                     bar(fastest_ms / timing.median_ms), digits(timing.median_ms),
-                     100 * timing.spread, rate, comparison);
+  if (work.bytes > 0) rate = views::three_digits(work.bytes / timing.median_ms / 1e6);
+  if (work.flops > 0) rate = views::three_digits(work.flops / timing.median_ms / 1e9);
+  // An estimate is one figure, and has no spread.
+  const std::string spread = timing.calls > 1 ? fmt::format("{:.1f}%", 100 * timing.spread) : "";
+  return fmt::format("{}{} {:>9} {:>7} {:>8} {:>13}\n", label(name),
+                     bar(fastest_ms / timing.median_ms), views::three_digits(timing.median_ms),
+                     spread, rate, comparison);
 }
 
 const Measurement* row_named(const std::vector<Row>& rows, std::string_view name) {
@@ -62,7 +60,7 @@ const Measurement* row_named(const std::vector<Row>& rows, std::string_view name
   return row == rows.end() ? nullptr : row->measured;
 }
 
-std::string draw_timings(const std::vector<Row>& rows) {
+std::string draw_timings(const std::vector<Row>& rows, bool measured_on_gpu) {
   const Measurement* solution = row_named(rows, "solution");
   const Measurement* starter = row_named(rows, "starter");
   const Measurement& work = solution != nullptr ? *solution : *rows.front().measured;
@@ -71,14 +69,16 @@ std::string draw_timings(const std::vector<Row>& rows) {
 
   const char* unit = work.flops > 0 ? "TFLOP/s" : work.bytes > 0 ? "GB/s" : "";
   const char* baseline = work.library ? "of library" : starter != nullptr ? "speed-up" : "";
-  std::string text = fmt::format("  {:{}} {:>9} {:>7} {:>8} {:>13}\n", "", name_width + bar_width,
-                                 "median ms", "spread", unit, baseline);
+  std::string text =
+      fmt::format("  {:>{}} {:>7} {:>8} {:>13}\n", measured_on_gpu ? "median ms" : "estimated ms",
+                  name_width + bar_width + 10, measured_on_gpu ? "spread" : "", unit, baseline);
   for (const auto& [contestant, measured] : rows) {
     std::string comparison;
     if (const auto share = measured->share_of_library()) {
       comparison = fmt::format("{:.1f}%", 100 * *share);
     } else if (starter != nullptr) {
-      comparison = digits(starter->answer->median_ms / measured->answer->median_ms) + "x";
+      comparison =
+          views::three_digits(starter->answer->median_ms / measured->answer->median_ms) + "x";
     }
     text += timing_line(full_name(*contestant), *measured->answer, work, fastest_ms, comparison);
   }
@@ -87,7 +87,7 @@ std::string draw_timings(const std::vector<Row>& rows) {
     if (work.goal > 0) {
       text += fmt::format("  The goal is {:.0f}% of {}.\n", 100 * work.goal, work.library_name);
     }
-  } else if (work.library_name.starts_with("cuBLAS")) {
+  } else if (measured_on_gpu && work.library_name.starts_with("cuBLAS")) {
     text += "  To compare with cuBLAS, install it: scripts/course cublas\n";
   }
   return text;
@@ -118,13 +118,16 @@ std::string draw_counts(const std::vector<Row>& rows) {
   return text + key;
 }
 
-std::string draw_case(const LessonBench& lesson, std::size_t index) {
+/// Contestant::cases or Contestant::estimates.
+using Workloads = std::vector<Measurement> Contestant::*;
+
+std::string draw_case(const LessonBench& lesson, Workloads workloads, std::size_t index) {
   std::vector<Row> rows;
   std::string title;
   std::string problems;
   for (const Contestant& contestant : lesson.contestants) {
-    if (index >= contestant.cases.size()) continue;
-    const Measurement& measured = contestant.cases[index];
+    if (index >= (contestant.*workloads).size()) continue;
+    const Measurement& measured = (contestant.*workloads)[index];
     title = measured.title;
     if (measured.wrong.empty()) {
       rows.push_back({&contestant, &measured});
@@ -134,13 +137,25 @@ std::string draw_case(const LessonBench& lesson, std::size_t index) {
     }
   }
   std::string text = '\n' + title + '\n';
-  if (lesson.on_gpu) return text + (rows.empty() ? "" : draw_timings(rows)) + problems;
+  if (lesson.on_gpu || workloads == &Contestant::estimates) {
+    return text + (rows.empty() ? "" : draw_timings(rows, lesson.on_gpu)) + problems;
+  }
   for (std::size_t first = 0; first < rows.size(); first += count_columns) {
     const auto begin = rows.begin() + static_cast<long>(first);
     const auto size = static_cast<long>(std::min(count_columns, rows.size() - first));
     text += (first > 0 ? "\n" : "") + draw_counts({begin, begin + size});
   }
   return text + problems;
+}
+
+std::string draw_cases(const LessonBench& lesson, Workloads workloads) {
+  std::size_t cases = 0;
+  for (const Contestant& contestant : lesson.contestants) {
+    cases = std::max(cases, (contestant.*workloads).size());
+  }
+  std::string text;
+  for (std::size_t index = 0; index < cases; ++index) text += draw_case(lesson, workloads, index);
+  return text;
 }
 
 }  // namespace
@@ -151,11 +166,7 @@ std::string draw_chart(const LessonBench& lesson) {
   const bool fits = heading.size() + device.size() < page_width;
   std::string text = fmt::format("{}{}{:>{}}\n", heading, fits ? "" : "\n", device,
                                  fits ? page_width - heading.size() : 0);
-  std::size_t cases = 0;
-  for (const Contestant& contestant : lesson.contestants) {
-    cases = std::max(cases, contestant.cases.size());
-  }
-  for (std::size_t index = 0; index < cases; ++index) text += draw_case(lesson, index);
+  text += draw_cases(lesson, &Contestant::cases) + draw_cases(lesson, &Contestant::estimates);
   for (const Contestant& contestant : lesson.contestants) {
     if (contestant.error.empty()) continue;
     text += fmt::format("\n  {}: not measured.\n{}", contestant.name,

@@ -36,6 +36,18 @@ nlohmann::json case_json(const Measurement& measured) {
   return json;
 }
 
+nlohmann::json estimate_json(const Measurement& estimated) {
+  const auto time = [](const std::optional<Timing>& timing) {
+    return timing ? nlohmann::json(timing->median_ms) : nlohmann::json();
+  };
+  return {{"title", estimated.title},
+          {"bytes", estimated.bytes},
+          {"flops", estimated.flops},
+          {"estimated_ms", time(estimated.answer)},
+          {"library_ms", time(estimated.library)},
+          {"wrong", estimated.wrong}};
+}
+
 }  // namespace
 
 std::optional<Timing> summarize(std::vector<double> times_ms) {
@@ -88,10 +100,13 @@ std::string to_json(const std::vector<LessonBench>& lessons) {
     for (const Contestant& contestant : lesson.contestants) {
       auto cases = nlohmann::json::array();
       for (const Measurement& measured : contestant.cases) cases.push_back(case_json(measured));
+      auto estimates = nlohmann::json::array();
+      for (const Measurement& one : contestant.estimates) estimates.push_back(estimate_json(one));
       answers.push_back({{"name", contestant.name},
                          {"misses", contestant.misses},
                          {"error", support::printable(contestant.error)},
-                         {"cases", cases}});
+                         {"cases", cases},
+                         {"estimates", estimates}});
     }
     all.push_back({{"id", lesson.id},
                    {"device", lesson.device},

@@ -44,6 +44,8 @@ struct Contestant {
   std::string error;   ///< Why it did not build or run
   bool not_simulated = false;
   std::vector<Measurement> cases;
+  /// Without a GPU: the workloads that one would get, with estimates for timings.
+  std::vector<Measurement> estimates;
 };
 
 struct LessonBench {

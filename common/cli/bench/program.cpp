@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <utility>
 
@@ -86,19 +87,30 @@ Harness::Harness(const Exercise& exercise, const Devices& devices)
                          "-rpath=" + cublas->library_folder.string()};
     }
   } else {
-    if (devices_.simulated == nullptr) devices_.simulated = binary::find_gpu(exercise_.device);
+    const binary::Gpu* usual = binary::find_gpu(exercise_.device);
+    if (devices_.simulated == nullptr) devices_.simulated = usual;
+    // Another GPU gets a cubin of its own, as a real one does. The lesson's may not run there.
+    if (devices_.simulated != usual) {
+      architecture_flags_ = {gencode_flag(target_for(*devices_.simulated))};
+    }
     flags.emplace_back("-lineinfo");
     link_arguments_ = {"-cudart", "shared"};
   }
   const Provisions provisions = provide(exercise_.needs);
   std::ranges::copy(provisions.compile_flags, std::back_inserter(flags));
   std::ranges::copy(provisions.link_flags, std::back_inserter(link_arguments_));
-  std::vector<std::string> objects(2);
-  support::in_parallel(objects.size(), support::core_count(), [&](std::size_t index) {
-    objects[index] = index == 0 ? compile(source, flags)
-                                : compile(course_root() / "common/bench/runner.cpp", {});
-  });
-  link_arguments_.insert(link_arguments_.begin(), objects.begin(), objects.end());
+  fs::path runner;
+  std::vector<std::function<void()>> jobs{
+      [&] { measuring_object_ = compile(source, flags); },
+      [&] { runner = compile(course_root() / "common/bench/runner.cpp", {}); }};
+  if (!devices_.real) {
+    jobs.emplace_back([&, estimating = flags]() mutable {
+      estimating.emplace_back("-DCOURSE_BENCH_ESTIMATE");
+      estimating_object_ = compile(source, estimating);
+    });
+  }
+  support::in_parallel(jobs.size(), support::core_count(), [&](std::size_t job) { jobs[job](); });
+  link_arguments_.insert(link_arguments_.begin(), runner);
 }
 
 fs::path Harness::compile(const fs::path& source, std::vector<std::string> flags) const {
@@ -114,21 +126,38 @@ std::string Harness::device_name() const {
                        : gpu_label(devices_.simulated->name, devices_.simulated->architecture);
 }
 
-fs::path Harness::link(const Answer& answer) const {
-  std::vector<std::string> arguments{"--no-device-link"};
-  for (const auto& object : compile_objects(exercise_, answer, {architecture_flags_})) {
-    arguments.push_back(object);
-  }
-  arguments.insert(arguments.end(), link_arguments_.begin(), link_arguments_.end());
-  return make_with_nvcc("bench", arguments, "", [](const std::string& output) {
-    return BuildError(explain_link_error(output));
-  });
+Harness::Programs Harness::link(const Answer& answer) const {
+  const auto objects = compile_objects(exercise_, answer, {architecture_flags_});
+  const auto link_with = [&](const fs::path& benchmark) {
+    std::vector<std::string> arguments{"--no-device-link"};
+    arguments.insert(arguments.end(), objects.begin(), objects.end());
+    arguments.push_back(benchmark);
+    arguments.insert(arguments.end(), link_arguments_.begin(), link_arguments_.end());
+    return make_with_nvcc("bench", arguments, "", [](const std::string& output) {
+      return BuildError(explain_link_error(output));
+    });
+  };
+  return {link_with(measuring_object_), devices_.real ? "" : link_with(estimating_object_)};
 }
 
-void Harness::run(const fs::path& program, Contestant& contestant) const {
+void Harness::run(const Programs& programs, Contestant& contestant) const {
+  contestant.cases = results_of(programs.measuring, "measure", contestant);
+  if (programs.estimating.empty() || !contestant.error.empty()) return;
+  contestant.estimates = results_of(programs.estimating, "estimate", contestant);
+  // A sample of blocks has no output to check, so the small workload speaks for the large one.
+  const std::size_t count = std::min(contestant.cases.size(), contestant.estimates.size());
+  for (std::size_t index = 0; index < count; ++index) {
+    const std::string& wrong = contestant.cases[index].wrong;
+    if (!wrong.empty())
+      contestant.estimates[index] = {.title = contestant.estimates[index].title, .wrong = wrong};
+  }
+}
+
+std::vector<Measurement> Harness::results_of(const fs::path& program, const std::string& mode,
+                                             Contestant& contestant) const {
   const support::ScratchFolder scratch;
   const fs::path results = scratch.path() / "results";
-  support::Process process{.argv = {program, results},
+  support::Process process{.argv = {program, results, mode},
                            .folder = scratch.path(),
                            .time_limit = seconds_per_answer,
                            .output_limit = 1U << 20};
@@ -138,16 +167,14 @@ void Harness::run(const fs::path& program, Contestant& contestant) const {
   }
   const support::Outcome outcome = support::run(process);
   if (outcome.ok() && fs::exists(results)) {
-    if (auto cases = parse_measurements(support::read_file(results))) {
-      contestant.cases = std::move(*cases);
-      return;
-    }
+    if (auto cases = parse_measurements(support::read_file(results))) return std::move(*cases);
   }
   contestant.not_simulated = !devices_.real && outcome.ending == support::Ending::exited &&
                              outcome.code == static_cast<int>(ExitCode::not_simulated);
   contestant.error = support::trim(fmt::format("The benchmark {} before its end.\n{}",
                                                support::describe_ending(process, outcome),
                                                outcome.err.substr(0, 800)));
+  return {};
 }
 
 }  // namespace course::cli::bench

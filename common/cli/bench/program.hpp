@@ -24,19 +24,29 @@ class Harness {
   /// "RTX 3090 (sm_86)"
   [[nodiscard]] std::string device_name() const;
 
-  /// Throws BuildError if the answer is at fault. Safe to call from several threads.
-  [[nodiscard]] std::filesystem::path link(const Answer& answer) const;
+  /// The benchmark with one answer.
+  struct Programs {
+    std::filesystem::path measuring;   ///< Times it on a GPU, or counts its work on the simulator
+    std::filesystem::path estimating;  ///< Only for the simulator
+  };
 
-  /// Fills in the cases, or the error.
-  void run(const std::filesystem::path& program, Contestant& contestant) const;
+  /// Throws BuildError if the answer is at fault. Safe to call from several threads.
+  [[nodiscard]] Programs link(const Answer& answer) const;
+
+  /// Fills in the cases and the estimates, or the error.
+  void run(const Programs& programs, Contestant& contestant) const;
 
  private:
   [[nodiscard]] std::filesystem::path compile(const std::filesystem::path& source,
                                               std::vector<std::string> flags) const;
+  [[nodiscard]] std::vector<Measurement> results_of(const std::filesystem::path& program,
+                                                    const std::string& mode,
+                                                    Contestant& contestant) const;
 
   Exercise exercise_;
   Devices devices_;
   std::vector<std::string> architecture_flags_;
+  std::filesystem::path measuring_object_, estimating_object_;
   std::vector<std::string> link_arguments_;
 };
 
