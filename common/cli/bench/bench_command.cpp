@@ -57,7 +57,12 @@ LessonBench measure_lesson(const Lesson& lesson, const std::vector<Variant>& ans
   show_status(fmt::format("Building the benchmark of lesson {}", lesson.id));
   const Harness harness(lesson, devices);
   LessonBench result{lesson.id, lesson.title, harness.device_name(), devices.real.has_value()};
-  for (const Variant& answer : answers) result.contestants.push_back({answer.name, answer.check});
+  const auto untouched = read_answer(lesson, lesson.starter_folder).fingerprint();
+  for (const Variant& answer : answers) {
+    result.contestants.push_back({.name = answer.name,
+                                  .misses = answer.check,
+                                  .is_starter = answer.answer.fingerprint() == untouched});
+  }
 
   std::vector<Harness::Programs> programs(answers.size());
   support::in_parallel(answers.size(), support::core_count(), [&](std::size_t index) {
@@ -75,12 +80,12 @@ LessonBench measure_lesson(const Lesson& lesson, const std::vector<Variant>& ans
   return result;
 }
 
-/// The starter is only there for comparison, and may be incomplete.
+/// The starter is only there for comparison, and may be incomplete. So may an untouched copy.
 ExitCode outcome_of(const std::vector<LessonBench>& lessons) {
   ExitCode code = ExitCode::pass;
   for (const LessonBench& lesson : lessons) {
     for (const Contestant& contestant : lesson.contestants) {
-      if (contestant.name == "starter") continue;
+      if (contestant.is_starter) continue;
       const auto is_wrong = [](const Measurement& measured) { return !measured.wrong.empty(); };
       if (contestant.not_simulated) {
         code = ExitCode::not_simulated;

@@ -43,6 +43,7 @@ struct Contestant {
   std::string misses;  ///< The check that it is known to fail
   std::string error;   ///< Why it did not build or run
   bool not_simulated = false;
+  bool is_starter = false;  ///< Whatever its name
   std::vector<Measurement> cases;
   /// Without a GPU: the workloads that one would get, with estimates for timings.
   std::vector<Measurement> estimates;
