@@ -89,17 +89,20 @@ class PairTable {
   KernelPair pair_;
 };
 
-void add_totals(PairTable& table, bool is_measured) {
+void add_times(PairTable& table, bool is_measured) {
   using Kernel = const KernelProfile&;
-  using Counters = const sim::Counters&;
   table.always("Estimated duration", [](Kernel k) { return k.total_seconds; }, duration_text);
   if (is_measured) {
     table.always(
         "Measured duration", [](Kernel k) { return k.measured->total_seconds; }, duration_text);
   }
   table.if_changed("Launches", [](Kernel k) { return k.launches; });
+}
+
+void add_counts(PairTable& table) {
+  using Counters = const sim::Counters&;
   const auto count = [&](std::string_view label, auto of) {
-    table.if_changed(label, [&](Kernel k) { return of(k.profile.total); });
+    table.if_changed(label, [&](const KernelProfile& k) { return of(k.profile.total); });
   };
   count("Warp instructions", [](Counters c) { return c.instructions; });
   count("Divergent branches", [](Counters c) { return c.divergent_branches; });
@@ -139,7 +142,12 @@ std::string describe_pair(KernelPair pair, bool is_measured) {
     return k ? title_of(k->estimate.limiter) : "-";
   };
   PairTable table(pair);
-  add_totals(table, is_measured);
+  add_times(table, is_measured);
+  // The counts of a sample say nothing about the whole grid.
+  const auto is_sampled = [](const KernelProfile* k) {
+    return k && k->estimate.sampled_blocks > 0;
+  };
+  if (std::ranges::none_of(pair, is_sampled)) add_counts(table);
   if (std::ranges::any_of(pair, [](const KernelProfile* k) { return k && k->launches > 1; })) {
     table.text += "  In the longest launch:\n";
   }
@@ -169,6 +177,12 @@ std::string conclusion(const ProgramPair& programs, const Ranking& ranking) {
     text += "\nThat is from published figures, and has not been checked on that GPU.";
   }
   for (const ProfiledProgram& program : programs) {
+    if (program.is_sampled()) {
+      text += fmt::format(
+          "\n{} is too large to simulate, so its figures are from a sample of blocks. They leave "
+          "out any kernel that runs after it first reads a result.",
+          program.file);
+    }
     const auto is_short = [](const auto& k) {
       return k.estimate.limiter == estimate::Limiter::launch;
     };
@@ -181,6 +195,10 @@ std::string conclusion(const ProgramPair& programs, const Ranking& ranking) {
 }
 
 }  // namespace
+
+bool ProfiledProgram::is_sampled() const {
+  return std::ranges::any_of(kernels, [](const auto& k) { return k.estimate.sampled_blocks > 0; });
+}
 
 double ProfiledProgram::estimated_seconds() const {
   double seconds = 0;
@@ -240,6 +258,7 @@ std::string comparison_json(const ProgramPair& programs) {
   for (const ProfiledProgram& program : programs) {
     const auto measured = program.measured_seconds();
     document["programs"].push_back({{"file", program.file},
+                                    {"sampled", program.is_sampled()},
                                     {"estimated_seconds", program.estimated_seconds()},
                                     {"measured_seconds", measured ? json(*measured) : json()},
                                     {"kernels", kernels_json(program.kernels)}});

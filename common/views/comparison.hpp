@@ -15,6 +15,8 @@ struct ProfiledProgram {
   std::string file;
   std::vector<estimate::KernelProfile> kernels;  ///< At least one
 
+  /// It was too large to simulate whole, so its profile ends where it first reads a result.
+  [[nodiscard]] bool is_sampled() const;
   [[nodiscard]] double estimated_seconds() const;
   /// Nothing unless every kernel was timed on a GPU.
   [[nodiscard]] std::optional<double> measured_seconds() const;

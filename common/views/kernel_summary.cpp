@@ -172,6 +172,9 @@ std::string costly_lines(const KernelProfile& kernel, const SourceTexts& texts) 
 
 std::string summarize_kernel(const KernelProfile& kernel, const SourceTexts& texts) {
   const Estimate& estimate = kernel.estimate;
+  if (estimate.seconds == 0) {
+    return support::wrap("Kernel " + kernel.name + " has no estimate: no launch ran to its end.");
+  }
   return support::wrap(kernel_heading(kernel)) + duration_row(kernel) + limiter_row(estimate) +
          bytes_row(estimate.bytes) + roofline_row(estimate) + occupancy_row(estimate.occupancy) +
          costly_lines(kernel, texts);

@@ -75,6 +75,7 @@ std::string kernel_overview(const std::vector<estimate::KernelProfile>& kernels)
   constexpr auto row = "{:>10} {:>6} {:>9}  {:24} {}\n";
   std::string text = '\n' + fmt::format(row, "estimated", "share", "launches", "limiter", "kernel");
   for (const auto& kernel : kernels) {
+    if (kernel.total_seconds == 0) continue;
     text += fmt::format(row, duration_text(kernel.total_seconds),
                         percent_text(kernel.total_seconds / all), kernel.launches,
                         title_of(kernel.estimate.limiter), kernel.name);
@@ -148,8 +149,9 @@ std::string describe_profile(const std::vector<estimate::KernelProfile>& kernels
   std::string text = shown.size() > 1 ? kernel_overview(shown) : "";
   for (const auto& kernel : shown) text += '\n' + summarize_kernel(kernel, texts);
   for (const auto& kernel : shown) {
-    text += fmt::format("\nCounters of {}, over {} launch{}. Ideals are in brackets.\n",
-                        kernel.name, kernel.launches, kernel.launches == 1 ? "" : "es");
+    const char* part = kernel.estimate.sampled_blocks > 0 ? "a sample of " : "";
+    text += fmt::format("\nCounters of {}, over {}{} launch{}. Ideals are in brackets.\n",
+                        kernel.name, part, kernel.launches, kernel.launches == 1 ? "" : "es");
     text += counter_tables(kernel.profile) + worst_global_request(kernel.profile, texts) +
             worst_shared_request(kernel.profile, texts);
   }

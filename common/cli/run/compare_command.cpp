@@ -55,6 +55,7 @@ class Compare : public Command {
     const support::ScratchFolder scratch;
     const fs::path input = replayable_input(scratch.path());
 
+    ExitCode code = ExitCode::pass;
     views::ProgramPair programs;
     std::array<std::string, 2> printed;
     for (const std::size_t side : {0, 1}) {
@@ -62,7 +63,11 @@ class Compare : public Command {
       show_status("Profiling " + file);
       const ProfiledRun run = profile(request_for(side), input, scratch.path() / "report.json");
       show_status("");
-      if (!run.outcome.ok()) {
+      programs[side] = {file, run.report.kernels};
+      if (run.report.ending == model::Ending::unsupported && run.report.findings.empty() &&
+          programs[side].is_sampled()) {
+        code = ExitCode::not_simulated;
+      } else if (!run.outcome.ok()) {
         fmt::print(stderr, "{}", run.trouble());
         tell(fmt::format("{} does not run cleanly to its end, so nothing is compared.", file));
         const bool exited = run.outcome.ending == support::Ending::exited;
@@ -71,16 +76,15 @@ class Compare : public Command {
       if (run.report.kernels.empty()) {
         throw std::runtime_error(file + " launches no kernel, so there is nothing to compare");
       }
-      programs[side] = {file, run.report.kernels};
       printed[side] = run.outcome.out;
     }
     fmt::print("{}",
                json_ ? views::comparison_json(programs) : views::describe_comparison(programs));
     std::fflush(stdout);
-    if (printed[0] != printed[1]) {
+    if (code == ExitCode::pass && printed[0] != printed[1]) {
       tell("the two print different text. See that they still do the same job.");
     }
-    return ExitCode::pass;
+    return code;
   }
 
   [[nodiscard]] RunRequest request_for(std::size_t side) const {
