@@ -63,9 +63,14 @@ LessonBench measure_lesson(const Lesson& lesson, const std::vector<Variant>& ans
   show_status(fmt::format("Building the benchmark of lesson {}", lesson.id));
   const Harness harness(lesson, devices);
   LessonBench result{lesson.id, lesson.title, harness.device_name(), devices.real.has_value()};
-  for (const Variant& answer : answers) result.contestants.push_back({answer.name, answer.check});
+  const auto untouched = read_answer(lesson, lesson.starter_folder).fingerprint();
+  for (const Variant& answer : answers) {
+    result.contestants.push_back({.name = answer.name,
+                                  .misses = answer.check,
+                                  .is_starter = answer.answer.fingerprint() == untouched});
+  }
 
-  std::vector<std::filesystem::path> programs(answers.size());
+  std::vector<Harness::Programs> programs(answers.size());
   support::in_parallel(answers.size(), support::core_count(), [&](std::size_t index) {
     try {
       programs[index] = harness.link(answers[index].answer);
@@ -75,19 +80,19 @@ LessonBench measure_lesson(const Lesson& lesson, const std::vector<Variant>& ans
   });
   for (std::size_t index = 0; index < answers.size(); ++index) {
     show_status(fmt::format("Measuring {} of {}", index + 1, answers.size()));
-    if (!programs[index].empty()) harness.run(programs[index], result.contestants[index]);
+    if (!programs[index].measuring.empty()) harness.run(programs[index], result.contestants[index]);
   }
   if (result.on_gpu) time_pytorch(result.contestants, "python3");
   show_status("");
   return result;
 }
 
-/// The starter is only there for comparison, and may be incomplete.
+/// The starter is only there for comparison, and may be incomplete. So may an untouched copy.
 ExitCode outcome_of(const std::vector<LessonBench>& lessons) {
   ExitCode code = ExitCode::pass;
   for (const LessonBench& lesson : lessons) {
     for (const Contestant& contestant : lesson.contestants) {
-      if (contestant.name == "starter") continue;
+      if (contestant.is_starter) continue;
       const auto is_wrong = [](const Measurement& measured) { return !measured.wrong.empty(); };
       if (contestant.not_simulated) {
         code = ExitCode::not_simulated;
@@ -112,8 +117,9 @@ class Bench : public Command {
     const Devices devices = choose_devices(device_);
     if (!devices.real && !json_) {
       fmt::print(
-          "No GPU is in use, so nothing is timed. These are the simulator's counts on a\n"
-          "small input. They show work, not speed.\n\n");
+          "No GPU is in use, so nothing is timed. First come the simulator's counts on a\n"
+          "small input. Then come estimates for the input that a GPU would get, from a\n"
+          "sample of its blocks. docs/estimate.md says how far to trust them.\n\n");
     }
     std::vector<LessonBench> results;
     for (const Lesson& lesson : lessons) {

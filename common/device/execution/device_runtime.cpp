@@ -106,7 +106,7 @@ void DeviceRuntime::note_grid(const sim::Launch& launch, const sim::LaunchResult
                                          launch, result);
   if (prediction && !is_family) time_ = prediction->time;
   if (!settings_.print_profile || !result.profile) return;
-  profile_totals_.add(launch.kernel->name, *result.profile,
+  profile_totals_.add(*launch.kernel, *result.profile,
                       prediction ? prediction->estimate : estimate::Estimate());
 }
 
