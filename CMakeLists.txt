@@ -6,6 +6,7 @@ project(kernel_to_cubin VERSION 0.1.0 LANGUAGES CXX)
 
 include(Dependencies)
 include(Parts)
+include(Checks)
 include(CudaPrograms)
 include(TestEnvironment)
 enable_testing()

@@ -19,6 +19,17 @@ set_target_properties(grading PROPERTIES UNITY_BUILD_BATCH_SIZE 0 OUTPUT_NAME co
 target_link_libraries(grading PUBLIC Catch2::Catch2 fmt::fmt CUDA::cudart ${CMAKE_DL_LIBS})
 target_link_options(grading INTERFACE LINKER:--wrap=main)
 
+# The harness that all drills share. It is built when the first drill is graded.
+get_target_property(grading_type grading TYPE)
+string(REPLACE _LIBRARY "" grading_type ${grading_type})
+file(GLOB drill_sources CONFIGURE_DEPENDS drill/*.cpp)
+add_library(drill-harness ${grading_type} ${drill_sources})
+course_part(drill-harness)
+set_target_properties(drill-harness PROPERTIES UNITY_BUILD_BATCH_SIZE 0 OUTPUT_NAME course-drills)
+# It goes over every element of every array, at each verdict.
+target_compile_options(drill-harness PRIVATE -O1)
+target_link_libraries(drill-harness PUBLIC grading)
+
 # What `course` links an answer with, after the lesson's checks: one argument a line.
 set(recipe -Wl,--wrap=main,--wrap=exit,--wrap=_Exit,--wrap=quick_exit
   -Wl,--wrap=abort,--wrap=__assert_fail,--wrap=raise,--wrap=kill)

@@ -15,7 +15,8 @@ namespace {
 // A NaN as a half, bfloat16, float and double, and not one that arithmetic makes.
 constexpr std::uint64_t poison_word = 0xFFF5'FFF5'FFF5'FFF5;
 
-std::uint64_t random_state = 0;
+std::uint64_t random_sequence = 0;
+std::uint64_t numbers_drawn = 0;
 
 std::byte poison_byte(std::size_t index) {
   return static_cast<std::byte>(poison_word >> (index % sizeof poison_word * 8));
@@ -28,14 +29,24 @@ void require_success(cudaError_t status, const char* doing) {
                                              cudaGetErrorName(status)));
 }
 
+void copy_to_device(void* to, const void* from, std::size_t bytes) {
+  require_success(cudaMemcpy(to, from, bytes, cudaMemcpyHostToDevice), "filled a buffer");
+  // The copy may still be on its way, and a non-blocking stream would not wait for it.
+  require_success(cudaStreamSynchronize(nullptr), "filled a buffer");
+}
+
 }  // namespace
 
 void session::reseed(const std::string& case_name) {
-  random_state = std::stoull(support::digest(fmt::format("{} {}", seed(), case_name)), nullptr, 16);
+  const std::string digest = support::digest(fmt::format("{} {}", seed(), case_name));
+  random_sequence = std::stoull(digest, nullptr, 16);
+  numbers_drawn = 0;
 }
 
-std::uint64_t random_bits() {  // SplitMix64
-  std::uint64_t bits = random_state += 0x9E3779B97F4A7C15;
+std::uint64_t random_bits() { return random_bits_at(random_sequence, numbers_drawn++); }
+
+std::uint64_t random_bits_at(std::uint64_t sequence, std::uint64_t index) {  // SplitMix64
+  std::uint64_t bits = sequence + (index + 1) * 0x9E3779B97F4A7C15;
   bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
   bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
   return bits ^ bits >> 31;
@@ -74,10 +85,11 @@ DeviceBytes::DeviceBytes(const void* contents, std::size_t bytes, Margins margin
   void* memory = nullptr;
   require_success(cudaMalloc(&memory, whole.size()), "allocated a buffer");
   allocation_ = static_cast<std::byte*>(memory);
-  require_success(cudaMemcpy(memory, whole.data(), whole.size(), cudaMemcpyHostToDevice),
-                  "filled a buffer");
-  // The copy may still be on its way, and a non-blocking stream would not wait for it.
-  require_success(cudaStreamSynchronize(nullptr), "filled a buffer");
+  copy_to_device(memory, whole.data(), whole.size());
+}
+
+void DeviceBytes::write(const void* contents) const {
+  if (bytes_ > 0) copy_to_device(data(), contents, bytes_);
 }
 
 DeviceBytes::~DeviceBytes() {

@@ -11,6 +11,9 @@ namespace course::grading {
 /// The next number of this case's random sequence. It is the same with every compiler.
 std::uint64_t random_bits();
 
+/// Any number of another such sequence, which a value of random_bits() names.
+std::uint64_t random_bits_at(std::uint64_t sequence, std::uint64_t index);
+
 /// `count` floats spread evenly over [low, high).
 std::vector<float> random_floats(std::size_t count, float low = -1, float high = 1);
 
@@ -52,6 +55,7 @@ class DeviceBytes {
 
   [[nodiscard]] void* data() const { return allocation_ + margins_.before; }
   void read(void* destination) const;
+  void write(const void* contents) const;
 
  private:
   std::byte* allocation_ = nullptr;

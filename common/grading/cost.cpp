@@ -75,9 +75,13 @@ std::string blame(const Cost& cost, const Mark& target) {
 Cost cost_of(const std::function<void()>& code) {
   Observation run = observe(code, {.counters = true});
   require_no_findings();
+  require_work_on_gpu(run);
+  return cost_of(std::move(run));
+}
+
+void require_work_on_gpu(const Observation& run) {
   REQUIRE_OR_SAY(!run.launches().empty(), "No kernel was launched. Do the work on the GPU.");
   reject_host_work(run);
-  return cost_of(std::move(run));
 }
 
 Cost cost_of(Observation run) {

@@ -32,6 +32,9 @@ struct Cost {
 /// Check the outputs of this same run too: a kernel that does nothing costs nothing.
 Cost cost_of(const std::function<void()>& code);
 
+/// The last two of those rules, for a run that needs no counters.
+void require_work_on_gpu(const Observation& run);
+
 /// Adds up the counters of a run that has them, such as a sample of a large one.
 Cost cost_of(Observation run);
 

@@ -12,10 +12,6 @@
 namespace course::grading {
 namespace {
 
-bool is_transfer(const Call& call) {
-  return call.work == cudart::Work::copy || call.work == cudart::Work::memset;
-}
-
 // A launch that is repeated with the same arguments reaches no further than it did the first time.
 Observation without_repeats(const Observation& run) {
   std::set<std::tuple<std::string, std::array<unsigned, 3>, std::vector<std::uint64_t>>> seen;
@@ -26,20 +22,6 @@ Observation without_repeats(const Observation& run) {
       once.calls.push_back(call);
   }
   return once;
-}
-
-// True if nothing outside the sample can have a say in the values that the last launch writes.
-bool last_launch_stands_alone(const Observation& run, const LargeProblem& problem) {
-  const Launch launch = *kernels_run(run).back().launch;
-  const auto depends_on_others = [&](const auto& entry) {
-    const auto is_it = [&](const auto& input) {
-      return reinterpret_cast<std::uintptr_t>(input->allocation()) == entry.first;
-    };
-    return std::ranges::any_of(problem.inputs, is_it) ? false : !entry.second.read.empty();
-  };
-  return all_sampled_blocks_finished(launch) && launch.profile.total.global_atomics.requests == 0 &&
-         std::ranges::none_of(launch.profile.sample.buffers, depends_on_others) &&
-         std::ranges::none_of(run.calls, is_transfer);
 }
 
 // The first run showed where the sampled blocks read. Small whole numbers go there, with which the
@@ -59,10 +41,8 @@ void require_values(const Observation& first_run, const LargeProblem& problem) {
     const double expected = problem.expected(index);
     const double actual = output.load(output.on_host(index));
     if (std::abs(actual - expected) <= 1e-5 * std::abs(expected)) return;
-    fail(
-        fmt::format("{}[{}] is {}, and should be {}.\nLook for an index or a size that is kept in "
-                    "too narrow a type, or a limit that only large data reaches.",
-                    output.name(), index, actual, expected));
+    fail(fmt::format("{}[{}] is {}, and should be {}.\n{}", output.name(), index, actual, expected,
+                     advice_on_large_sizes));
   });
 }
 
@@ -127,6 +107,19 @@ double LargeProblem::data_bytes() const {
   for (const auto& array : inputs) bytes += array->bytes();
   for (const auto& array : outputs) bytes += array->bytes();
   return bytes;
+}
+
+bool last_launch_stands_alone(const Observation& run, const LargeProblem& problem) {
+  const Launch launch = *kernels_run(run).back().launch;
+  const auto depends_on_others = [&](const auto& entry) {
+    const auto is_it = [&](const auto& input) {
+      return reinterpret_cast<std::uintptr_t>(input->allocation()) == entry.first;
+    };
+    return std::ranges::any_of(problem.inputs, is_it) ? false : !entry.second.read.empty();
+  };
+  return all_sampled_blocks_finished(launch) && launch.profile.total.global_atomics.requests == 0 &&
+         std::ranges::none_of(launch.profile.sample.buffers, depends_on_others) &&
+         std::ranges::none_of(run.calls, is_transfer);
 }
 
 Call launch_that_reads_most(const Observation& run, const LargeBytes& array) {

@@ -42,6 +42,8 @@ class LargeBytes {
   [[nodiscard]] const void* allocation() const { return memory_->device; }
   [[nodiscard]] bool contains(const void* device_address) const;
 
+  /// The bytes of the allocation that the sampled blocks of a launch touched.
+  [[nodiscard]] const sim::ByteRanges& ranges(const Launch& launch, Access access) const;
   /// Calls `visit` with each element that the sampled blocks of a launch touched, in order.
   void for_each_touched(const Launch& launch, Access access,
                         const std::function<void(std::size_t)>& visit) const;
@@ -56,15 +58,11 @@ class LargeBytes {
   [[nodiscard]] std::byte* on_host(std::size_t index) const {
     return memory_->host + (offset_ + index) * element_bytes_;
   }
-
- protected:
   [[nodiscard]] void* on_device() const {
     return static_cast<std::byte*>(memory_->device) + offset_ * element_bytes_;
   }
 
  private:
-  [[nodiscard]] const sim::ByteRanges& ranges(const Launch& launch, Access access) const;
-
   std::string name_;
   std::size_t count_, element_bytes_, offset_;
   std::shared_ptr<cudart::SparseMemory> memory_;
@@ -115,6 +113,18 @@ struct LargeProblem {
     return array;
   }
 };
+
+inline bool is_transfer(const Call& call) {
+  return call.work == cudart::Work::copy || call.work == cudart::Work::memset;
+}
+
+/// Follows a value that is wrong only at a large size.
+inline constexpr const char* advice_on_large_sizes =
+    "Look for an index or a size that is kept in too narrow a type, or a limit that only large "
+    "data reaches.";
+
+/// True if nothing outside the sample can have a say in the values that the last launch writes.
+bool last_launch_stands_alone(const Observation& run, const LargeProblem& problem);
 
 /// Of the launches of a sampled run, the one whose sample read most of an array.
 Call launch_that_reads_most(const Observation& run, const LargeBytes& array);

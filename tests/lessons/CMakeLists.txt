@@ -16,22 +16,13 @@ foreach(manifest IN LISTS manifests)
     continue()
   endif()
 
-  # With no answer linked in, this program can only list the checks.
-  add_executable(checks-${id} ${sources})
-  course_part(checks-${id})
+  checks_program(${id} grading ${sources})
   target_include_directories(checks-${id} PRIVATE "${folder}/starter" "${CMAKE_CURRENT_SOURCE_DIR}")
-  target_link_libraries(checks-${id} PRIVATE grading nlohmann_json::nlohmann_json)
-  target_link_options(checks-${id} PRIVATE -no-pie LINKER:--unresolved-symbols=ignore-in-object-files)
-  target_compile_options(checks-${id} PRIVATE -fPIC)
-  set_target_properties(checks-${id} PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/checks"
-    POSITION_INDEPENDENT_CODE OFF)
+  target_link_libraries(checks-${id} PRIVATE nlohmann_json::nlohmann_json)
   # Several files are compiled as one, which parses Catch2 once.
   if(NOT sources MATCHES ";")
     set_property(TARGET checks-${id} PROPERTY UNITY_BUILD OFF)
   endif()
-  file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/checks/${id}-objects.txt"
-    CONTENT "$<JOIN:$<TARGET_OBJECTS:checks-${id}>,\n>\n")
 
   add_lesson_test(exercise-${id} exercises lesson ${id})
   # A student's copy has neither solutions nor known answers.
