@@ -4,9 +4,9 @@ device = $(if $(DEVICE),--device "$$DEVICE")
 
 .DEFAULT_GOAL := progress
 .NOTPARALLEL:
-.PHONY: progress grade watch bench update setup doctor shell test test-all docs lint format clean help
+.PHONY: progress drills routes grade watch bench update setup doctor shell test test-all docs lint format clean help
 
-progress update setup doctor test docs lint format clean help:
+progress drills routes update setup doctor test docs lint format clean help:
 	@$(course) $@
 
 grade watch bench shell:
@@ -17,6 +17,12 @@ test-all:
 
 lesson-%:
 	@$(course) lesson $* $(device)
+
+drill-%:
+	@$(course) drill $* $(device)
+
+route-%:
+	@$(course) route $*
 
 solution-%:
 	@$(course) solution $* $(device)

@@ -4,7 +4,7 @@
 #include "book/drift.hpp"
 #include "book/sources.hpp"
 #include "cli/command.hpp"
-#include "cli/lesson/lesson.hpp"
+#include "cli/lesson/catalog.hpp"
 #include "cli/places.hpp"
 #include "cli/terminal.hpp"
 #include "support/text.hpp"
@@ -17,19 +17,22 @@ constexpr bool output_is_comparable = cuda_of_the_text == COURSE_CUDA_VERSION;
 
 class CheckText : public cli::Command {
   void declare(cli::Options& options) override {
-    options.add("what", parts_, "Numbers of lessons, or `docs`; everything if none is given");
+    options.add("what", parts_,
+                "Numbers of lessons, names of drills, `drills` or `docs`; everything by default");
   }
 
   cli::ExitCode run() override {
-    if (parts_.empty()) {
-      for (const auto& lesson : cli::all_lessons()) parts_.push_back(lesson.id);
-      parts_.emplace_back("docs");
-    }
+    if (parts_.empty()) parts_ = {"lessons", "drills", "docs"};
     for (const auto& part : parts_) {
-      const auto lesson = part == "docs" ? std::nullopt : std::optional(cli::find_lesson(part));
-      const auto pages = lesson ? lesson_pages(*lesson) : manual_pages();
-      if (pages.empty()) throw std::runtime_error(part + " has no text");
-      for (const auto& page : pages) check(page, lesson);
+      if (part == "docs") {
+        for (const auto& page : manual_pages()) check(page, std::nullopt);
+        continue;
+      }
+      for (const auto& exercise : cli::find_exercises({part})) {
+        const auto pages = lesson_pages(exercise);
+        if (pages.empty()) throw std::runtime_error(exercise.id + " has no text");
+        for (const auto& page : pages) check(page, exercise);
+      }
     }
     if (!output_is_comparable) {
       fmt::print("  {}  comparing output: the text shows CUDA {}, and this is {}\n",

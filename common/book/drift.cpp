@@ -12,6 +12,7 @@
 #include "cli/exercise/grade.hpp"
 #include "cli/exercise/variants.hpp"
 #include "cli/exercise/verdict.hpp"
+#include "cli/lesson/catalog.hpp"
 #include "cli/places.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -32,7 +33,7 @@ cli::Answer answer_named(const cli::Lesson& lesson, const std::string& name) {
   for (const auto& variant : cli::read_variants(lesson)) {
     if (variant.name == name) return variant.answer;
   }
-  throw std::runtime_error(fmt::format("lesson {} has no answer named `{}`", lesson.id, name));
+  throw std::runtime_error(fmt::format("{} has no answer named `{}`", lesson.label(), name));
 }
 
 // What `make lesson-NN` would print if this were the learner's answer.
@@ -40,7 +41,7 @@ std::string verdict_on(const cli::Lesson& lesson, cli::Answer answer) {
   answer.shown_folder = fmt::format("lessons/{}/", lesson.name);
   const auto result = cli::grade(lesson, answer, {});
   return fmt::format("{}{}{}",
-                     cli::format_checks(result, {.command = "scripts/course lesson " + lesson.id,
+                     cli::format_checks(result, {.command = "scripts/course " + lesson.label(),
                                                  .why_command = "scripts/course why " + lesson.id}),
                      cli::format_tally(result, cli::Style::plain()),
                      result.passed() ? "" : " Stuck? make hint-" + lesson.id);
@@ -100,7 +101,7 @@ class PageCheck {
   void check_verdict(const Passage& block) {
     const auto space = block.argument.find(' ');
     const cli::Lesson lesson =
-        lesson_ ? *lesson_ : cli::find_lesson(block.argument.substr(0, space));
+        lesson_ ? *lesson_ : cli::find_exercise(block.argument.substr(0, space));
     const cli::Answer answer =
         answer_named(lesson, lesson_ ? block.argument : block.argument.substr(space + 1));
     if (!options_.compare_output) {

@@ -9,6 +9,7 @@
 #include "book/sources.hpp"
 #include "cli/binary/tables.hpp"
 #include "cli/lesson/lesson.hpp"
+#include "cli/lesson/route.hpp"
 #include "cli/places.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -18,6 +19,7 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr auto lessons_part = "Lessons";
+constexpr auto drills_part = "Drills";
 constexpr auto tables_part = "Glossary and tables";
 constexpr auto manual_part = "Manual";
 constexpr auto hints_part = "Hints";
@@ -32,19 +34,32 @@ Page page_from(std::string id, const fs::path& source, std::string part) {
 
 // A lesson's other pages stand elsewhere in the contents, so that the next page is the next lesson.
 void add_lesson(const cli::Lesson& lesson, std::vector<Page>& pages) {
-  Page text = page_from("lesson-" + lesson.id, lesson.learner_folder / "README.md", lessons_part);
+  Page text = page_from(lesson.kind + '-' + lesson.id, lesson.learner_folder / "README.md",
+                        lesson.is_drill() ? drills_part : lessons_part);
   for (const auto& file : lesson_pages(lesson)) {
     if (file == text.source) continue;
     Page side = page_from(text.id + '-' + anchor_of(file.stem()), file, tables_part);
     if (file.filename() == "hints.md") {
       side.part = hints_part;
       side.is_searched = false;
-      side.markdown.replace(0, side.markdown.find('\n'), "# Hints for lesson " + lesson.id);
-      text.markdown += "\n---\n\nStuck? This lesson has [hints](hints.md).\n";
+      side.markdown.replace(0, side.markdown.find('\n'), "# Hints for " + lesson.label());
+      text.markdown += "\n---\n\nStuck? This " + lesson.kind + " has [hints](hints.md).\n";
     }
     pages.push_back(side);
   }
   pages.push_back(text);
+}
+
+void add_drills(std::vector<Page>& pages) {
+  const std::vector<cli::Stop> drills = cli::drills_in_order();
+  if (drills.empty()) return;
+  std::string list = "# All drills\n\n| Drill | After | Topic | Level |\n|---|---|---|---|\n";
+  for (const cli::Stop& stop : drills) {
+    list += fmt::format("| [{0}](drill-{0}.html) | {1} | {2} | {3} |\n", stop.exercise.id,
+                        stop.after(), stop.exercise.topic, stop.exercise.level);
+  }
+  pages.push_back({.id = "drills", .markdown = list, .part = drills_part});
+  for (const cli::Stop& stop : drills) add_lesson(stop.exercise, pages);
 }
 
 void add_generated_tables(std::vector<Page>& pages) {
@@ -73,6 +88,7 @@ std::vector<Page> outline() {
   }
   add_generated_tables(pages);
   for (const auto& lesson : cli::all_lessons()) add_lesson(lesson, pages);
+  add_drills(pages);
   pages.push_back(page_from("manual-changelog", cli::course_root() / "CHANGELOG.md", manual_part));
   pages.push_back({.id = "manual-reference",
                    .markdown = "# The C++ reference\n\nThe [reference](reference/files.html) lists "
@@ -80,8 +96,8 @@ std::vector<Page> outline() {
                                "type and function. It has a search of its own.\n",
                    .part = manual_part});
 
-  constexpr std::array<std::string_view, 5> parts{"", lessons_part, tables_part, manual_part,
-                                                  hints_part};
+  constexpr std::array<std::string_view, 6> parts{"",          lessons_part, drills_part,
+                                                  tables_part, manual_part,  hints_part};
   std::ranges::stable_sort(pages, {},
                            [&](const Page& page) { return std::ranges::find(parts, page.part); });
   return pages;

@@ -18,7 +18,7 @@ struct Page {
   [[nodiscard]] std::string title() const;
 };
 
-/// The front page, the lessons in order, their hints, the tables and the manual.
+/// The front page, the lessons and drills in order, their hints, the tables and the manual.
 std::vector<Page> outline();
 
 }  // namespace course::book

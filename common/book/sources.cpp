@@ -47,8 +47,10 @@ fs::path quoted_file(const fs::path& page, const std::string& name) {
 
 fs::path as_it_started(const fs::path& file) {
   const fs::path root = cli::course_root();
-  const fs::path starter =
-      root / "tests" / file.parent_path().lexically_relative(root) / "starter" / file.filename();
+  const fs::path folder = file.parent_path().lexically_relative(root);
+  const fs::path checks =
+      folder.parent_path() == "lessons/drills" ? "drills" / folder.filename() : folder;
+  const fs::path starter = root / "tests" / checks / "starter" / file.filename();
   return fs::exists(starter) ? starter : file;
 }
 

@@ -11,7 +11,11 @@ Study
   make debug-05        step through the first case that my answer fails
   make trace-05        replay my answer's first failing case, as a web page
   make reset-05        restore the starter, and keep a backup of my answer
-  make grade           grade all my answers
+  make drills          list the drills: practice on a blank page
+  make drill-box-blur  grade one (hint-, reset-, debug- and trace- take names)
+  make routes          list the routes: other orders, with drills on the way
+  make route-ml        follow one of them
+  make grade           grade my answers to all lessons
   make bench           time my answers beside NVIDIA's libraries (bench-09: one)
   make shell           a shell where nvcc and ./a.out work, even with no GPU
   make docs            build the lessons as a web site

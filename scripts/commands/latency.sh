@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# scripts/course latency [NN...]: the time from saving an answer to its verdict, beside the time
+# scripts/course latency [NN | DRILL]...: the time from saving an answer to its verdict, beside the time
 # that nvcc alone takes for a one-kernel program. The two alternate, and each figure is a median.
 
 . "$COURSE_ROOT/scripts/lib/benchmark.sh"
@@ -52,8 +52,13 @@ measure() {
 folders=()
 for id in "${@:-}"; do
   ((${#id} != 1)) || id=0$id
-  compgen -G "$COURSE_ROOT/solutions/$id*" >/dev/null || fail "there is no solution of lesson '$id'."
-  folders+=("$COURSE_ROOT/solutions/$id"*/)
+  if is_drill "$id"; then
+    folders+=("$COURSE_ROOT/solutions/drills/$id")
+    continue
+  fi
+  [[ $id =~ ^([0-9]|$) ]] && compgen -G "$COURSE_ROOT/solutions/$id*" >/dev/null ||
+    fail "there is no solution of '$id'."
+  folders+=("$COURSE_ROOT/solutions/${id:-[0-9]}"*/)
 done
 printf '%-24s %10s %10s %8s %12s\n' lesson "nvcc alone" "saved" ratio unchanged
 for folder in "${folders[@]}"; do measure "${folder%/}"; done

@@ -24,7 +24,23 @@ translation_units() {
 
 # Starters have gaps, and the CUDA programs that the tests run make mistakes on purpose.
 cuda_sources() {
-  find "$@" -name '*.cu' \( -path 'common/*' -o -path 'solutions/*' -o -name bench.cu \)
+  find "$@" -name '*.cu' ! -path 'solutions/drills/*' \( -path 'common/*' -o -path 'solutions/*' -o -name bench.cu \)
+}
+
+# drills_as_one FILE PATTERN FOLDER...: writes a source that includes each matching file of the
+# drills in a namespace of its own, so that their headers are parsed once. Prints its name, if there
+# are such files.
+drills_as_one() {
+  local files index
+  mapfile -t files < <(find "${@:3}" -path "$2" | sort)
+  ((${#files[@]})) || return 0
+  {
+    grep -h '^#include' "${files[@]}" | sort -u
+    for index in "${!files[@]}"; do
+      printf 'namespace drill_%d {\n#include "%s"\n}\n' "$index" "$COURSE_ROOT/${files[index]}"
+    done
+  } >"$1"
+  echo "$1"
 }
 
 # tidy COUNT [OPTION...]: runs clang-tidy on each COUNT lines of arguments from stdin.
@@ -63,10 +79,17 @@ say "clang-tidy, C++"
 { translation_units "$@" || true; } |
   tidy 1 -p "$COURSE_BUILD" "${host_flags[@]/#/--extra-arg=}" --extra-arg=-w || failed+=(clang-tidy)
 
+(($#)) || set -- common solutions tests
+checks=$(drills_as_one "$COURSE_BUILD/drill-checks.cpp" 'tests/drills/*/checks.cpp' "$@")
+[[ -z $checks ]] || "$tools/clang-tidy" --quiet --config-file=.clang-tidy "$checks" -- \
+  "${host_flags[@]}" -std=c++20 -w -Icommon || failed+=("clang-tidy on the drills")
+
 say "clang-tidy, CUDA"
 mapfile -t cuda_flags < <(clang_cuda_flags)
-(($#)) || set -- common solutions tests
-cuda_sources "$@" | while IFS= read -r file; do
+{
+  cuda_sources "$@"
+  drills_as_one "$COURSE_BUILD/drill-solutions.cu" 'solutions/drills/*.cu' "$@"
+} | while IFS= read -r file; do
   printf '%s\n' "$file" -- "${host_flags[@]}" "${cuda_flags[@]}" -w "-I$(starter_folder "$file")/"
 done | tidy $((${#host_flags[@]} + ${#cuda_flags[@]} + 4)) || failed+=("clang-tidy on CUDA")
 

@@ -4,6 +4,10 @@
 course=$COURSE_ROOT/scripts/course
 failed=()
 
+# A drill joins in once it has a list of its equivalent mutants, even an empty one.
+mapfile -t mutated_drills < <(find "$COURSE_ROOT/tests/drills" -name mutants.toml -printf '%h\n' |
+  sed 's|.*/||' | sort)
+
 # part TITLE COMMAND...
 part() {
   say "" "$1"
@@ -19,7 +23,7 @@ part "The book in a browser" "$course" testsite
 part "The debugger" "$course" testdebugger
 part "The notebook" "$course" notebook
 part "Every right answer, on 30 seeds" "$course" verify --seeds 30 --device sim
-part "The mutants of every solution" "$course" mutate
+part "The mutants of the solutions" "$course" mutate lessons "${mutated_drills[@]}"
 part "The simulator under ASan and UBSan" "$course" sanitize address
 part "The simulator under TSan" "$course" sanitize thread
 

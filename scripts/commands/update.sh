@@ -131,11 +131,12 @@ move_files() {
 
 # report_new_starter OLD_PATH NEW_PATH
 report_new_starter() {
-  local change
+  local change id=${2:8:2}
+  [[ ! $2 =~ ^lessons/drills/([^/]+)/ ]] || id=${BASH_REMATCH[1]}
   change="${base:0:8} ${newest:0:8} -- $(printf %q "$1")"
   [[ $1 == "$2" ]] || change=$(printf '%q %q' "${base:0:8}:$1" "${newest:0:8}:$2")
   printf '\n%s\n  %s\n  %s\n' "The starter of $2 has changed, and you have edited it." \
-    "See what changed: git diff $change" "Or start again from the new one: make reset-${2:8:2}"
+    "See what changed: git diff $change" "Or start again from the new one: make reset-$id"
 }
 
 report() {

@@ -86,12 +86,16 @@ build_targets() {
   with_lock "$COURSE_BUILD/build.lock" configure_and_build "$@"
 }
 
-# build_for_lesson NUMBER [TARGET...]: all that one verdict needs, so that `course` need not ask ninja again.
-build_for_lesson() {
+is_drill() {
+  [[ $1 != */* && -f $COURSE_ROOT/tests/drills/$1/drill.toml && -f $COURSE_ROOT/tests/drills/$1/checks.cpp ]]
+}
+
+# build_for_exercise ID [TARGET...]: all that one verdict needs, so that `course` need not ask ninja again.
+build_for_exercise() {
   local id=$1 checks
   [[ ${#id} != 1 ]] || id=0$id
   checks=("$COURSE_ROOT/tests/lessons/$id"-*/*checks.cpp)
-  if [[ $id =~ ^[0-9]+$ && -f ${checks[0]} && -f ${checks[0]%/*}/lesson.toml ]]; then
+  if is_drill "$id" || [[ $id =~ ^[0-9]+$ && -f ${checks[0]} && -f ${checks[0]%/*}/lesson.toml ]]; then
     build_targets course-tools "checks-$id" "${@:2}"
     export COURSE_NO_BUILD=1
   else

@@ -11,11 +11,11 @@ use_debugger_libraries() {
   ln -sfn "$prefix" "$link"
 }
 
-# build_for_debugger SUBJECT: a file, or the number of a lesson.
+# build_for_debugger SUBJECT: a file, a lesson's number or a drill's name.
 build_for_debugger() {
   use_debugger_libraries
-  if [[ $1 =~ ^[0-9]+$ ]]; then
-    build_for_lesson "$1" course-debugger
+  if [[ $1 =~ ^[0-9]+$ ]] || is_drill "$1"; then
+    build_for_exercise "$1" course-debugger
   else
     build_targets course-debugger
   fi

@@ -5,7 +5,7 @@ if(EXISTS "${PROJECT_SOURCE_DIR}/solutions")
   file(GLOB lessons CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/tests/lessons"
     "${PROJECT_SOURCE_DIR}/tests/lessons/*/lesson.toml")
   list(TRANSFORM lessons REPLACE "-.*" "")
-  foreach(part IN LISTS lessons ITEMS docs)
+  foreach(part IN LISTS lessons ITEMS drills docs)
     add_test(NAME text-${part} COMMAND course-book check-text ${part})
     set_tests_properties(text-${part} PROPERTIES LABELS course ENVIRONMENT COURSE_NO_BUILD=1)
   endforeach()

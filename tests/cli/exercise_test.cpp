@@ -1,6 +1,7 @@
 #include "cli/exercise/checks.hpp"
 #include "cli/exercise/grade.hpp"
 #include "cli/exercise/verdict.hpp"
+#include "cli/lesson/manifest.hpp"
 #include "harness.hpp"
 
 namespace course::test {
@@ -42,11 +43,11 @@ TEST_CASE("A check's id is its first tag, and its machines keep their order") {
 }
 
 TEST_CASE("Every name in the manifest of lessons is a lesson") {
-  const auto pieces =
-      support::split(support::read_file(cli::course_root() / "tests/lessons/order.toml"), '"');
-  REQUIRE(pieces.size() > 1);
-  for (std::size_t quoted = 1; quoted < pieces.size(); quoted += 2) {
-    CHECK(cli::find_lesson(pieces[quoted]).place == quoted / 2);
+  const Words listed = cli::read_manifest().lessons;
+  const auto lessons = cli::all_lessons();
+  REQUIRE(!listed.empty());
+  for (std::size_t place = 0; place < listed.size(); ++place) {
+    CHECK(lessons.at(place).name == listed[place]);
   }
 }
 

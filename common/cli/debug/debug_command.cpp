@@ -4,6 +4,7 @@
 
 #include "cli/command.hpp"
 #include "cli/exercise/compile.hpp"
+#include "cli/lesson/drill.hpp"
 #include "cli/places.hpp"
 #include "cli/subject/subject.hpp"
 #include "debugger/dap/adapter.hpp"
@@ -58,7 +59,7 @@ class Debug : public Command {
     const auto is_subject = [](const std::string& word) {
       std::error_code ignored;
       return (fs::path(word).has_extension() && fs::is_regular_file(word, ignored)) ||
-             (!word.empty() && word[0] >= '0' && word[0] <= '9');
+             (!word.empty() && word[0] >= '0' && word[0] <= '9') || names_drill(word);
     };
     std::ranges::copy_if(words, std::back_inserter(subject_.files), is_subject);
     std::erase_if(words, is_subject);
@@ -66,7 +67,7 @@ class Debug : public Command {
 
   void check_request() const {
     if (subject_.files.empty() && !for_editor_)
-      throw std::runtime_error("name a .cu file, or the number of a lesson");
+      throw std::runtime_error("name a .cu file, or the number of a lesson, or a drill");
     if (for_editor_ && (prompt_.batch || !prompt_.commands.empty()))
       throw std::runtime_error(
           "with --dap the editor gives the commands, so -x and --batch have no use");

@@ -71,6 +71,7 @@ Answer read_answer(const Exercise& exercise, const fs::path& folder) {
   }
   Answer answer{.files = read_exercise_files(exercise.starter_folder),
                 .shown_folder = (fs::path(shown_path(folder)) / "").string()};
+  answer.files.insert(exercise.default_files.begin(), exercise.default_files.end());
   for (const auto& source : exercise.sources) {
     if (answer.files.contains(source)) continue;
     answer.files[source] = support::read_file(exercise.checks_folder / source);

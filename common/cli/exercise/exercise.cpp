@@ -25,29 +25,38 @@ std::string Exercise::label() const { return kind + ' ' + id; }
 
 std::string Exercise::heading() const { return support::capitalized(label()) + ": " + title; }
 
+std::string Exercise::make_command() const { return "make " + kind + '-' + id; }
+
 Exercise load_exercise(const ExerciseLayout& layout, const fs::path& settings_file) {
+  return with_settings({layout}, settings_file);
+}
+
+Exercise with_settings(Exercise exercise, const fs::path& settings_file) {
   using toml_file::text;
   using toml_file::texts;
-  Exercise exercise{layout};
   const auto settings = toml_file::read(settings_file);
-  toml_file::allow_keys(settings, {"title", "editable", "sources", "architectures", "flags_file",
-                                   "nvcc_flags", "rdc", "device", "steps", "time_limit"});
+  toml_file::allow_keys(
+      settings, {"title", "editable", "sources", "architectures", "flags_file", "nvcc_flags", "rdc",
+                 "device", "steps", "time_limit", "topic", "level"});
   exercise.title = text(settings.get("title"));
-  exercise.editable = texts(settings.get("editable"));
+  exercise.topic = text(settings.get("topic"));
+  exercise.level = text(settings.get("level"));
+  if (settings.contains("editable")) exercise.editable = texts(settings.get("editable"));
   exercise.sources = settings.contains("sources") ? texts(settings.get("sources"))
                                                   : sources_in(exercise.starter_folder);
   const bool has_list = fs::exists(exercise.starter_folder / "architectures.txt");
-  exercise.architectures = text(settings.get("architectures"), has_list ? "architectures.txt" : "");
+  exercise.architectures =
+      text(settings.get("architectures"), has_list ? "architectures.txt" : exercise.architectures);
   exercise.flags_file = text(settings.get("flags_file"));
   exercise.nvcc_flags = texts(settings.get("nvcc_flags"));
   exercise.rdc = settings["rdc"].value_or(false);
   exercise.device = text(settings.get("device"), binary::default_gpu().architecture.sm_name());
-  exercise.steps = texts(settings.get("steps"));
+  if (settings.contains("steps")) exercise.steps = texts(settings.get("steps"));
   exercise.time_limit = settings["time_limit"].value_or(exercise.time_limit);
 
   if (exercise.title.empty() || exercise.editable.empty()) {
     toml_file::reject(settings.source(),
-                      "a " + layout.kind + " needs a `title` and `editable` files");
+                      "a " + exercise.kind + " needs a `title` and `editable` files");
   }
   if (binary::find_gpu(exercise.device) == nullptr) {
     toml_file::reject(settings.source(), "`device` must be one of " + binary::gpu_choices());

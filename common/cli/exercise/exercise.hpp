@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -10,8 +11,9 @@ namespace course::cli {
 
 /// What an exercise is called and where its parts are. Grading derives no path from a name.
 struct ExerciseLayout {
-  std::string kind;  ///< What messages call it: "lesson"
-  std::string id;    ///< "02"
+  std::string kind;  ///< What messages call it: "lesson" or "drill"
+  std::string id;    ///< "02", "box-blur"
+  std::string name;  ///< Its folder inside lessons/: "02-bounds", "drills/box-blur"
 
   std::filesystem::path learner_folder;  ///< Has the text, the hints and the learner's answer
   std::filesystem::path starter_folder;  ///< The files as they were before the learner's edits
@@ -36,14 +38,25 @@ struct Exercise : ExerciseLayout {
   std::string device;
   std::vector<std::string> steps;
   double time_limit = 10;
+  std::string topic;  ///< Of a drill
+  std::string level;  ///< Of a drill: how hard it is
+
+  /// The names and text of files that every answer has, unless the starter has its own.
+  std::map<std::string, std::string> default_files;
 
   /// "lesson 02"
   [[nodiscard]] std::string label() const;
   /// "Lesson 02: Bounds checks"
   [[nodiscard]] std::string heading() const;
+  /// "make lesson-02"
+  [[nodiscard]] std::string make_command() const;
+  [[nodiscard]] bool is_drill() const { return kind == "drill"; }
 };
 
 /// Throws, with the file and line, if the settings are not valid.
 Exercise load_exercise(const ExerciseLayout& layout, const std::filesystem::path& settings_file);
+
+/// The same, where `exercise` has defaults of its own for `editable`, `architectures` and `steps`.
+Exercise with_settings(Exercise exercise, const std::filesystem::path& settings_file);
 
 }  // namespace course::cli

@@ -58,6 +58,8 @@ struct ExerciseResult {
   std::string warnings;  ///< The compiler's, which cost no points
   std::vector<CheckResult> checks;
 
+  /// "lesson 02"
+  [[nodiscard]] std::string label() const { return kind + ' ' + id; }
   [[nodiscard]] int score() const;
   [[nodiscard]] int max_score() const;
   [[nodiscard]] bool passed() const;

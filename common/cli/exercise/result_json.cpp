@@ -25,6 +25,7 @@ nlohmann::json check_json(const CheckResult& check) {
 nlohmann::json lesson_json(const ExerciseResult& result) {
   nlohmann::json json;
   json["id"] = result.id;
+  json["kind"] = result.kind;
   json["title"] = result.title;
   json["passed"] = result.passed();
   json["score"] = result.score();

@@ -9,11 +9,24 @@
 #include "cli/exercise/hints.hpp"
 #include "cli/exercise/result.hpp"
 #include "cli/places.hpp"
+#include "grading/drill/check_ids.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace course::cli {
 namespace fs = std::filesystem;
+namespace {
+
+// All drills have the same checks, which saves building those of each.
+std::vector<CheckPlan> planned_checks(const Exercise& exercise) {
+  if (!exercise.is_drill()) return list_checks(exercise);
+  std::vector<CheckPlan> plans;
+  for (const auto id : grading::drill::checks_of_correctness) plans.push_back({std::string(id)});
+  for (const auto id : grading::drill::checks_of_speed) plans.push_back({std::string(id)});
+  return plans;
+}
+
+}  // namespace
 
 Problems starter_drift(const std::string& file, const std::string& starter,
                        const std::string& solution) {
@@ -40,7 +53,10 @@ Problems starter_drift(const std::string& file, const std::string& starter,
 Problems check_variant_list(const Exercise& exercise, const std::vector<Variant>& variants) {
   Problems problems;
   const auto right = std::ranges::count_if(variants, &Variant::right);
-  if (right - 1 < 2 || std::ssize(variants) - right - 1 < 5) {
+  const auto wrong = std::ssize(variants) - right - 1;
+  if (exercise.is_drill() && wrong < 2) {
+    problems.emplace_back("answers.toml needs at least two wrong answers");
+  } else if (!exercise.is_drill() && (right - 1 < 2 || wrong < 5)) {
     problems.emplace_back("answers.toml needs at least two right answers and five wrong ones");
   }
   std::set<std::string> seen;
@@ -49,6 +65,7 @@ Problems check_variant_list(const Exercise& exercise, const std::vector<Variant>
       problems.push_back("`" + variant.name + "` is the same as an earlier answer");
     }
   }
+  if (exercise.is_drill()) return problems;  // Its starter is blank, or has a bug on purpose.
   for (const auto& file : exercise.editable) {
     const auto drift = starter_drift(file, variants.at(1).answer.files.at(file),
                                      variants.at(0).answer.files.at(file));
@@ -71,7 +88,7 @@ Problems check_learner_folder(const Exercise& exercise) {
 
   const auto topics = read_hints(exercise);
   std::set<std::string> ids{std::string(build_check)};
-  for (const auto& plan : list_checks(exercise)) {
+  for (const auto& plan : planned_checks(exercise)) {
     ids.insert(plan.id);
     const HintTopic* topic = hints_for(topics, plan.id);
     if (plan.on_simulator && (topic == nullptr || topic->hints.empty())) {

@@ -149,7 +149,8 @@ std::string format_checks(const ExerciseResult& result, const VerdictOptions& op
       if (!text.ends_with("\n\n")) text += '\n';
       if (step > 0) {
         const auto& title = result.steps.at(static_cast<std::size_t>(step) - 1);
-        text += style.bold(fmt::format("Step {}: {}", step, title)) + '\n';
+        const char* const noun = result.kind == "drill" ? "Level" : "Step";
+        text += style.bold(fmt::format("{} {}: {}", noun, step, title)) + '\n';
       }
     }
     text += labelled_line(status_label(check.status, style), check_title(check));

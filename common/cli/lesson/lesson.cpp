@@ -1,6 +1,11 @@
 #include "cli/lesson/lesson.hpp"
 
-#include "cli/exercise/toml_file.hpp"
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "cli/lesson/manifest.hpp"
 #include "cli/places.hpp"
 #include "support/text.hpp"
 
@@ -10,12 +15,6 @@ namespace {
 
 fs::path lesson_tests() { return course_root() / "tests" / "lessons"; }
 
-std::vector<std::string> names_in_manifest() {
-  const auto manifest = toml_file::read(lesson_tests() / "order.toml");
-  toml_file::allow_keys(manifest, {"lessons"});
-  return toml_file::texts(manifest.get("lessons"));
-}
-
 // The folders decide which lessons there are, and the manifest only orders them. So a lesson can be
 // added or removed without an edit of the manifest.
 std::vector<std::string> lesson_names() {
@@ -23,7 +22,7 @@ std::vector<std::string> lesson_names() {
   for (const auto& entry : fs::directory_iterator(lesson_tests())) {
     if (fs::exists(entry.path() / "lesson.toml")) names.push_back(entry.path().filename());
   }
-  const std::vector<std::string> listed = names_in_manifest();
+  const std::vector<std::string> listed = read_manifest().lessons;
   std::ranges::sort(names, {}, [&](const std::string& name) {
     return std::pair(std::ranges::find(listed, name) - listed.begin(), name);
   });
@@ -32,25 +31,26 @@ std::vector<std::string> lesson_names() {
 
 std::string id_of(const std::string& name) { return name.substr(0, name.find('-')); }
 
-Lesson load_lesson(const std::string& name, std::size_t place) {
+Lesson load_lesson(const std::string& name) {
   const std::string id = id_of(name);
   const fs::path checks = lesson_tests() / name;
   const ExerciseLayout layout{.kind = "lesson",
                               .id = id,
+                              .name = name,
                               .learner_folder = course_root() / "lessons" / name,
                               .starter_folder = checks / "starter",
                               .solution_folder = course_root() / "solutions" / name,
                               .checks_folder = checks,
                               .checks_target = "checks-" + id,
                               .checks_objects = id + "-objects.txt"};
-  return {load_exercise(layout, checks / "lesson.toml"), name, place};
+  return load_exercise(layout, checks / "lesson.toml");
 }
 
 }  // namespace
 
 std::vector<Lesson> all_lessons() {
   std::vector<Lesson> lessons;
-  for (const auto& name : lesson_names()) lessons.push_back(load_lesson(name, lessons.size()));
+  for (const auto& name : lesson_names()) lessons.push_back(load_lesson(name));
   return lessons;
 }
 
@@ -58,22 +58,11 @@ Lesson find_lesson(std::string_view id) {
   const std::string wanted = (id.size() == 1 ? "0" : "") + std::string(id);
   std::vector<std::string> ids;
   for (const auto& name : lesson_names()) {
-    if (wanted == name || wanted == id_of(name)) return load_lesson(name, ids.size());
+    if (wanted == name || wanted == id_of(name)) return load_lesson(name);
     ids.push_back(id_of(name));
   }
   throw std::runtime_error(fmt::format("there is no lesson `{}`. The lessons are {}",
                                        support::printable(id), support::listed(ids)));
-}
-
-std::vector<Lesson> find_lessons(const std::vector<std::string>& ids) {
-  if (ids.empty()) return all_lessons();
-  std::vector<Lesson> lessons;
-  for (const auto& id : ids) {
-    Lesson lesson = find_lesson(id);
-    if (std::ranges::count(lessons, lesson.id, &Lesson::id) == 0)
-      lessons.push_back(std::move(lesson));
-  }
-  return lessons;
 }
 
 }  // namespace course::cli

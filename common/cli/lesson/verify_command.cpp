@@ -10,7 +10,7 @@
 #include "cli/exercise/grade.hpp"
 #include "cli/exercise/upkeep.hpp"
 #include "cli/exercise/verdict.hpp"
-#include "cli/lesson/lesson.hpp"
+#include "cli/lesson/catalog.hpp"
 #include "cli/places.hpp"
 #include "support/text.hpp"
 
@@ -69,7 +69,8 @@ std::optional<Answer> quicker_form(const Exercise& exercise, const Variant& vari
 
 class Verify : public Command {
   void declare(Options& options) override {
-    options.add("lessons", ids_, "Their numbers; all of them if none is given");
+    options.add("lessons", ids_,
+                "Numbers, names of drills, `lessons` or `drills`; everything by default");
     options.add("--device", device_, device_help);
     options.add("--seed", options_.seed, "Chooses the random data, and the answers of --sample");
     options.add("--sample", sample_, "Try the starter, the solution and only this many others");
@@ -83,14 +84,15 @@ class Verify : public Command {
   }
 
   ExitCode run() override {
-    if (save_ && ids_.empty()) throw std::runtime_error("--save-starter needs a lesson's number");
+    if (save_ && ids_.empty())
+      throw std::runtime_error("--save-starter needs a lesson's number, or a drill's name");
     if (seeds_ < 0) throw std::runtime_error("--seeds needs a number of seeds, such as 30");
     if (sample_ < 0) throw std::runtime_error("--sample needs a number of answers, such as 3");
-    const std::vector<Lesson> lessons = find_lessons(ids_);
+    const std::vector<Exercise> exercises = ids_.empty() ? all_exercises() : find_exercises(ids_);
     options_.devices = choose_devices(device_);
     options_.jobs = 1;
     options_.reuse_results = false;
-    for (const Exercise& exercise : lessons) {
+    for (const Exercise& exercise : exercises) {
       fmt::print("{}\n", exercise.heading());
       if (save_) {
         save_starter(exercise);
@@ -201,7 +203,8 @@ class Verify : public Command {
   std::size_t failures_ = 0;
 };
 
-const Registration<Verify> verify_command("verify", "Test a lesson's checks on its known answers");
+const Registration<Verify> verify_command("verify",
+                                          "Test an exercise's checks on its known answers");
 
 }  // namespace
 }  // namespace course::cli

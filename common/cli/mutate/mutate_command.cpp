@@ -7,7 +7,7 @@
 #include "cli/command.hpp"
 #include "cli/exercise/checks.hpp"
 #include "cli/exercise/variants.hpp"
-#include "cli/lesson/lesson.hpp"
+#include "cli/lesson/catalog.hpp"
 #include "cli/mutate/trial.hpp"
 #include "cli/places.hpp"
 #include "cli/terminal.hpp"
@@ -51,7 +51,7 @@ nlohmann::ordered_json mutation_json(const Exercise& exercise, const MutationRep
 
 class Mutate : public Command {
   void declare(Options& options) override {
-    options.add("lessons", ids_, "Their numbers; all of them if none is given");
+    options.add("lessons", ids_, "Numbers, names of drills, or `drills`; every lesson by default");
     options.add("--json", json_, "Print JSON");
     options.add("--only", only_, "Try only the mutants with this text in their names");
     options.add("--list", list_, "Print the mutants' names, and grade none");
@@ -61,7 +61,7 @@ class Mutate : public Command {
   ExitCode run() override {
     auto lessons_json = nlohmann::ordered_json::array();
     std::size_t unexplained = 0;
-    for (const Exercise& exercise : find_lessons(ids_)) {
+    for (const Exercise& exercise : find_exercises(ids_)) {
       const Answer solution = read_answer(exercise, exercise.solution_folder);
       if (!solution.problem.empty()) throw std::runtime_error(solution.problem);
       const std::vector<Mutant> mutants = chosen_mutants(exercise, solution);
@@ -158,7 +158,7 @@ class Mutate : public Command {
 };
 
 const Registration<Mutate> mutate_command(
-    "mutate", "Test a lesson's checks on small changes of its solution");
+    "mutate", "Test an exercise's checks on small changes of its solution");
 
 }  // namespace
 }  // namespace course::cli

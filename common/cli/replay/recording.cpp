@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "cli/lesson/drill.hpp"
 #include "cli/places.hpp"
 #include "support/text.hpp"
 
@@ -155,7 +156,8 @@ json remarks_on(const std::vector<json>& operations, const std::vector<json>& me
 
 std::string title_of(const RecordedProgram& program) {
   const std::string& first = program.subject_options.files.front();
-  return program.is_lesson() ? "lesson " + first : fs::path(first).filename().string();
+  if (!program.is_lesson()) return fs::path(first).filename();
+  return (names_drill(first) ? "drill " : "lesson ") + first;
 }
 
 /// The scripts are modules, so that each can be checked alone. The page has them as one.

@@ -44,29 +44,30 @@ std::string hint_for_terminal(const std::string& markdown) {
                        "\n");
 }
 
-std::string after_the_last_hint(const Lesson& lesson) {
-  if (!std::filesystem::is_directory(lesson.solution_folder)) return "That was the last hint.\n";
+std::string after_the_last_hint(const Exercise& exercise) {
+  if (!std::filesystem::is_directory(exercise.solution_folder)) return "That was the last hint.\n";
   return fmt::format("That was the last hint. The solution is in {}\n",
-                     shown_path(lesson.solution_folder));
+                     shown_path(exercise.solution_folder));
 }
 
 HintText only(const std::string& sentence) { return {sentence, sentence}; }
 
 }  // namespace
 
-HintText next_hint(const Lesson& lesson, const std::string& check, const Style& style) {
-  const std::string all_hints = shown_path(lesson.learner_folder / "hints.md");
+HintText next_hint(const Exercise& exercise, const std::string& check, const Style& style) {
+  const std::string all_hints = shown_path(exercise.learner_folder / "hints.md");
   if (check.empty()) {
-    return only(fmt::format("Lesson {} passes. Its hints are all in {}\n", lesson.id, all_hints));
+    return only(fmt::format("{} passes. Its hints are all in {}\n",
+                            support::capitalized(exercise.label()), all_hints));
   }
-  const auto topics = read_hints(lesson);
+  const auto topics = read_hints(exercise);
   const HintTopic* topic = hints_for(topics, check);
   const bool does_not_build = check == build_check;
   if (does_not_build && (topic == nullptr || topic->checks.empty())) {
-    return only(fmt::format(
-        "Your answer does not build. `make lesson-{}` shows the first error: cure that one,\n"
-        "since later ones often follow from it. The slip may be on the line before.\n",
-        lesson.id));
+    return only(
+        fmt::format("Your answer does not build. `{}` shows the first error: cure that one,\n"
+                    "since later ones often follow from it. The slip may be on the line before.\n",
+                    exercise.make_command()));
   }
   if (topic == nullptr || topic->hints.empty()) {
     return only(fmt::format("There is no hint for `{}`. The others are in {}\n", check, all_hints));
@@ -75,13 +76,13 @@ HintText next_hint(const Lesson& lesson, const std::string& check, const Style& 
   const int total = static_cast<int>(topic->hints.size());
   int shown = 1;
   const bool is_counted = try_to_record("This hint", [&](Progress& progress) {
-    int& count = progress[lesson.id].hints_shown[topic->title];
+    int& count = progress[exercise.id].hints_shown[topic->title];
     shown = count = std::clamp(count, 0, total - 1) + 1;
   });
 
   HintText text{.all = fmt::format(
                     "{}\nTopic: {}\n\n",
-                    style.bold(fmt::format("Hints for lesson {}: {}", lesson.id, lesson.title)),
+                    style.bold(fmt::format("Hints for {}: {}", exercise.label(), exercise.title)),
                     topic->title)};
   for (int number = 1; number <= shown; ++number) {
     const std::string hint = hint_for_terminal(topic->hints[number - 1]);
@@ -90,7 +91,7 @@ HintText next_hint(const Lesson& lesson, const std::string& check, const Style& 
     text.all += text.newest + '\n';
   }
   if (shown == total) {
-    text.all += after_the_last_hint(lesson);
+    text.all += after_the_last_hint(exercise);
   } else {
     text.all += is_counted ? "Ask again for one more.\n" : "The others are in " + all_hints + "\n";
   }

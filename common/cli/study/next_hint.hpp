@@ -1,10 +1,10 @@
 /// @file
-/// Gives out a lesson's hints one at a time.
+/// Gives out an exercise's hints one at a time.
 #pragma once
 
 #include <string>
 
-#include "cli/lesson/lesson.hpp"
+#include "cli/exercise/exercise.hpp"
 #include "cli/terminal.hpp"
 
 namespace course::cli {
@@ -15,7 +15,7 @@ struct HintText {
 };
 
 /// One more hint for `check`, which is then recorded as shown. An empty `check` means that the
-/// lesson passes.
-HintText next_hint(const Lesson& lesson, const std::string& check, const Style& style);
+/// exercise passes.
+HintText next_hint(const Exercise& exercise, const std::string& check, const Style& style);
 
 }  // namespace course::cli

@@ -15,8 +15,8 @@
 namespace course::cli {
 namespace fs = std::filesystem;
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LessonRecord, fingerprint, passed, score, max_score,
-                                                failing_check, hints_shown)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ExerciseRecord, fingerprint, passed, score,
+                                                max_score, failing_check, hints_shown)
 
 namespace {
 
@@ -67,22 +67,22 @@ Progress load_progress() {
 }
 
 // A pass says nothing about checks that `make update` has brought since.
-std::string with_checks(const Lesson& lesson, const std::string& answer_fingerprint) {
-  Answer checks{.files = read_exercise_files(lesson.checks_folder)};
-  std::erase_if(checks.files, [](const auto& file) {
-    return file.first != "lesson.toml" && !file.first.ends_with("checks.cpp");
+std::string with_checks(const Exercise& exercise, const std::string& answer_fingerprint) {
+  Answer checks{.files = read_exercise_files(exercise.checks_folder)};
+  std::erase_if(checks.files, [&](const auto& file) {
+    return file.first != exercise.kind + ".toml" && !file.first.ends_with("checks.cpp");
   });
   return support::digest(answer_fingerprint + checks.fingerprint());
 }
 
-void remember_verdict(const Lesson& lesson, const ExerciseResult& result) {
+void remember_verdict(const Exercise& exercise, const ExerciseResult& result) {
   try_to_record("This verdict", [&](Progress& progress) {
-    progress[lesson.id] = {.fingerprint = with_checks(lesson, result.fingerprint),
-                           .passed = result.passed(),
-                           .score = result.score(),
-                           .max_score = result.max_score(),
-                           .failing_check = first_failing_check(result),
-                           .hints_shown = progress[lesson.id].hints_shown};
+    progress[exercise.id] = {.fingerprint = with_checks(exercise, result.fingerprint),
+                             .passed = result.passed(),
+                             .score = result.score(),
+                             .max_score = result.max_score(),
+                             .failing_check = first_failing_check(result),
+                             .hints_shown = progress[exercise.id].hints_shown};
   });
 }
 
@@ -116,10 +116,10 @@ bool try_to_record(std::string_view what, const std::function<void(Progress&)>& 
   }
 }
 
-ExerciseResult grade_own_answer(const Lesson& lesson, const GradeOptions& options) {
-  ExerciseResult result = grade(lesson, lesson.learner_folder, options);
+ExerciseResult grade_own_answer(const Exercise& exercise, const GradeOptions& options) {
+  ExerciseResult result = grade(exercise, exercise.learner_folder, options);
   const bool cancelled = options.cancel != nullptr && *options.cancel;
-  if (!result.partial && !cancelled) remember_verdict(lesson, result);
+  if (!result.partial && !cancelled) remember_verdict(exercise, result);
   return result;
 }
 
@@ -129,13 +129,13 @@ std::string first_failing_check(const ExerciseResult& result) {
   return failure != nullptr ? failure->id : "";
 }
 
-Standing standing_of(const Lesson& lesson, const LessonRecord& record) {
-  const std::string answer = read_answer(lesson, lesson.learner_folder).fingerprint();
-  if (record.fingerprint == with_checks(lesson, answer)) {
+Standing standing_of(const Exercise& exercise, const ExerciseRecord& record) {
+  const std::string answer = read_answer(exercise, exercise.learner_folder).fingerprint();
+  if (record.fingerprint == with_checks(exercise, answer)) {
     return record.passed ? Standing::passed : Standing::failing;
   }
   if (record.passed) return Standing::stale;
-  const bool is_starter = answer == read_answer(lesson, lesson.starter_folder).fingerprint();
+  const bool is_starter = answer == read_answer(exercise, exercise.starter_folder).fingerprint();
   return is_starter ? Standing::untouched : Standing::edited;
 }
 

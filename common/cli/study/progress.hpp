@@ -8,14 +8,14 @@
 #include <string>
 #include <string_view>
 
+#include "cli/exercise/exercise.hpp"
 #include "cli/exercise/grade.hpp"
 #include "cli/exercise/result.hpp"
-#include "cli/lesson/lesson.hpp"
 
 namespace course::cli {
 
-/// The last whole verdict on the learner's answer to one lesson, and the hints they have seen.
-struct LessonRecord {
+/// The last whole verdict on the learner's answer to one exercise, and the hints they have seen.
+struct ExerciseRecord {
   std::string fingerprint;  ///< Of the answer and the checks that judged it; empty if never graded
   bool passed = false;
   int score = 0;
@@ -24,8 +24,8 @@ struct LessonRecord {
   std::map<std::string, int> hints_shown;  ///< By the title of their topic
 };
 
-/// By lesson id.
-using Progress = std::map<std::string, LessonRecord>;
+/// By the exercise's id.
+using Progress = std::map<std::string, ExerciseRecord>;
 
 /// Holds progress and backups. `make clean` and `make update` leave it alone.
 std::filesystem::path state_folder();
@@ -39,7 +39,7 @@ Progress read_progress();
 bool try_to_record(std::string_view what, const std::function<void(Progress&)>& change);
 
 /// Grades what is in lessons/, and records the verdict unless it was cancelled or only in part.
-ExerciseResult grade_own_answer(const Lesson& lesson, const GradeOptions& options);
+ExerciseResult grade_own_answer(const Exercise& exercise, const GradeOptions& options);
 
 /// The id of the first check that fails, "build" for a compile error, or nothing for a pass.
 std::string first_failing_check(const ExerciseResult& result);
@@ -52,6 +52,6 @@ enum class Standing {
   passed,
 };
 
-Standing standing_of(const Lesson& lesson, const LessonRecord& record);
+Standing standing_of(const Exercise& exercise, const ExerciseRecord& record);
 
 }  // namespace course::cli

@@ -1,4 +1,4 @@
-// `course reset`: brings back a lesson's starter, and keeps what it replaces.
+// `course reset`: brings back an exercise's starter, and keeps what it replaces.
 #include <fmt/format.h>
 
 #include <array>
@@ -7,20 +7,21 @@
 
 #include "cli/command.hpp"
 #include "cli/exercise/answer.hpp"
-#include "cli/lesson/lesson.hpp"
+#include "cli/lesson/catalog.hpp"
 #include "cli/places.hpp"
 #include "cli/study/progress.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace course::cli {
 namespace fs = std::filesystem;
 namespace {
 
-fs::path new_backup_folder(const Lesson& lesson) {
+fs::path new_backup_folder(const Exercise& exercise) {
   const std::time_t now = std::time(nullptr);
   std::array<char, 32> time{};
   std::strftime(time.data(), time.size(), "%Y%m%d-%H%M%S", std::localtime(&now));
-  const fs::path parent = state_folder() / "backups" / lesson.name;
+  const fs::path parent = state_folder() / "backups" / exercise.name;
   try {
     fs::create_directories(parent);
     fs::path folder = parent / time.data();
@@ -47,13 +48,13 @@ void put_in_place(const fs::path& file, const std::string& text, const fs::path&
 
 class Reset : public Command {
   void declare(Options& options) override {
-    options.add("lesson", id_, "Its number").required = true;
+    options.add("lesson", id_, exercise_help).required = true;
   }
 
   ExitCode run() override {
-    const Lesson lesson = find_lesson(id_);
-    const fs::path folder = lesson.learner_folder;
-    Files starter = read_exercise_files(lesson.starter_folder);
+    const Exercise exercise = find_exercise(id_);
+    const fs::path folder = exercise.learner_folder;
+    Files starter = read_exercise_files(exercise.starter_folder);
     Files mine;
     for (const auto& [name, text] : starter) {
       if (fs::exists(folder / name)) mine[name] = support::read_file(folder / name);
@@ -63,16 +64,18 @@ class Reset : public Command {
     });
 
     // Every backup is on the disk before the first file is replaced.
-    const fs::path backup = mine.empty() ? fs::path() : new_backup_folder(lesson);
+    const fs::path backup = mine.empty() ? fs::path() : new_backup_folder(exercise);
     const support::ScratchFolder drafts(state_folder() / "drafts");
     for (const auto& [name, text] : mine) put_in_place(backup / name, text, drafts.path());
     for (const auto& [name, text] : starter) {
       put_in_place(folder / name, text, drafts.path());
       fmt::print("Restored {}\n", shown_path(folder / name));
     }
-    if (starter.empty()) fmt::print("Lesson {} is already as it started.\n", lesson.id);
+    if (starter.empty()) {
+      fmt::print("{} is already as it started.\n", support::capitalized(exercise.label()));
+    }
     if (!mine.empty()) fmt::print("Your answer is kept in {}\n", shown_path(backup));
-    try_to_record("The reset", [&](Progress& progress) { progress.erase(lesson.id); });
+    try_to_record("The reset", [&](Progress& progress) { progress.erase(exercise.id); });
     return ExitCode::pass;
   }
 

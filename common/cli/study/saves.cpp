@@ -13,12 +13,12 @@ struct Snapshot {
   bool has_gap = false;
 };
 
-Snapshot take_snapshot(const Lesson& lesson) {
+Snapshot take_snapshot(const Exercise& exercise) {
   constexpr std::size_t size_limit = 1U << 20;
   Snapshot snapshot;
-  for (const auto& name : lesson.editable) {
+  for (const auto& name : exercise.editable) {
     try {
-      const std::string text = support::read_file(lesson.learner_folder / name, size_limit);
+      const std::string text = support::read_file(exercise.learner_folder / name, size_limit);
       snapshot.digests += support::digest(text);
       snapshot.has_gap |= text.empty();
     } catch (const std::runtime_error& error) {
@@ -31,15 +31,15 @@ Snapshot take_snapshot(const Lesson& lesson) {
 
 }  // namespace
 
-SaveDetector::SaveDetector(const std::vector<Lesson>& lessons) {
-  for (const auto& lesson : lessons) {
-    const std::string digests = take_snapshot(lesson).digests;
-    watched_.push_back({lesson, digests, digests});
+SaveDetector::SaveDetector(const std::vector<Exercise>& exercises) {
+  for (const auto& exercise : exercises) {
+    const std::string digests = take_snapshot(exercise).digests;
+    watched_.push_back({exercise, digests, digests});
   }
 }
 
 bool SaveDetector::has_settled_anew(Watched& watched) {
-  const Snapshot now = take_snapshot(watched.lesson);
+  const Snapshot now = take_snapshot(watched.exercise);
   const bool is_new = now.digests != watched.reported;
   watched.polls_unchanged =
       is_new && now.digests == watched.latest ? watched.polls_unchanged + 1 : 0;
@@ -51,9 +51,14 @@ bool SaveDetector::has_settled_anew(Watched& watched) {
 
 std::optional<std::size_t> SaveDetector::poll(std::size_t current) {
   if (has_settled_anew(watched_.at(current))) return current;
-  // Stay with a lesson while its save settles.
-  if (watched_[other_].latest == watched_[other_].reported) other_ = (other_ + 1) % watched_.size();
-  if (other_ != current && has_settled_anew(watched_[other_])) return other_;
+  constexpr std::size_t polls_for_one_round = 20;
+  for (std::size_t turn = 0; turn <= watched_.size() / polls_for_one_round; ++turn) {
+    // Stay with an exercise while its save settles.
+    const bool is_settling = watched_[other_].latest != watched_[other_].reported;
+    if (is_settling && turn > 0) break;
+    if (!is_settling) other_ = (other_ + 1) % watched_.size();
+    if (other_ != current && has_settled_anew(watched_[other_])) return other_;
+  }
   return std::nullopt;
 }
 

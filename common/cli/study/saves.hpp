@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/lesson/lesson.hpp"
+#include "cli/exercise/exercise.hpp"
 
 namespace course::cli {
 
@@ -18,15 +18,15 @@ class SaveDetector {
   /// A file that is missing or empty for fewer polls than this is taken to be half saved.
   static constexpr int patience = 20;
 
-  explicit SaveDetector(const std::vector<Lesson>& lessons);
+  explicit SaveDetector(const std::vector<Exercise>& exercises);
 
-  /// The index of a lesson whose answer has changed and then held still. Call it many times a
-  /// second: it reads the `current` lesson, and one of the others in turn.
+  /// The index of an exercise whose answer has changed and then held still. Call it many times a
+  /// second: it reads the `current` one, and a few of the others in turn.
   std::optional<std::size_t> poll(std::size_t current);
 
  private:
   struct Watched {
-    Lesson lesson;
+    Exercise exercise;
     std::string reported;
     std::string latest;
     int polls_unchanged = 0;

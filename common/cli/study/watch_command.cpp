@@ -8,7 +8,8 @@
 #include "cli/command.hpp"
 #include "cli/exercise/grade.hpp"
 #include "cli/exercise/verdict.hpp"
-#include "cli/lesson/lesson.hpp"
+#include "cli/lesson/catalog.hpp"
+#include "cli/study/chosen_route.hpp"
 #include "cli/study/keyboard.hpp"
 #include "cli/study/next_hint.hpp"
 #include "cli/study/overview.hpp"
@@ -23,10 +24,10 @@ constexpr std::chrono::milliseconds poll_interval{40};
 // Grades on another thread, so that keys and saves are still seen. Destroying it stops the work.
 class BackgroundGrade {
  public:
-  BackgroundGrade(const Lesson& lesson, GradeOptions options) {
+  BackgroundGrade(const Exercise& exercise, GradeOptions options) {
     options.cancel = &cancel_;
     result_ = std::async(std::launch::async,
-                         [lesson, options] { return grade_own_answer(lesson, options); });
+                         [exercise, options] { return grade_own_answer(exercise, options); });
   }
   ~BackgroundGrade() { cancel_ = true; }
 
@@ -42,11 +43,15 @@ class BackgroundGrade {
 
 class WatchSession {
  public:
-  WatchSession(std::size_t first, GradeOptions options)
-      : options_(std::move(options)), current_(first) {}
+  WatchSession(Route route, GradeOptions options)
+      : route_(std::move(route)), options_(std::move(options)) {}
 
-  void run() {
-    start_grading(current_);
+  /// With no id, it starts at the first exercise that is not done.
+  void run(const std::string& first_id) {
+    const Overview overview = read_overview(route_);
+    if (overview.empty()) throw std::runtime_error("this course has no lessons");
+    const Exercise& open = overview[first_open(overview).value_or(overview.size() - 1)].exercise;
+    start_grading(index_of(first_id.empty() ? open.id : first_id));
     while (true) {
       std::fflush(stdout);
       const auto key = keyboard_.wait(poll_interval);
@@ -59,23 +64,50 @@ class WatchSession {
 
  private:
   static constexpr char control_d = 4;
-  static constexpr std::size_t lines_below_page = 3;
+
+  // A drill's name leaves no room for the keys on its line.
+  [[nodiscard]] std::size_t lines_below_page() const { return exercise().is_drill() ? 4 : 3; }
 
   // The rows of the screen that a page leaves empty, which are none if it is too long.
-  static std::size_t rows_left_by(const std::string& page) {
+  [[nodiscard]] std::size_t rows_left_by(const std::string& page) const {
     const std::size_t rows = screen_size().rows;
-    return rows - std::min(rows, support::lines_of(page).size() + lines_below_page);
+    return rows - std::min(rows, support::lines_of(page).size() + lines_below_page());
   }
-  static bool fits(const std::string& page) {
-    return support::lines_of(page).size() + lines_below_page <= screen_size().rows;
+  [[nodiscard]] bool fits(const std::string& page) const {
+    return support::lines_of(page).size() + lines_below_page() <= screen_size().rows;
+  }
+
+  [[nodiscard]] std::size_t index_of(const std::string& id) const {
+    const auto found = std::ranges::find(exercises_, id, &Exercise::id);
+    return found == exercises_.end() ? current_ : found - exercises_.begin();
+  }
+
+  // A save may have led to an exercise that is not on the route.
+  [[nodiscard]] std::optional<std::size_t> place_on(const Overview& overview) const {
+    const auto id_of = [](const ExerciseStanding& entry) { return entry.exercise.id; };
+    const auto found = std::ranges::find(overview, exercise().id, id_of);
+    if (found == overview.end()) return std::nullopt;
+    return found - overview.begin();
+  }
+
+  void move_along_route(int steps) {
+    const Overview overview = read_overview(route_);
+    const auto place = place_on(overview);
+    const std::size_t next = place ? (*place + overview.size() + steps) % overview.size()
+                                   : first_open(overview).value_or(0);
+    start_grading(index_of(overview.at(next).exercise.id));
+  }
+
+  void show_list() const {
+    const Overview overview = read_overview(route_);
+    show_page(format_overview(overview, place_on(overview), style_));
   }
 
   void on_key(char key) {
-    const std::size_t count = lessons_.size();
     if (key == 'h') ask_for_hint();
-    if (key == 'l') show_page(format_overview(read_overview(), current_, style_));
-    if (key == 'n') start_grading((current_ + 1) % count);
-    if (key == 'p') start_grading((current_ + count - 1) % count);
+    if (key == 'l') show_list();
+    if (key == 'n') move_along_route(1);
+    if (key == 'p') move_along_route(-1);
     if (key == 'r' || key == '\n') start_grading(current_);
   }
 
@@ -84,8 +116,8 @@ class WatchSession {
     current_ = index;
     failed_.reset();
     hint_wanted_ = false;
-    show_page(fmt::format("{}\n{}\nGrading...\n", heading(), format_task(lesson())));
-    grading_.emplace(lesson(), options_);
+    show_page(fmt::format("{}\n{}\nGrading...\n", heading(), format_task(exercise())));
+    grading_.emplace(exercise(), options_);
   }
 
   void show_verdict() {
@@ -103,14 +135,14 @@ class WatchSession {
   // On a small screen, the later checks would push the first failure off the top.
   [[nodiscard]] std::string failing_page(const ExerciseResult& result) const {
     const std::string tally = format_tally(result, style_);
-    const std::string page = checks_of(result) + tally + '\n' + format_task(lesson());
+    const std::string page = checks_of(result) + tally + '\n' + format_task(exercise());
     if (fits(page)) return page;
     ExerciseResult first = result;
     if (result.build_error.empty()) {
       first.checks.resize(result.first_failure() - result.checks.data() + 1);
     }
-    return fmt::format("{}{} `make lesson-{}` lists them all.\n", checks_of(first), tally,
-                       result.id);
+    return fmt::format("{}{} `{}` lists them all.\n", checks_of(first), tally,
+                       exercise().make_command());
   }
 
   // A hint is no use without its failure. So on a small screen all else goes first, and then the
@@ -127,23 +159,29 @@ class WatchSession {
 
   [[nodiscard]] std::string checks_of(const ExerciseResult& result) const {
     return format_checks(result, {.style = style_,
-                                  .command = "scripts/course lesson " + result.id,
+                                  .command = "scripts/course " + result.label(),
                                   .why_command = "scripts/course why " + result.id});
   }
 
   // The next starter is not graded yet, so that the pass stays on the screen.
   std::string passing_page(const ExerciseResult& result) {
     const std::string verdict = checks_of(result) + format_tally(result, style_) + "\n\n";
-    const auto next = next_open_lesson(read_overview(), current_ + 1);
-    if (!next)
-      return verdict + style_.green("Every lesson passes. That is the whole course.") + '\n';
-    current_ = *next;
-    return fmt::format("{}Next is {}\n{}", verdict, heading(), format_task(lesson()));
+    const Overview overview = read_overview(route_);
+    const auto place = place_on(overview);
+    const auto next = place ? next_open(overview, *place + 1) : first_open(overview);
+    if (!next) {
+      return verdict +
+             style_.green(route_.name.empty() ? "Every lesson passes. That is the whole course."
+                                              : "Everything on your route passes.") +
+             '\n';
+    }
+    current_ = index_of(overview[*next].exercise.id);
+    return fmt::format("{}Next is {}\n{}", verdict, heading(), format_task(exercise()));
   }
 
   void ask_for_hint() {
     if (failed_) {
-      const HintText hint = next_hint(lesson(), first_failing_check(*failed_), style_);
+      const HintText hint = next_hint(exercise(), first_failing_check(*failed_), style_);
       show_page(can_clear_ ? hint_page(*failed_, hint) : hint.all);
       return;
     }
@@ -154,24 +192,23 @@ class WatchSession {
   void show_page(const std::string& text) const {
     fmt::print("{}{}", can_clear_ ? "\033[H\033[2J" : "\n", text);
     const auto key = [&](const char* letter) { return style_.bold(letter); };
-    fmt::print(
-        "\nWatching lesson {}.  {} hint  {} list  {} next  {} previous  {} regrade  {} quit\n",
-        lesson().id, key("h"), key("l"), key("n"), key("p"), key("r"), key("q"));
+    fmt::print("\nWatching {}.{}{} hint  {} list  {} next  {} previous  {} regrade  {} quit\n",
+               exercise().label(), exercise().is_drill() ? "\n" : "  ", key("h"), key("l"),
+               key("n"), key("p"), key("r"), key("q"));
   }
 
-  [[nodiscard]] const Lesson& lesson() const { return lessons_[current_]; }
-  [[nodiscard]] std::string heading() const {
-    return style_.bold(fmt::format("Lesson {}: {}", lesson().id, lesson().title));
-  }
+  [[nodiscard]] const Exercise& exercise() const { return exercises_[current_]; }
+  [[nodiscard]] std::string heading() const { return style_.bold(exercise().heading()); }
 
-  const std::vector<Lesson> lessons_ = all_lessons();
+  const std::vector<Exercise> exercises_ = all_exercises();
+  const Route route_;
   const GradeOptions options_;
   const Style style_;
   const bool can_clear_ = isatty(STDOUT_FILENO) != 0 &&
                           support::environment_variable("TERM").value_or("dumb") != "dumb";
   Keyboard keyboard_;
-  SaveDetector saves_{lessons_};
-  std::size_t current_;
+  SaveDetector saves_{exercises_};
+  std::size_t current_ = 0;               // In exercises_
   std::optional<ExerciseResult> failed_;  // The verdict that is on the screen
   bool hint_wanted_ = false;
   std::optional<BackgroundGrade> grading_;
@@ -179,22 +216,14 @@ class WatchSession {
 
 class Watch : public Command {
   void declare(Options& options) override {
-    options.add("lesson", id_, "Where to start; by default, the first lesson that is not done");
+    options.add("lesson", id_, "Where to start; by default, the first exercise that is not done");
     options.add("--device", device_, device_help);
   }
 
   ExitCode run() override {
     GradeOptions options{.devices = choose_devices(device_)};
-    WatchSession(first_lesson(), std::move(options)).run();
+    WatchSession(chosen_route(), std::move(options)).run(id_.empty() ? "" : find_exercise(id_).id);
     return ExitCode::pass;
-  }
-
-  [[nodiscard]] std::size_t first_lesson() const {
-    const Overview overview = read_overview();
-    if (overview.empty()) throw std::runtime_error("this course has no lessons");
-    if (id_.empty()) return next_open_lesson(overview).value_or(overview.size() - 1);
-    const auto name_of = [](const LessonStanding& entry) { return entry.lesson.name; };
-    return std::ranges::find(overview, find_lesson(id_).name, name_of) - overview.begin();
   }
 
   std::string id_;

@@ -10,7 +10,9 @@
 #include "cli/device.hpp"
 #include "cli/exercise/checks.hpp"
 #include "cli/exercise/compile.hpp"
-#include "cli/lesson/lesson.hpp"
+#include "cli/lesson/catalog.hpp"
+#include "cli/lesson/drill.hpp"
+#include "cli/lesson/nearest.hpp"
 #include "cli/places.hpp"
 #include "cli/run/program.hpp"
 #include "model/environment.hpp"
@@ -35,10 +37,10 @@ const binary::Gpu* chosen_gpu(const std::string& device) {
 
 namespace {
 
-bool names_lesson(const std::vector<std::string>& files) {
+bool names_exercise(const std::vector<std::string>& files) {
   return files.size() == 1 && !fs::is_regular_file(files[0]) &&
          !fs::path(files[0]).has_extension() &&
-         std::isdigit(static_cast<unsigned char>(files[0][0])) != 0;
+         (std::isdigit(static_cast<unsigned char>(files[0][0])) != 0 || names_drill(files[0]));
 }
 
 // Only PTX keeps all of nvcc's debug information, so each architecture gets its PTX too.
@@ -57,11 +59,18 @@ void add_debug_flags(std::vector<std::string>& flags) {
 std::optional<Subject> program_subject(const SubjectOptions& options, const fs::path& scratch) {
   for (const auto& file : options.files) {
     if (fs::is_regular_file(file)) continue;
+    if (options.files.size() == 1 && in_checkout() &&
+        file.find_first_of("./") == std::string::npos) {
+      throw std::runtime_error(
+          fmt::format("there is no file {}, and no such drill. {}`make drills` lists them all",
+                      file, suggestion(file, drill_names())));
+    }
     throw std::runtime_error(
         fmt::format("there is no file {}. Arguments for the program go after `--`", file));
   }
   if (options.solution || !(options.answer_folder + options.check + options.only_case).empty()) {
-    throw std::runtime_error("--from, --solution, --check and --case are only for a lesson");
+    throw std::runtime_error(
+        "--from, --solution, --check and --case are only for a lesson or a drill");
   }
   const binary::Gpu* const named = chosen_gpu(options.device);
   const binary::Gpu& gpu = named != nullptr ? *named : binary::default_gpu();
@@ -119,19 +128,20 @@ CheckMachine machine_of(const CheckPlan& plan, const CheckResult& check, const b
   return {&usual, simulated_on(usual)};
 }
 
-std::optional<Subject> lesson_subject(const SubjectOptions& options) {
-  const Lesson lesson = find_lesson(options.files[0]);
+std::optional<Subject> exercise_subject(const SubjectOptions& options) {
+  const Exercise exercise = find_exercise(options.files[0]);
   if (!options.only_case.empty() && options.check.empty()) {
     throw std::runtime_error("--case needs --check");
   }
   if (!options.nvcc_flags.empty() || !options.arguments.empty()) {
-    throw std::runtime_error("a lesson takes no --nvcc, and no arguments after `--`");
+    throw std::runtime_error("a " + exercise.kind +
+                             " takes no --nvcc, and no arguments after `--`");
   }
-  const fs::path folder = options.solution                ? lesson.solution_folder
-                          : options.answer_folder.empty() ? lesson.learner_folder
+  const fs::path folder = options.solution                ? exercise.solution_folder
+                          : options.answer_folder.empty() ? exercise.learner_folder
                                                           : fs::absolute(options.answer_folder);
   if (!fs::is_directory(folder)) throw std::runtime_error(shown_path(folder) + " is not a folder");
-  const Answer answer = read_answer(lesson, folder);
+  const Answer answer = read_answer(exercise, folder);
 
   const binary::Gpu* const named = chosen_gpu(options.device);
   GradeOptions grading{.devices = {.simulated = named},
@@ -139,13 +149,13 @@ std::optional<Subject> lesson_subject(const SubjectOptions& options) {
                        .only_case = options.only_case,
                        .show_progress = true};
   if (!options.check.empty()) grading.only_checks = {options.check};
-  const binary::Gpu& usual = named != nullptr ? *named : *binary::find_gpu(lesson.device);
-  const auto plans = list_checks(lesson);
+  const binary::Gpu& usual = named != nullptr ? *named : *binary::find_gpu(exercise.device);
+  const auto plans = list_checks(exercise);
   // Most answers have an image for the GPU itself, so a spare core fills the cache with that.
   const auto meanwhile = std::async(
       options.device_debug && grading.jobs > 1 ? std::launch::async : std::launch::deferred,
-      [&] { return build_for_debugging(lesson, answer, usual.architecture, 1); });
-  const ExerciseResult result = grade(lesson, answer, grading);
+      [&] { return build_for_debugging(exercise, answer, usual.architecture, 1); });
+  const ExerciseResult result = grade(exercise, answer, grading);
   if (!result.build_error.empty()) {
     fmt::print(stderr, "{}\ncourse: the answer does not build.\n", result.build_error);
     return std::nullopt;
@@ -154,17 +164,17 @@ std::optional<Subject> lesson_subject(const SubjectOptions& options) {
   const CheckMachine machine =
       machine_of(*std::ranges::find(plans, check.id, &CheckPlan::id), check, usual);
 
-  CheckRun run{.program = build_checks(lesson, answer, {.jobs = grading.jobs}),
+  CheckRun run{.program = build_checks(exercise, answer, {.jobs = grading.jobs}),
                .environment = machine.environment,
                .seed = options.seed,
                .only_case = check.is_fine() ? options.only_case : check.case_name};
   if (options.device_debug) {
-    run.program = build_for_debugging(lesson, answer, architecture_run(run.program, *machine.gpu),
+    run.program = build_for_debugging(exercise, answer, architecture_run(run.program, *machine.gpu),
                                       grading.jobs);
   }
 
-  const std::string subject = fmt::format("{}, check `{}`", lesson.heading(), check.id);
-  return Subject{.process = check_process(lesson, run, check.id),
+  const std::string subject = fmt::format("{}, check `{}`", exercise.heading(), check.id);
+  return Subject{.process = check_process(exercise, run, check.id),
                  .description = check.is_fine()
                                     ? subject + ", which passes."
                                     : subject + ", which fails.\n" + result.explain(check),
@@ -174,15 +184,15 @@ std::optional<Subject> lesson_subject(const SubjectOptions& options) {
 }  // namespace
 
 void SubjectOptions::declare(Options& options) {
-  options.add("files", files, "The files of one program, or the number of a lesson").required =
-      true;
+  options.add("files", files, "The files of one program, a lesson's number or a drill's name")
+      .required = true;
   options.add("--device", device, "sim (the default), or sim:sm_90");
   options.add("--nvcc", nvcc_flags, "More flags for nvcc, in quotes");
-  options.add("--from", answer_folder, "For a lesson: take the answer from this folder");
-  options.add("--solution", solution, "For a lesson: take the reference answer");
-  options.add("--check", check, "For a lesson: this check, and not the first that fails");
-  options.add("--case", only_case, "For a lesson: this case of that check");
-  options.add("--seed", seed, "For a lesson: chooses the random data");
+  options.add("--from", answer_folder, "For an exercise: take the answer from this folder");
+  options.add("--solution", solution, "For an exercise: take the reference answer");
+  options.add("--check", check, "For an exercise: this check, and not the first that fails");
+  options.add("--case", only_case, "For an exercise: this case of that check");
+  options.add("--seed", seed, "For an exercise: chooses the random data");
   options.after_dashes = &arguments;
 }
 
@@ -191,7 +201,8 @@ void Subject::load_tool(const std::string& target) {
 }
 
 std::optional<Subject> build_subject(const SubjectOptions& options, const fs::path& scratch) {
-  return names_lesson(options.files) ? lesson_subject(options) : program_subject(options, scratch);
+  return names_exercise(options.files) ? exercise_subject(options)
+                                       : program_subject(options, scratch);
 }
 
 }  // namespace course::cli

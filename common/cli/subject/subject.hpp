@@ -1,6 +1,6 @@
 /// @file
-/// What a tool such as the debugger looks at: any CUDA program, or the first failing case of a
-/// lesson.
+/// What a tool such as the debugger looks at: any CUDA program, or the first failing case of an
+/// exercise.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +19,7 @@ namespace course::cli {
 struct SubjectOptions {
   void declare(Options& options);
 
-  std::vector<std::string> files;  ///< Or the number of a lesson
+  std::vector<std::string> files;  ///< Or a lesson's number, or a drill's name
   std::vector<std::string> arguments;
   std::string device;
   std::string nvcc_flags;
@@ -36,9 +36,9 @@ struct SubjectOptions {
 struct Subject {
   /// Runs it on the simulator, with no time limit. A check has its output captured.
   support::Process process;
-  /// For a lesson: which check and case these are, and how they failed.
+  /// For an exercise: which check and case these are, and how they failed.
   std::string description;
-  /// For a lesson: where the answer's files are. nvcc has compiled copies of them, whose paths
+  /// For an exercise: where the answer's files are. nvcc has compiled copies of them, whose paths
   /// support::replace_entry_paths() shortens.
   std::filesystem::path answer_folder;
 
@@ -49,8 +49,8 @@ struct Subject {
 /// The simulated GPU that --device names, or null. Throws if it asks for a real one.
 const binary::Gpu* chosen_gpu(const std::string& device);
 
-/// Builds the subject, and may put files in `scratch`. If no check of a lesson fails, it takes the
-/// first. Empty if the subject does not build, which it has then explained on stderr.
+/// Builds the subject, and may put files in `scratch`. If no check of an exercise fails, it takes
+/// the first. Empty if the subject does not build, which it has then explained on stderr.
 std::optional<Subject> build_subject(const SubjectOptions& options,
                                      const std::filesystem::path& scratch);
 

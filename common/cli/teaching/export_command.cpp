@@ -6,7 +6,7 @@
 #include "cli/command.hpp"
 #include "cli/exercise/answer.hpp"
 #include "cli/exercise/grade.hpp"
-#include "cli/lesson/lesson.hpp"
+#include "cli/lesson/catalog.hpp"
 #include "cli/places.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -43,17 +43,21 @@ bool is_lesson_text(const fs::path& path) {
   return path.filename() == "examples" || path.extension() == ".md" || path.extension() == ".svg";
 }
 
+bool gives_no_answer_away(const fs::path& path) {
+  return path.filename() != "answers.toml" && path.filename() != "answers" &&
+         path.filename() != "mutants.toml";
+}
+
 void write_student_copy(const fs::path& to) {
   const fs::path root = course_root();
   fs::create_directories(to / "tests");
   for (const char* path : exported_paths) copy_tree(root / path, to / path);
-  copy_tree(root / "tests/lessons", to / "tests/lessons", [](const fs::path& path) {
-    return path.filename() != "answers.toml" && path.filename() != "answers" &&
-           path.filename() != "mutants.toml";
-  });
-  for (const auto& lesson : all_lessons()) {
-    copy_tree(lesson.learner_folder, to / "lessons" / lesson.name, is_lesson_text);
-    copy_tree(lesson.starter_folder, to / "lessons" / lesson.name);
+  for (const char* checks : {"tests/lessons", "tests/drills"}) {
+    copy_tree(root / checks, to / checks, gives_no_answer_away);
+  }
+  for (const auto& exercise : all_exercises()) {
+    copy_tree(exercise.learner_folder, to / "lessons" / exercise.name, is_lesson_text);
+    copy_tree(exercise.starter_folder, to / "lessons" / exercise.name);
   }
 }
 
@@ -63,7 +67,8 @@ class Export : public Command {
         true;
     options.add("--classroom", classroom_, "Add a GitHub workflow that grades every push");
     options.add("--gradescope", gradescope_, "Write an autograder to upload to Gradescope");
-    options.add("--lessons", ids_, "The lessons that these two grade; all of them by default");
+    options.add("--lessons", ids_,
+                "The lessons and drills that these two grade; every lesson by default");
     options.add("--seed", seed_, "The seed that these two grade with");
   }
 
@@ -98,7 +103,7 @@ class Export : public Command {
 
   void add_template(const std::string& name, const fs::path& to) const {
     std::vector<std::string> ids;
-    for (const auto& lesson : find_lessons(ids_)) ids.push_back(lesson.id);
+    for (const auto& exercise : find_exercises(ids_)) ids.push_back(exercise.id);
     const fs::path from = course_root() / "scripts/teaching" / name;
     const std::string text =
         support::replace_all(support::read_file(from), "@LESSONS@", support::join(ids, " "));

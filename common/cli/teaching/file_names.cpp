@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "cli/lesson/catalog.hpp"
 #include "cli/teaching/archive.hpp"
 #include "support/text.hpp"
 #include "support/typed.hpp"
@@ -79,6 +80,7 @@ std::optional<NameMatch> match_name(const std::string& typed, const std::string&
 bool names_lesson(const std::string& folder, const Lesson& lesson) {
   std::string name = support::lowercase(support::as_ascii(archive_stem(folder).value_or(folder)));
   name = support::join(support::fields_of(name, " _-"), "-");
+  if (lesson.is_drill()) return name == lesson.id || name == "drill-" + lesson.id;
   if (support::contains(name, lesson.name)) return true;
   if (name.starts_with("lesson")) {
     name.erase(0, name.find_first_of("0123456789"));
@@ -99,7 +101,7 @@ bool is_set_aside(const std::string& name) {
          });
 }
 
-CourseNames::CourseNames() : lessons_(all_lessons()) {
+CourseNames::CourseNames() : lessons_(all_exercises()) {
   for (const auto& lesson : lessons_) {
     std::error_code ignored;
     for (const auto& name : lesson.editable) lessons_with_[name].insert(lesson.id);

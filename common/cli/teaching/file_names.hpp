@@ -31,7 +31,7 @@ struct KnownFile {
 /// Whether a folder's name says that it holds a backup or the like, and not the work itself.
 bool is_set_aside(const std::string& name);
 
-/// The names of every lesson, and of its starter's files and its examples.
+/// The names of every lesson and drill, and of its starter's files and its examples.
 class CourseNames {
  public:
   CourseNames();

@@ -1,13 +1,14 @@
 // `course grade`: scores for several lessons, of one learner or of a class.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <atomic>
 
 #include "cli/command.hpp"
 #include "cli/exercise/checks.hpp"
 #include "cli/exercise/grade.hpp"
 #include "cli/exercise/result_json.hpp"
-#include "cli/lesson/lesson.hpp"
+#include "cli/lesson/catalog.hpp"
 #include "cli/study/progress.hpp"
 #include "cli/teaching/formats.hpp"
 #include "cli/teaching/roster.hpp"
@@ -28,9 +29,8 @@ std::string score_label(ExitCode code, const Style& style) {
 }
 
 std::string lesson_row(const ExerciseResult& result, const Style& style) {
-  return fmt::format("  {}  {}  {:<46.46} {:>2} of {:>2}{}\n",
-                     score_label(result.exit_code(), style), result.id, result.title,
-                     result.score(), result.max_score(),
+  return fmt::format("  {}  {:<50.50} {:>2} of {:>2}{}\n", score_label(result.exit_code(), style),
+                     result.id + "  " + result.title, result.score(), result.max_score(),
                      result.build_error.empty() ? "" : ", no build");
 }
 
@@ -40,10 +40,12 @@ std::string learner_summary(const Marks& marks, bool own_work) {
   for (const auto& result : marks.lessons) {
     passed += result.passed() ? 1 : 0;
     if (own_work && !result.passed() && advice.empty())
-      advice = " See why: make lesson-" + result.id;
+      advice = fmt::format(" See why: make {}-{}", result.kind, result.id);
   }
-  return fmt::format("\n{} of {} lessons pass, for {} of {} points.{}\n", passed,
-                     marks.lessons.size(), marks.score(), marks.max_score(), advice);
+  const bool has_drills = std::ranges::count(marks.lessons, "drill", &ExerciseResult::kind) > 0;
+  return fmt::format("\n{} of {} {} pass, for {} of {} points.{}\n", passed, marks.lessons.size(),
+                     has_drills ? "exercises" : "lessons", marks.score(), marks.max_score(),
+                     advice);
 }
 
 std::string class_table(const std::vector<Marks>& students,
@@ -77,7 +79,7 @@ std::string class_table(const std::vector<Marks>& students,
 
 // A submission that has been read, and waits for its results.
 struct Submission {
-  Submission(const Student& student, const std::vector<Lesson>& lessons, const CourseNames& names)
+  Submission(const Student& student, const std::vector<Exercise>& lessons, const CourseNames& names)
       : marks{student.name, std::vector<ExerciseResult>(lessons.size())} {
     const Inventory inventory(student.entries);
     answers = find_answers(lessons, inventory, names);
@@ -86,11 +88,12 @@ struct Submission {
   }
 
   // Call this once, when every lesson has its result.
-  Marks finish(const std::vector<Lesson>& lessons) {
+  Marks finish(const std::vector<Exercise>& lessons) {
     for (std::size_t index = 0; index < answers.size(); ++index) {
       const ExerciseResult& result = marks.lessons[index];
       marks.origins[result.id] = answers[index].origins;
-      warn(fmt::format("Lesson {}: ", result.id), answers[index].warnings(lessons[index], result));
+      warn(support::capitalized(result.label()) + ": ",
+           answers[index].warnings(lessons[index], result));
     }
     return std::move(marks);
   }
@@ -116,7 +119,7 @@ void warn_of_shared_names(std::vector<Marks>& students, const Roster& roster) {
 
 class GradeMany : public Command {
   void declare(Options& options) override {
-    options.add("lessons", ids_, "Their numbers; all of them if none is given");
+    options.add("lessons", ids_, "Numbers, names of drills, or `drills`; every lesson by default");
     options.add("--submissions", class_folder_,
                 "Grade a class: one folder or archive in this for each student");
     options.add("--from", student_folder_, "Grade the one submission in this folder or archive");
@@ -138,7 +141,7 @@ class GradeMany : public Command {
       throw std::runtime_error("--from and --classroom are for one submission, not for a class");
     }
     if (options_.jobs < 1) throw std::runtime_error("--jobs must be 1 or more");
-    lessons_ = find_lessons(ids_);
+    exercises_ = find_exercises(ids_);
     // Students would have to queue for a GPU, and their marks do not need one.
     options_.devices = choose_devices(of_class && device_.empty() ? "sim" : device_);
 
@@ -154,21 +157,21 @@ class GradeMany : public Command {
   Marks grade_learner() {
     const bool own_work = student_folder_.empty();
     std::optional<Submission> submission;
-    if (!own_work) submission.emplace(lone_student(), lessons_, CourseNames());
+    if (!own_work) submission.emplace(lone_student(), exercises_, CourseNames());
     options_.show_progress = true;
-    prepare_checks({lessons_.begin(), lessons_.end()});
+    prepare_checks(exercises_);
     Marks marks{.name = "lessons"};
-    for (std::size_t index = 0; index < lessons_.size(); ++index) {
-      const Lesson& lesson = lessons_[index];
+    for (std::size_t index = 0; index < exercises_.size(); ++index) {
+      const Exercise& exercise = exercises_[index];
       marks.lessons.push_back(own_work
-                                  ? grade_own_answer(lesson, options_)
-                                  : grade(lesson, submission->answers[index].answer, options_));
+                                  ? grade_own_answer(exercise, options_)
+                                  : grade(exercise, submission->answers[index].answer, options_));
       if (!json_) fmt::print("{}", lesson_row(marks.lessons.back(), Style()));
       std::fflush(stdout);
     }
     if (submission) {
       submission->marks.lessons = std::move(marks.lessons);
-      marks = submission->finish(lessons_);
+      marks = submission->finish(exercises_);
     }
     if (json_) {
       fmt::print("{}", own_work ? results_as_json(marks.lessons) : submission_json(marks));
@@ -191,11 +194,12 @@ class GradeMany : public Command {
     const Roster roster = read_roster(class_folder_, names);
     // All is read first, so that no student's code can change what another handed in.
     std::vector<Submission> submissions;
-    for (const auto& student : roster.students) submissions.emplace_back(student, lessons_, names);
+    for (const auto& student : roster.students)
+      submissions.emplace_back(student, exercises_, names);
     grade_side_by_side(submissions);
 
     std::vector<Marks> students;
-    for (auto& submission : submissions) students.push_back(submission.finish(lessons_));
+    for (auto& submission : submissions) students.push_back(submission.finish(exercises_));
     warn_of_shared_names(students, roster);
     fmt::print("{}", json_ ? class_json(students, roster.left_out)
                            : class_table(students, roster.left_out, Style()));
@@ -203,20 +207,20 @@ class GradeMany : public Command {
   }
 
   void grade_side_by_side(std::vector<Submission>& submissions) const {
-    prepare_checks({lessons_.begin(), lessons_.end()});
+    prepare_checks(exercises_);
     GradeOptions options = options_;
     options.jobs = 1;
     options.reuse_results = false;
-    const std::size_t count = submissions.size() * lessons_.size();
+    const std::size_t count = submissions.size() * exercises_.size();
     std::atomic<std::size_t> done = 0;
     support::in_parallel(count, options_.jobs, [&](std::size_t index) {
-      const std::size_t lesson = index % lessons_.size();
-      auto& [marks, answers] = submissions[index / lessons_.size()];
+      const std::size_t exercise = index % exercises_.size();
+      auto& [marks, answers] = submissions[index / exercises_.size()];
       try {
-        marks.lessons[lesson] = grade(lessons_[lesson], answers[lesson].answer, options);
+        marks.lessons[exercise] = grade(exercises_[exercise], answers[exercise].answer, options);
       } catch (const support::MachineFault& fault) {
-        throw support::MachineFault(fmt::format("no scores were written. In lesson {} of {}, {}",
-                                                lessons_[lesson].id,
+        throw support::MachineFault(fmt::format("no scores were written. In {} of {}, {}",
+                                                exercises_[exercise].label(),
                                                 support::printable_line(marks.name), fault.what()));
       }
       show_status(fmt::format("Graded {} of {} answers", ++done, count));
@@ -238,7 +242,7 @@ class GradeMany : public Command {
   }
 
   std::vector<std::string> ids_;
-  std::vector<Lesson> lessons_;
+  std::vector<Exercise> exercises_;
   std::string class_folder_;
   std::string student_folder_;
   std::string device_;

@@ -38,7 +38,7 @@ constexpr std::array<std::string_view, 10> parts_of_the_course{
     "scripts",   "cmake", ".devcontainer", "Makefile", "CMakeLists.txt"};
 
 bool is_lesson_name(const std::string& name) {
-  return std::ranges::count(all_lessons(), name, &Lesson::name) > 0;
+  return name == "drills" || std::ranges::count(all_lessons(), name, &Lesson::name) > 0;
 }
 
 }  // namespace
@@ -78,7 +78,8 @@ void Inventory::add_folder(const HandedIn& folder) {
 
   const bool is_checkout = std::ranges::count(names, "lessons") > 0;
   for (const auto& name : names) {
-    const bool holds_starters = name == "lessons" && folder.shown.filename() == "tests";
+    const bool holds_starters =
+        (name == "lessons" || name == "drills") && folder.shown.filename() == "tests";
     if (is_left_by_a_tool(name) || holds_starters ||
         (is_checkout && std::ranges::count(parts_of_the_course, name) > 0)) {
       continue;

@@ -54,7 +54,7 @@ nlohmann::json reporter_tests(const Marks& student, std::size_t longest_text) {
       const std::string text = lesson.explain(check);
       const bool passed = check.status == Status::passed;
       nlohmann::json& test = tests.emplace_back();
-      test["name"] = fmt::format("Lesson {}: {}", lesson.id, check.name);
+      test["name"] = support::capitalized(lesson.label()) + ": " + check.name;
       test["status"] = passed ? "pass" : "fail";
       test["score"] = check.score();
       test["line_no"] = 0;
@@ -96,7 +96,7 @@ std::string gradescope_json(const Marks& student) {
     int number = 0;
     for (const auto& check : lesson.checks) {
       nlohmann::json& test = json["tests"].emplace_back();
-      test["name"] = fmt::format("Lesson {}: {}", lesson.id, check.name);
+      test["name"] = support::capitalized(lesson.label()) + ": " + check.name;
       test["number"] = fmt::format("{}.{}", lesson.id, ++number);
       test["score"] = check.score();
       test["max_score"] = check.max_score;

@@ -98,8 +98,8 @@ class AnswerFinder {
     if (const Candidate* best = best_candidate()) {
       for (const auto& name : lesson_.editable) take(name, choose(name, *best));
     } else {
-      found_.answer.problem = fmt::format("Nothing was handed in for this lesson: there is no {}.",
-                                          lesson_.editable.front());
+      found_.answer.problem = fmt::format("Nothing was handed in for this {}: there is no {}.",
+                                          lesson_.kind, lesson_.editable.front());
       found_.clues.push_back(found_.answer.problem);
     }
     mention_unknown_files();
@@ -245,8 +245,8 @@ class AnswerFinder {
       if (named.empty() || named == lesson_.id) paths.push_back(file->shown);
     }
     if (paths.empty()) return;
-    found_.clues.push_back(
-        fmt::format("The lesson has no file named like {}, which went ungraded.", some_of(paths)));
+    found_.clues.push_back(fmt::format("The {} has no file named like {}, which went ungraded.",
+                                       lesson_.kind, some_of(paths)));
   }
 
   const Lesson& lesson_;

@@ -31,7 +31,7 @@ std::string xml_text(const std::string& raw) {
 
 std::string junit_suite(const std::string& student, const ExerciseResult& lesson,
                         const std::string& notes) {
-  const std::string suite = xml_text(fmt::format("{}.lesson-{}", student, lesson.id));
+  const std::string suite = xml_text(fmt::format("{}.{}-{}", student, lesson.kind, lesson.id));
   std::string cases;
   for (const auto& check : lesson.checks) {
     cases += fmt::format(R"(    <testcase classname="{}" name="{}")", suite, xml_text(check.name));
@@ -61,7 +61,7 @@ std::string junit_suite(const std::string& student, const ExerciseResult& lesson
 
 std::string class_csv(const std::vector<Marks>& students) {
   std::string text = "name";
-  for (const auto& lesson : students.at(0).lessons) text += ",lesson " + lesson.id;
+  for (const auto& lesson : students.at(0).lessons) text += ',' + lesson.label();
   text += ",score,max_score,not_simulated,from_starter,attention\r\n";
   const auto names = unique_names(students);
   for (std::size_t index = 0; index < students.size(); ++index) {
@@ -70,7 +70,7 @@ std::string class_csv(const std::vector<Marks>& students) {
     std::vector<std::string> to_review;
     for (const auto& lesson : student.lessons) {
       text += fmt::format(",{}", lesson.score());
-      if (lesson.exit_code() == ExitCode::not_simulated) to_review.push_back("lesson " + lesson.id);
+      if (lesson.exit_code() == ExitCode::not_simulated) to_review.push_back(lesson.label());
     }
     text += fmt::format(",{},{},{},{},{}\r\n", student.score(), student.max_score(),
                         csv_cell(support::listed(to_review)),
