@@ -53,8 +53,12 @@ void check_outputs(Problem& problem) {
   if (problem.data_bytes() <= few_bytes) require_right_again(problem, run);
 }
 
-// Blocks that advance in step can get away with not waiting for each other.
-void require_right_with_stragglers(const Problem& problem, const WholeRun& run) {
+// Blocks that advance in step can get away with not waiting for each other. The data is new, so
+// that flags which the last call left behind are wrong.
+void require_right_with_stragglers() {
+  Problem problem(the_drill().parameters, the_drill().cases.back());
+  the_drill().pose(problem);
+  const WholeRun run(problem);
   show_on_failure([] {
     return "In this call a few blocks stand still while the others go on. A GPU may do that.";
   });
@@ -73,7 +77,7 @@ void check_typical(Problem& problem) {
   const Observation seen = observe(problem.solve);
   run.require_right();
   require_work_on_gpu(seen);
-  require_right_with_stragglers(problem, run);
+  require_right_with_stragglers();
 }
 
 void outputs() {

@@ -7,7 +7,7 @@
 #include "binary/gpus.hpp"
 #include "grading/architectures.hpp"
 #include "grading/check.hpp"
-#include "grading/sampled.hpp"
+#include "grading/large.hpp"
 #include "grading/sass_lines.hpp"
 #include "support/text.hpp"
 
@@ -22,13 +22,26 @@ double bytes_moved(const Counters& c) {
 }
 
 // Disassembling a kernel starts a tool, so each is done once.
+binary::Listing cached_listing(const std::string& symbol, const std::string& image) {
+  static std::map<std::pair<std::string, std::string>, binary::Listing> listings;
+  const auto [entry, is_new] = listings.try_emplace({symbol, image});
+  if (is_new) entry->second = listing_of(symbol, image);
+  return entry->second;
+}
+
+// A drill has one source file, and so one module.
+binary::Image image_for(const binary::Gpu& gpu) {
+  const binary::Selection choice =
+      binary::select_image(binary::modules_of(exercise_binary()).at(0), gpu.architecture);
+  REQUIRE_OR_SAY(choice.image, "The {} finds no image: {}.", gpu.name, choice.reason);
+  return *choice.image;
+}
+
 std::vector<binary::Instruction> in_sass(const Cost& cost, const std::string& pattern) {
-  static std::map<std::string, binary::Listing> listings;
   std::vector<binary::Instruction> found;
   for (const Call& call : kernels_run(cost.run)) {
-    const std::string& symbol = call.launch->symbol;
-    if (!listings.contains(symbol)) listings[symbol] = listing_of(symbol, "sm_86");
-    std::ranges::copy(listings[symbol].find(pattern), std::back_inserter(found));
+    const binary::Listing code = cached_listing(call.launch->symbol, "sm_86");
+    std::ranges::copy(code.find(pattern), std::back_inserter(found));
   }
   return found;
 }
@@ -59,6 +72,13 @@ void require_few_launches(const Cost& cost, int at_most, const std::string& advi
                  "{} kernels run; the target is {} or fewer.\n\n{}", launches, at_most, advice);
 }
 
+void require_one_operation(const Cost& cost, const std::string& advice) {
+  const auto operations =
+      std::ranges::count_if(cost.run.calls, is_transfer) + kernels_run(cost.run).size();
+  REQUIRE_OR_SAY(operations == 1, "{} operations are queued; the target is one kernel.\n\n{}",
+                 operations, advice);
+}
+
 void require_in_sass(const Cost& cost, const std::string& pattern, const std::string& advice) {
   REQUIRE_OR_SAY(!in_sass(cost, pattern).empty(), "The sm_86 SASS has no {}.\n\n{}", pattern,
                  advice);
@@ -75,14 +95,29 @@ void require_not_in_sass(const Cost& cost, const std::vector<std::string>& patte
   note(fmt::format("The sm_86 SASS is free of {}.", support::listed(patterns)));
 }
 
+void require_code_for(const Cost& cost, const std::string& gpu, const Opcodes& opcodes,
+                      const std::string& advice) {
+  const binary::Image image = image_for(*binary::find_gpu(gpu));
+  const binary::Listing code =
+      cached_listing(kernels_run(cost.run).front().launch->symbol, image.name());
+  const auto has = [&](const std::string& opcode) {
+    return std::ranges::any_of(code.instructions, [&](const binary::Instruction& instruction) {
+      return support::lowercase(instruction.opcode) == opcode;
+    });
+  };
+  const std::string subject =
+      fmt::format("The {} loads the {} image", binary::find_gpu(gpu)->name, image.name());
+  REQUIRE_OR_SAY(has(opcodes.has), "{}, which has no {}.\n\n{}", subject, opcodes.has, advice);
+  REQUIRE_OR_SAY(!has(opcodes.lacks), "{}, which has {}.\n\n{}", subject, opcodes.lacks, advice);
+}
+
 void require_cubins_for(const std::vector<std::string>& gpus) {
   for (const std::string& name : gpus) {
     const binary::Gpu& gpu = *binary::find_gpu(name);
-    for (const auto& module : binary::modules_of(exercise_binary())) {
-      const binary::Selection choice = binary::select_image(module, gpu.architecture);
-      REQUIRE_OR_SAY(choice.image && !choice.needs_jit(), "The {} ({}) finds no cubin: {}.",
-                     gpu.name, name, choice.reason);
-    }
+    const binary::Image image = image_for(gpu);
+    REQUIRE_OR_SAY(image.kind == binary::ImageKind::cubin,
+                   "The {} ({}) finds no cubin, and must compile the {} PTX as it starts.",
+                   gpu.name, name, image.name());
   }
   note(fmt::format("There is a cubin for {}.", support::listed(gpus)));
 }

@@ -27,6 +27,8 @@ void require_traffic(const Cost& cost, const Problem& problem, double at_most,
                      const std::string& advice);
 
 void require_few_launches(const Cost& cost, int at_most, const std::string& advice);
+/// One kernel is all that is queued: there is no second one, and no copy or memset.
+void require_one_operation(const Cost& cost, const std::string& advice);
 
 /// The sm_86 SASS of a kernel that ran has such an instruction: "IDP.4A", "LDG.128". It could be in
 /// code that never runs, so add a target that only its use can meet.
@@ -34,6 +36,15 @@ void require_in_sass(const Cost& cost, const std::string& pattern, const std::st
 /// That of no kernel that ran has any of these.
 void require_not_in_sass(const Cost& cost, const std::vector<std::string>& patterns,
                          const std::string& advice);
+
+/// Opcodes that PTX and SASS spell alike, but for their case: "redux", "shfl".
+struct Opcodes {
+  std::string has, lacks;
+};
+/// The image that a GPU such as "sm_90" would load has one opcode and lacks the other, in the
+/// kernel that ran first.
+void require_code_for(const Cost& cost, const std::string& gpu, const Opcodes& opcodes,
+                      const std::string& advice);
 
 /// Each of these GPUs, such as "sm_89", finds a cubin, and need not compile PTX as it starts.
 void require_cubins_for(const std::vector<std::string>& gpus);

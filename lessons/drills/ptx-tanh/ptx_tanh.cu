@@ -1,0 +1,6 @@
+// Drill ptx-tanh: gELU with the hardware tanh.
+#include "course/cuda_check.hpp"
+
+void gelu(const float* in, float* out, int n) {
+  // TODO
+}
