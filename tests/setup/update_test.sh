@@ -137,6 +137,21 @@ test_an_answer_and_my_own_files_follow_a_renamed_lesson() {
   expect_not_in "$out" "has changed"
 }
 
+test_an_answer_to_a_drill_is_kept_and_follows_its_new_name() {
+  clone_course
+  mkdir -p "$machine/course/lessons/drills/flip"
+  upstream "a starter" lessons/drills/flip/flip.cu
+  run make update
+  echo mine >lessons/drills/flip/flip.cu
+  upstream_moves lessons/drills/flip lessons/drills/mirror
+  run make update
+  upstream newer lessons/drills/mirror/flip.cu
+  run make update
+  expect_status 0
+  expect_equal "$(cat lessons/drills/mirror/flip.cu)" mine
+  expect_in "$out" "make reset-mirror"
+}
+
 test_committed_answers_follow_lessons_that_swap_numbers_and_get_new_starters() {
   clone_course
   echo first >$answer && echo second >lessons/02-scale/scale.cu && commit_all

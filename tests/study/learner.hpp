@@ -76,6 +76,12 @@ class Learner {
     }
   }
 
+  /// From the real checkout into a folder of this one.
+  void copy(const fs::path& from, const fs::path& to) const {
+    fs::create_directories(root / to);
+    fs::copy(source_ / from, root / to, fs::copy_options::recursive);
+  }
+
   static void append(const fs::path& file, const std::string& text) {
     support::write_file(file, support::read_file(file) + text);
   }
@@ -90,10 +96,6 @@ class Learner {
       "<details><summary>1</summary>\n\nLook in the list.\n\n</details>\n";
 
   void copy_lesson(const std::string& name) const {
-    const auto copy = [&](const fs::path& from, const fs::path& to) {
-      fs::create_directories(root / to);
-      fs::copy(source_ / from, root / to, fs::copy_options::recursive);
-    };
     const fs::path checks = fs::path("tests/lessons") / name;
     copy(checks, checks);
     copy(checks / "starter", "lessons/" + name);

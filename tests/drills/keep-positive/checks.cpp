@@ -36,7 +36,7 @@ const Checks checks({.parameters = {"n", "percent kept"},
                      .pose = pose,
                      .cases = joined({{8, 50}, {5000, 0}, {1'050'001, 3}},
                                      with(awkward_lengths(), {100, 50, 90})),
-                     .largest = with(large_lengths(), {50}),
+                     .largest = {{1'000'000'000, 50}, {(1 << 25) + 1, 50}},
                      .fast = "the input is read twice at most",
                      .measured = {{131'072, 50}},
                      .targets = targets});
