@@ -61,9 +61,8 @@ TEST_CASE("code for sm_90a runs on no other GPU") {
 }
 
 TEST_CASE("the profile counts wgmmas, their work, and those that overlap an earlier group") {
-  const Simulation run =
-      simulate({COURSE_TEST_PROGRAMS "/optimized", "a_stays_in_its_registers"},
-               {{cudart::env::gpu, "sm_90"}, {cudart::env::profile, "1"}});
+  const Simulation run = simulate({COURSE_TEST_PROGRAMS "/optimized", "a_stays_in_its_registers"},
+                                  {{cudart::env::gpu, "sm_90"}, {cudart::env::profile, "1"}});
   REQUIRE(run.report.kernels.size() == 1);
   const sim::Counters& counters = run.report.kernels[0].profile.total;
   // Four turns of m64n8k16, each of which leaves its group in flight.

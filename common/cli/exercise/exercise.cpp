@@ -60,9 +60,9 @@ Exercise with_settings(Exercise exercise, const fs::path& settings_file) {
   using toml_file::text;
   using toml_file::texts;
   const auto settings = toml_file::read(settings_file);
-  toml_file::allow_keys(
-      settings, {"title", "editable", "sources", "architectures", "flags_file", "nvcc_flags", "rdc",
-                 "needs", "borrows", "device", "only_on_device", "steps", "time_limit", "topic", "level"});
+  toml_file::allow_keys(settings, {"title", "editable", "sources", "architectures", "flags_file",
+                                   "nvcc_flags", "rdc", "needs", "borrows", "device",
+                                   "only_on_device", "steps", "time_limit", "topic", "level"});
   exercise.title = text(settings.get("title"));
   exercise.topic = text(settings.get("topic"));
   exercise.level = text(settings.get("level"));

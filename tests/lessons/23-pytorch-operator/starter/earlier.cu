@@ -1,4 +1,5 @@
-// Gives your kernels of lessons 20 to 22 the C interface that bridge.py calls. You need not edit it.
+// Gives your kernels of lessons 20 to 22 the C interface that bridge.py calls. You need not edit
+// it.
 #include <cstdint>
 
 #include "attention.hpp"
