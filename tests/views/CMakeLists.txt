@@ -1,1 +1,1 @@
-course_tests(views views)
+course_tests(views views sim)
