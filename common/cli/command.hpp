@@ -31,6 +31,7 @@ struct Option {
   std::string help;
   bool required = false;
   bool one_value_each = false;  ///< A list that repeats the option, and leaves later words alone
+  bool joins_repeats = false;   ///< A string to which each repeat of the option adds more words
 };
 
 struct Options {

@@ -22,6 +22,7 @@ void add_option(CLI::App& app, const Option& option) {
           CLI::Option* const added = app.add_option(option.name, *value, option.help);
           added->required(option.required);
           if (option.one_value_each) added->allow_extra_args(false);
+          if (option.joins_repeats) added->join(' ');
         }
       },
       option.value);

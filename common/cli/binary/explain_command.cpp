@@ -37,7 +37,7 @@ class Explain : public Command {
     options.add("--kernel", kernel_, "Show only the kernel with this name");
     options.add("--lines", lines_, "List only these lines of the file, as 12 or 12-20");
     options.add("--all", lists_all_, "List every kernel in full, however long it is");
-    options.add("--nvcc", flags_, "Further flags for nvcc, in quotes");
+    options.add("--nvcc", flags_, "Further flags for nvcc, in quotes").joins_repeats = true;
   }
 
   ExitCode run() override {

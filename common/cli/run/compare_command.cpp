@@ -37,7 +37,8 @@ class Compare : public Command {
              "Two versions of a program, and then any source files that both are built with")
         .required = true;
     options.add("--device", request_.device, device_help);
-    options.add("--nvcc", request_.nvcc_flags, "More flags for nvcc, in quotes");
+    options.add("--nvcc", request_.nvcc_flags, "More flags for nvcc, in quotes").joins_repeats =
+        true;
     options.add("--with", request_.packages, "A conda-forge package for Python scripts")
         .one_value_each = true;
     options.add("--timeout", request_.time_limit,

@@ -27,7 +27,8 @@ class Run : public Command {
              "The .cu and .cpp files of one program, a built program, or a Python script")
         .required = true;
     options.add("--device", request_.device, device_help);
-    options.add("--nvcc", request_.nvcc_flags, "More flags for nvcc, in quotes");
+    options.add("--nvcc", request_.nvcc_flags, "More flags for nvcc, in quotes").joins_repeats =
+        true;
     options.add("--with", request_.packages, "A conda-forge package for the script, as pytorch")
         .one_value_each = true;
     options.add("--report", request_.report_file, "Write the findings to this file as JSON");

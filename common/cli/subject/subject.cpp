@@ -187,7 +187,7 @@ void SubjectOptions::declare(Options& options) {
   options.add("files", files, "The files of one program, a lesson's number or a drill's name")
       .required = true;
   options.add("--device", device, "sim (the default), or sim:sm_90");
-  options.add("--nvcc", nvcc_flags, "More flags for nvcc, in quotes");
+  options.add("--nvcc", nvcc_flags, "More flags for nvcc, in quotes").joins_repeats = true;
   options.add("--from", answer_folder, "For an exercise: take the answer from this folder");
   options.add("--solution", solution, "For an exercise: take the reference answer");
   options.add("--check", check, "For an exercise: this check, and not the first that fails");
