@@ -122,7 +122,7 @@ void check_pending_at_end(Block& block) {
     if (access.kind == AsyncKind::bulk_store) {
       operation->complete(block.warp(operation->warp_index()), operation->lanes);
       if (operation->source_is_read) continue;
-    } else if (completes_on_mbarrier(access.kind)) {
+    } else if (completes_on_mbarrier(access.kind) && operation->counted_bytes != 0) {
       hazard.barrier = mbarrier_at(block, access.barrier);
     } else {
       continue;

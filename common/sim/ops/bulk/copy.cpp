@@ -19,7 +19,8 @@ struct BulkOptions {
   ptx::Type type = ptx::Type::b32;
 
   [[nodiscard]] std::optional<Reduction> reduction() const {
-    return reduces ? std::optional(Reduction{operation, type, true}) : std::nullopt;
+    return reduces ? std::optional(Reduction{operation, type, type == ptx::Type::f32})
+                   : std::nullopt;
   }
 };
 
