@@ -47,8 +47,8 @@ struct Counters {
   std::uint64_t wgmmas = 0, overlapped_wgmmas = 0;
   /// Bytes that bulk copies read from global memory, and write to it.
   std::uint64_t bulk_load_bytes = 0, bulk_store_bytes = 0;
-  /// Requests that load shared memory while the block has a bulk load under way.
-  std::uint64_t overlapped_shared_loads = 0;
+  /// The bytes of those bulk loads during which their block went on loading from shared memory.
+  std::uint64_t overlapped_bulk_load_bytes = 0;
   Traffic global_loads, global_stores, global_atomics;
   Traffic shared_loads, shared_stores, shared_atomics;
   Traffic local_loads, local_stores;
@@ -67,7 +67,7 @@ struct Counters {
     overlapped_wgmmas += other.overlapped_wgmmas;
     bulk_load_bytes += other.bulk_load_bytes;
     bulk_store_bytes += other.bulk_store_bytes;
-    overlapped_shared_loads += other.overlapped_shared_loads;
+    overlapped_bulk_load_bytes += other.overlapped_bulk_load_bytes;
     global_loads += other.global_loads;
     global_stores += other.global_stores;
     global_atomics += other.global_atomics;

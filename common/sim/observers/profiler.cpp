@@ -68,10 +68,12 @@ Traffic bank_traffic(AccessGroup group, Operation operation) {
   return traffic;
 }
 
-bool has_bulk_load_pending(const Block& block) {
-  return std::ranges::any_of(block.pending.all(), [](const auto& operation) {
-    return operation->access.kind == AsyncKind::bulk_load && !operation->in_global.empty();
-  });
+std::uint64_t global_bytes_of(const AsyncOperation& operation) {
+  std::uint64_t bytes = 0;
+  for (const GlobalRanges& part : operation.in_global) {
+    for (const ByteRange range : part.ranges) bytes += range.bytes;
+  }
+  return bytes;
 }
 
 void keep_if_worst(std::optional<RequestSample>& worst, AccessGroup group, Operation operation,
@@ -131,6 +133,22 @@ const Traffic& Profiler::traffic_of(const Instruction& instruction, Operation op
   return cost.traffic;
 }
 
+// Counting the shared loads instead would depend on how far the other warps run ahead of the one
+// that begins the copies.
+void Profiler::count_overlap(const Block& block) {
+  const auto entry = newly_loading_.extract(&block);
+  if (!entry) return;
+  std::uint64_t& uncounted = entry.mapped();
+  const PendingOperations::List& pending = block.pending.all();
+  for (auto newest = pending.rbegin(); newest != pending.rend(); ++newest) {
+    const AsyncOperation& operation = **newest;
+    if (operation.access.kind != AsyncKind::bulk_load) continue;
+    const std::uint64_t bytes = std::min(uncounted, global_bytes_of(operation));
+    lines_[operation.instruction.site].counters.overlapped_bulk_load_bytes += bytes;
+    uncounted -= bytes;
+  }
+}
+
 void Profiler::on_access(const Warp& warp, const Instruction& instruction, const Request& request,
                          AccessGroup group) {
   if (instruction.counter == CounterKind::library_call || request.is_bulk()) return;
@@ -144,8 +162,7 @@ void Profiler::on_access(const Warp& warp, const Instruction& instruction, const
   const Traffic& traffic = traffic_of(instruction, operation, group);
   if (place.space == Space::shared) {
     choose(counters.shared_loads, counters.shared_stores, counters.shared_atomics) += traffic;
-    if (operation == Operation::load && has_bulk_load_pending(warp.block))
-      ++counters.overlapped_shared_loads;
+    if (operation == Operation::load && !newly_loading_.empty()) count_overlap(warp.block);
     keep_if_worst(line.worst_shared, group, operation, traffic.wavefronts);
   } else if (place.space == Space::local) {
     choose(counters.local_loads, counters.local_stores, counters.local_stores) += traffic;
@@ -163,10 +180,11 @@ void Profiler::on_wgmma(const Warp& warp, const Instruction& instruction, std::u
   if (warp.warpgroup.committed > warp.warpgroup.finished) ++counters.overlapped_wgmmas;
 }
 
-void Profiler::on_bulk_copy(const Warp& /*warp*/, const Instruction& instruction,
-                            Operation operation, Address /*global*/, std::uint32_t bytes) {
+void Profiler::on_bulk_copy(const Warp& warp, const Instruction& instruction, Operation operation,
+                            Address /*global*/, std::uint32_t bytes) {
   Counters& counters = lines_[instruction.site].counters;
   (operation == Operation::load ? counters.bulk_load_bytes : counters.bulk_store_bytes) += bytes;
+  if (operation == Operation::load) newly_loading_[&warp.block] += bytes;
 }
 
 void Profiler::add_to(Profile& profile) const {

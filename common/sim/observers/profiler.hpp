@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <list>
+#include <unordered_map>
 #include <vector>
 
 #include "sim/machine/observer.hpp"
@@ -43,11 +44,15 @@ class Profiler final : public Observer {
   };
 
   const Traffic& traffic_of(const Instruction& instruction, Operation operation, AccessGroup group);
+  /// The block loads from shared memory: counts its pending bulk loads as overlapped, each once.
+  void count_overlap(const Block& block);
 
   const Program& program_;
   std::vector<LineProfile> lines_;  ///< By site.
   /// By the instruction's entry in the pattern cache, and then by the word of the sector.
   std::vector<std::array<Cost, 8>> costs_;
+  /// The bytes of the bulk loads that each block has begun since its last load from shared memory.
+  std::unordered_map<const Block*, std::uint64_t> newly_loading_;
   std::list<Profiler> other_cores_;
 };
 
