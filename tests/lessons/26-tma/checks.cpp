@@ -105,17 +105,16 @@ TEST_CASE_METHOD(Check, "transpose_pipeline is right for any shape", "[pipeline]
 
 TEST_CASE_METHOD(Check, "the next tile arrives while one is turned", "[ahead][step:3]") {
   const Cost cost = cost_of_transpose(transpose_pipeline);
-  require_mark(
-      cost,
-      {.what = "of the shared loads have no bulk load under way beside them",
-       .count =
-           [](const Counters& c) { return c.shared_loads.requests - c.overlapped_shared_loads; },
-       .per = static_cast<double>(cost.total.shared_loads.requests),
-       .at_most = 0.4,
-       .advice =
-           "Start the load of the next tile before you wait for this one, on another barrier, "
-           "and give each block at least three tiles."});
   require_bulk_copies(cost);
+  const double overlapped = 100 * cost.total.overlapped_bulk_load_bytes / matrix_bytes;
+  const std::string figure =
+      fmt::format("{:.0f}% of the matrix is loaded while an earlier tile is turned", overlapped);
+  REQUIRE_OR_SAY(overlapped >= 60,
+                 "{}; the target is at least 60%.\nStart the load of the next tile before you turn "
+                 "this one, on another barrier, and wait for it only afterwards. Give each block "
+                 "at least three tiles.",
+                 figure);
+  note(figure);
   require_no_bank_conflicts(cost);
   require_whole_gpu(transpose_pipeline);
 }
