@@ -70,6 +70,12 @@ void require_bulk_copies(const Cost& cost) {
                       .at_most = 2,
                       .advice = "Let one thread of the block start each copy, and load each tile "
                                 "once."});
+  require_mark(
+      cost,
+      {.what = "bytes of global memory loaded or stored by the threads themselves",
+       .count = [](const Counters& c) { return c.global_loads.bytes + c.global_stores.bytes; },
+       .at_most = 0,
+       .advice = "Let the threads work only on the tiles in shared memory."});
 }
 
 void require_no_bank_conflicts(const Cost& cost) {

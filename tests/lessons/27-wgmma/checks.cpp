@@ -11,6 +11,19 @@ void require_any_shape(Product<half> multiply) {
   require_shape(multiply, shape);
 }
 
+// ptxas makes up for a missing fence, so neither the SASS nor the sums show it.
+void require_wgmma_fence(const Cost& cost) {
+  for (const Call& call : cost.run.launches()) {
+    const auto ptx = listing_of(call.launch->symbol, "compute_90a");
+    const auto products = ptx.find("wgmma.mma_async");
+    if (products.empty()) continue;
+    REQUIRE_OR_SAY(ptx.count("wgmma.fence") > 0,
+                   "The kernel's PTX has no wgmma.fence, so its sums are undefined.\n{}\nMake that "
+                   "fence before the first wgmma of each slice.",
+                   at_instruction(products.front(), "needs it"));
+  }
+}
+
 bool is_hopper() {
   cudaDeviceProp gpu{};
   return cudaGetDeviceProperties(&gpu, 0) == cudaSuccess && gpu.major == 9;
@@ -23,7 +36,9 @@ TEST_CASE_METHOD(Check, "matmul_warpgroups is within tolerance", "[warpgroups][s
 }
 
 TEST_CASE_METHOD(Check, "wgmma does the arithmetic", "[wgmma][step:1]") {
-  require_wgmma(require_product(matmul_warpgroups, marked_long));
+  const Cost cost = require_product(matmul_warpgroups, marked_long);
+  require_wgmma(cost);
+  require_wgmma_fence(cost);
   require_all_multiprocessors(matmul_warpgroups);
 }
 
@@ -36,8 +51,8 @@ TEST_CASE_METHOD(Check, "the tensor cores go from slice to slice", "[overlap][st
   require_all_multiprocessors(matmul_pipeline);
 }
 
-TEST_CASE_METHOD(Check, "embeds sm_90a, sm_80 and compute_80 PTX", "[architectures][step:3]") {
-  REQUIRE_THAT(exercise_binary(), Embeds({"sm_90a", "sm_80", "compute_80"}));
+TEST_CASE_METHOD(Check, "embeds sm_90a and sm_80, and the PTX of both", "[architectures][step:3]") {
+  REQUIRE_THAT(exercise_binary(), Embeds({"sm_90a", "compute_90a", "sm_80", "compute_80"}));
 }
 
 TEST_CASE_METHOD(

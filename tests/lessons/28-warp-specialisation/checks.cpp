@@ -34,6 +34,64 @@ std::size_t lines_read(const Launch& launch, const LargeBytes& matrix, Lines lin
   return std::ranges::count(seen, true);
 }
 
+// The elements of a * b. It works out a whole row at a time, which is far quicker.
+class ProductByRows {
+ public:
+  ProductByRows(const LargeBytes& a, const LargeBytes& b, Shape shape)
+      : a_(a), b_(b), n_(shape.n), k_(shape.k) {}
+
+  double operator()(std::size_t index) {
+    if (row_ != index / n_) multiply_row(index / n_);
+    return sums_[index % n_];
+  }
+
+ private:
+  void multiply_row(std::size_t row) {
+    for (std::size_t i = wide_b_.size(); i < k_ * n_; ++i) wide_b_.push_back(element(b_, i));
+    row_ = row;
+    sums_.assign(n_, 0);
+    for (std::size_t i = 0; i < k_; ++i) {
+      const double factor = element(a_, row * k_ + i);
+      for (std::size_t col = 0; col < n_; ++col) sums_[col] += factor * wide_b_[i * n_ + col];
+    }
+  }
+
+  static double element(const LargeBytes& matrix, std::size_t i) {
+    return matrix.load(matrix.on_host(i));
+  }
+
+  const LargeBytes& a_;
+  const LargeBytes& b_;
+  std::size_t n_, k_;
+  std::optional<std::size_t> row_;
+  std::vector<double> wide_b_, sums_;
+};
+
+// The first and the last blocks stand for all, and run to their ends.
+LargeProblem sampled_product(Shape shape) {
+  LargeProblem problem = large_product(matmul, shape);
+  problem.sampling = {.blocks = 2, .steps_in_block = 5'000'000, .steps_in_launch = 20'000'000};
+  problem.expected = ProductByRows(*problem.inputs[0], *problem.inputs[1], shape);
+  return problem;
+}
+
+// A sample cannot tell whose job an unwritten element was. So the same launch with one slice for
+// each tile shows which elements these blocks have.
+void require_all_stored(const Observation& run, const LargeProblem& problem, Shape shape) {
+  const LargeProblem brief = sampled_product({.m = shape.m, .n = shape.n, .k = 64});
+  const Launch model = *kernels_run(sample_of(brief.solve, brief.sampling)).back().launch;
+  const Launch launch = *kernels_run(run).back().launch;
+  const bool is_alike = launch.symbol == model.symbol && launch.grid == model.grid;
+  if (!is_alike || !last_launch_stands_alone(run, problem)) return;
+  brief.outputs[0]->for_each_touched(model, Access::written, [&](std::size_t i) {
+    if (problem.outputs[0]->was_touched(launch, Access::written, i)) return;
+    fail(
+        fmt::format("c[{}][{}] is never written, though its block writes it when k is 64.\nSend "
+                    "every box of the last tile, however many slices the next one has.",
+                    i / shape.n, i % shape.n));
+  });
+}
+
 }  // namespace
 
 TEST_CASE_METHOD(Check, "matmul is within tolerance", "[product][gpu]") {
@@ -45,7 +103,15 @@ TEST_CASE_METHOD(Check, "matmul is within tolerance", "[product][gpu]") {
 
 TEST_CASE_METHOD(Check, "matmul is right with more tiles than multiprocessors",
                  "[tiles][gpu][slow]") {
-  require_shape(matmul, Shape{17168, 16, 144});
+  // The first shape goes round the ring, and the second fills every box.
+  require_shape(matmul, GENERATE(Shape{17040, 16, 272}, Shape{17040, 256, 16}));
+}
+
+TEST_CASE_METHOD(Check, "matmul is right when a long tile follows another", "[long-tiles][slow]") {
+  constexpr Shape shape{.m = longest_side, .n = 256, .k = 1616};  // 256 tiles of 26 slices
+  CASE("m = {}, n = {}, k = {}", shape.m, shape.n, shape.k);
+  const LargeProblem problem = sampled_product(shape);
+  require_all_stored(require_right_in_sample(problem), problem, shape);
 }
 
 TEST_CASE_METHOD(Check, "embeds sm_90a", "[architectures]") {
@@ -81,6 +147,7 @@ TEST_CASE_METHOD(Check, "each multiprocessor has one block", "[persistent][step:
                  "block for each multiprocessor, and let it go from tile to tile.",
                  blocks, multiprocessors,
                  at_line(launches.back().file, launches.back().line, "the launch is here"));
+  require_all_multiprocessors(matmul);
 }
 
 TEST_CASE_METHOD(Check, "tiles that run together share their inputs", "[order][step:2][slow]") {
