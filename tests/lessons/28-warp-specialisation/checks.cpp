@@ -1,3 +1,5 @@
+#include <set>
+
 #include "matmul.hpp"
 #include "wgmma_marks.hpp"
 
@@ -34,62 +36,92 @@ std::size_t lines_read(const Launch& launch, const LargeBytes& matrix, Lines lin
   return std::ranges::count(seen, true);
 }
 
-// The elements of a * b. It works out a whole row at a time, which is far quicker.
-class ProductByRows {
- public:
-  ProductByRows(const LargeBytes& a, const LargeBytes& b, Shape shape)
-      : a_(a), b_(b), n_(shape.n), k_(shape.k) {}
-
-  double operator()(std::size_t index) {
-    if (row_ != index / n_) multiply_row(index / n_);
-    return sums_[index % n_];
-  }
-
- private:
-  void multiply_row(std::size_t row) {
-    for (std::size_t i = wide_b_.size(); i < k_ * n_; ++i) wide_b_.push_back(element(b_, i));
-    row_ = row;
-    sums_.assign(n_, 0);
-    for (std::size_t i = 0; i < k_; ++i) {
-      const double factor = element(a_, row * k_ + i);
-      for (std::size_t col = 0; col < n_; ++col) sums_[col] += factor * wide_b_[i * n_ + col];
-    }
-  }
-
-  static double element(const LargeBytes& matrix, std::size_t i) {
-    return matrix.load(matrix.on_host(i));
-  }
-
-  const LargeBytes& a_;
-  const LargeBytes& b_;
-  std::size_t n_, k_;
-  std::optional<std::size_t> row_;
-  std::vector<double> wide_b_, sums_;
-};
-
 // The first and the last blocks stand for all, and run to their ends.
-LargeProblem sampled_product(Shape shape) {
-  LargeProblem problem = large_product(matmul, shape);
-  problem.sampling = {.blocks = 2, .steps_in_block = 5'000'000, .steps_in_launch = 20'000'000};
-  problem.expected = ProductByRows(*problem.inputs[0], *problem.inputs[1], shape);
-  return problem;
+Observation sample_of_ends(const LargeProblem& problem) {
+  return sample_of(problem.solve,
+                   {.blocks = 2, .steps_in_block = 5'000'000, .steps_in_launch = 20'000'000});
+}
+
+// The rows of a, and so those of c, repeat after this many, which spares the reference most work.
+constexpr std::size_t distinct_rows = 61;
+
+// Gives random values to b, and to these rows of a. Returns the distinct rows of the product.
+std::vector<float> fill_rows(const LargeProblem& problem, Shape shape,
+                             const std::set<std::size_t>& rows) {
+  const std::size_t n = shape.n;
+  const std::size_t k = shape.k;
+  const auto a = random_integers<float>(distinct_rows * k, -3, 3);  // Their sums are exact.
+  const auto b = random_integers<float>(k * n, -3, 3);
+  const auto store = [&](std::size_t input, std::size_t i, float value) {
+    problem.inputs[input]->store(problem.inputs[input]->on_host(i), value);
+  };
+  for (const std::size_t row : rows) {
+    for (std::size_t i = 0; i < k; ++i) store(0, row * k + i, a[row % distinct_rows * k + i]);
+  }
+  for (std::size_t i = 0; i < b.size(); ++i) store(1, i, b[i]);
+
+  std::vector<float> product(distinct_rows * n);
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    const float factor = a[i];
+    const float* from = &b[i % k * n];
+    float* to = &product[i / k * n];
+    for (std::size_t col = 0; col < n; ++col) to[col] += factor * from[col];
+  }
+  return product;
+}
+
+// Blocks that touch only a, b and c need no others, so they must get to their ends in a sample.
+void require_finished(const Launch& launch) {
+  const course::sim::Sample& sample = launch.profile.sample;
+  if (sample.buffers.size() > 3 || launch.profile.total.global_atomics.requests > 0) return;
+  for (const course::sim::SampledBlock& block : sample.blocks) {
+    REQUIRE_OR_SAY(block.ending == course::sim::SampledBlock::Ending::finished,
+                   "Block {} never gets to its end.\nDo the producer and the consumers go through "
+                   "the same slices, and is each of them released?",
+                   block.index);
+  }
 }
 
 // A sample cannot tell whose job an unwritten element was. So the same launch with one slice for
-// each tile shows which elements these blocks have.
-void require_all_stored(const Observation& run, const LargeProblem& problem, Shape shape) {
-  const LargeProblem brief = sampled_product({.m = shape.m, .n = shape.n, .k = 64});
-  const Launch model = *kernels_run(sample_of(brief.solve, brief.sampling)).back().launch;
-  const Launch launch = *kernels_run(run).back().launch;
-  const bool is_alike = launch.symbol == model.symbol && launch.grid == model.grid;
-  if (!is_alike || !last_launch_stands_alone(run, problem)) return;
+// each tile first shows which elements the sampled blocks have.
+void require_product_in_sample(Shape shape) {
+  const std::size_t n = shape.n;
+  const LargeProblem brief = large_product(matmul, {.m = shape.m, .n = shape.n, .k = 64});
+  const Launch model = *kernels_run(sample_of_ends(brief)).back().launch;
+  std::vector<std::size_t> elements;
+  std::set<std::size_t> rows;
   brief.outputs[0]->for_each_touched(model, Access::written, [&](std::size_t i) {
-    if (problem.outputs[0]->was_touched(launch, Access::written, i)) return;
-    fail(
-        fmt::format("c[{}][{}] is never written, though its block writes it when k is 64.\nSend "
-                    "every box of the last tile, however many slices the next one has.",
-                    i / shape.n, i % shape.n));
+    elements.push_back(i);
+    rows.insert(i / n);
   });
+
+  const LargeProblem problem = large_product(matmul, shape);
+  const auto product = fill_rows(problem, shape, rows);
+  const Observation run = sample_of_ends(problem);
+  const Launch launch = *kernels_run(run).back().launch;
+  require_finished(launch);
+  if (launch.symbol != model.symbol || launch.grid != model.grid) {
+    SKIP("The launch differs from that for k = 64, so a sample cannot tell what it should write.");
+  }
+  if (!last_launch_stands_alone(run, problem)) {
+    SKIP("The first and the last blocks do not finish their tiles without the others.");
+  }
+  const LargeBytes& c = *problem.outputs[0];
+  for (const std::size_t i : elements) {
+    if (!c.was_touched(launch, Access::written, i)) {
+      fail(
+          fmt::format("c[{}][{}] is never written, though its block writes it when k is 64.\nSend "
+                      "every box of the old tile, however many slices the new one has.",
+                      i / n, i % n));
+    }
+    const double actual = c.load(c.on_host(i));
+    const double expected = product[i % (distinct_rows * n)];
+    if (actual == expected) continue;
+    fail(
+        fmt::format("c[{}][{}] is {}, and should be {}.\nLook at what a block carries from one "
+                    "tile to the next, and at what it does between slices.",
+                    i / n, i % n, actual, expected));
+  }
 }
 
 }  // namespace
@@ -110,8 +142,7 @@ TEST_CASE_METHOD(Check, "matmul is right with more tiles than multiprocessors",
 TEST_CASE_METHOD(Check, "matmul is right when a long tile follows another", "[long-tiles][slow]") {
   constexpr Shape shape{.m = longest_side, .n = 256, .k = 1616};  // 256 tiles of 26 slices
   CASE("m = {}, n = {}, k = {}", shape.m, shape.n, shape.k);
-  const LargeProblem problem = sampled_product(shape);
-  require_all_stored(require_right_in_sample(problem), problem, shape);
+  require_product_in_sample(shape);
 }
 
 TEST_CASE_METHOD(Check, "embeds sm_90a", "[architectures]") {
