@@ -1,3 +1,5 @@
+#include <catch2/generators/catch_generators_range.hpp>
+
 #include "matmul.hpp"
 #include "product_marks.hpp"
 
@@ -5,13 +7,14 @@ using namespace course::grading;
 
 namespace {
 
-void require_any_shape(Product<float> multiply) {
-  const Shape shape = GENERATE(
-      Shape{32, 32, 32}, Shape{1, 1, 1}, Shape{3, 5, 7}, Shape{31, 33, 67}, Shape{129, 127, 17},
-      Shape{20, 260, 36}, Shape{263, 12, 10}, Shape{9, 30, 132}, Shape{0, 4, 4}, Shape{4, 0, 4},
-      Shape{5, 4, 0}, Shape{128, 37, 32}, Shape{37, 128, 32}, Shape{128, 128, 5},
-      Shape{2200, 130, 3}, Shape{130, 2200, 3}, Shape{3, 4, 4100}, largest_output, largest);
-  require_shape(multiply, shape);
+void require_any_shape(Product<float> multiply, const std::vector<Shape>& more = {}) {
+  std::vector<Shape> shapes{
+      {32, 32, 32},  {1, 1, 1},     {3, 5, 7},      {31, 33, 67},   {129, 127, 17}, {20, 260, 36},
+      {263, 12, 10}, {9, 30, 132},  {0, 4, 4},      {4, 0, 4},      {5, 4, 0},      {128, 37, 32},
+      {37, 128, 32}, {128, 128, 5}, {2200, 130, 3}, {130, 2200, 3}, {3, 4, 4100}};
+  shapes.insert(shapes.end(), more.begin(), more.end());
+  shapes.insert(shapes.end(), {largest_output, largest});
+  require_shape(multiply, GENERATE_COPY(from_range(shapes)));
 }
 
 void require_whole_gpu(Product<float> multiply) {
@@ -136,7 +139,8 @@ TEST_CASE_METHOD(Check, "each load moves four floats", "[wide][step:4]") {
 }
 
 TEST_CASE_METHOD(Check, "matmul_prefetch is right for any shape", "[prefetch][step:5][gpu]") {
-  require_any_shape(matmul_prefetch);
+  // Whole tiles, for step 6: with no slice, one and three, and with m and n apart.
+  require_any_shape(matmul_prefetch, {{128, 128, 0}, {256, 128, 8}, {128, 256, 24}});
 }
 
 TEST_CASE_METHOD(Check, "arithmetic hides the wait for the next slice", "[ahead][step:5]") {
