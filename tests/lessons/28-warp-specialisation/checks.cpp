@@ -1,3 +1,5 @@
+#include <set>
+
 #include "matmul.hpp"
 #include "wgmma_marks.hpp"
 
@@ -34,6 +36,94 @@ std::size_t lines_read(const Launch& launch, const LargeBytes& matrix, Lines lin
   return std::ranges::count(seen, true);
 }
 
+// The first and the last blocks stand for all, and run to their ends.
+Observation sample_of_ends(const LargeProblem& problem) {
+  return sample_of(problem.solve,
+                   {.blocks = 2, .steps_in_block = 5'000'000, .steps_in_launch = 20'000'000});
+}
+
+// The rows of a, and so those of c, repeat after this many, which spares the reference most work.
+constexpr std::size_t distinct_rows = 61;
+
+// Gives random values to b, and to these rows of a. Returns the distinct rows of the product.
+std::vector<float> fill_rows(const LargeProblem& problem, Shape shape,
+                             const std::set<std::size_t>& rows) {
+  const std::size_t n = shape.n;
+  const std::size_t k = shape.k;
+  const auto a = random_integers<float>(distinct_rows * k, -3, 3);  // Their sums are exact.
+  const auto b = random_integers<float>(k * n, -3, 3);
+  const auto store = [&](std::size_t input, std::size_t i, float value) {
+    problem.inputs[input]->store(problem.inputs[input]->on_host(i), value);
+  };
+  for (const std::size_t row : rows) {
+    for (std::size_t i = 0; i < k; ++i) store(0, row * k + i, a[row % distinct_rows * k + i]);
+  }
+  for (std::size_t i = 0; i < b.size(); ++i) store(1, i, b[i]);
+
+  std::vector<float> product(distinct_rows * n);
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    const float factor = a[i];
+    const float* from = &b[i % k * n];
+    float* to = &product[i / k * n];
+    for (std::size_t col = 0; col < n; ++col) to[col] += factor * from[col];
+  }
+  return product;
+}
+
+// Blocks that touch only a, b and c need no others, so they must get to their ends in a sample.
+void require_finished(const Launch& launch) {
+  const course::sim::Sample& sample = launch.profile.sample;
+  if (sample.buffers.size() > 3 || launch.profile.total.global_atomics.requests > 0) return;
+  for (const course::sim::SampledBlock& block : sample.blocks) {
+    REQUIRE_OR_SAY(block.ending == course::sim::SampledBlock::Ending::finished,
+                   "Block {} never gets to its end.\nDo the producer and the consumers go through "
+                   "the same slices, and is each of them released?",
+                   block.index);
+  }
+}
+
+// A sample cannot tell whose job an unwritten element was. So the same launch with one slice for
+// each tile first shows which elements the sampled blocks have.
+void require_product_in_sample(Shape shape) {
+  const std::size_t n = shape.n;
+  const LargeProblem brief = large_product(matmul, {.m = shape.m, .n = shape.n, .k = 64});
+  const Launch model = *kernels_run(sample_of_ends(brief)).back().launch;
+  std::vector<std::size_t> elements;
+  std::set<std::size_t> rows;
+  brief.outputs[0]->for_each_touched(model, Access::written, [&](std::size_t i) {
+    elements.push_back(i);
+    rows.insert(i / n);
+  });
+
+  const LargeProblem problem = large_product(matmul, shape);
+  const auto product = fill_rows(problem, shape, rows);
+  const Observation run = sample_of_ends(problem);
+  const Launch launch = *kernels_run(run).back().launch;
+  require_finished(launch);
+  if (launch.symbol != model.symbol || launch.grid != model.grid) {
+    SKIP("The launch differs from that for k = 64, so a sample cannot tell what it should write.");
+  }
+  if (!last_launch_stands_alone(run, problem)) {
+    SKIP("The first and the last blocks do not finish their tiles without the others.");
+  }
+  const LargeBytes& c = *problem.outputs[0];
+  for (const std::size_t i : elements) {
+    if (!c.was_touched(launch, Access::written, i)) {
+      fail(
+          fmt::format("c[{}][{}] is never written, though its block writes it when k is 64.\nSend "
+                      "every box of the old tile, however many slices the new one has.",
+                      i / n, i % n));
+    }
+    const double actual = c.load(c.on_host(i));
+    const double expected = product[i % (distinct_rows * n)];
+    if (actual == expected) continue;
+    fail(
+        fmt::format("c[{}][{}] is {}, and should be {}.\nLook at what a block carries from one "
+                    "tile to the next, and at what it does between slices.",
+                    i / n, i % n, actual, expected));
+  }
+}
+
 }  // namespace
 
 TEST_CASE_METHOD(Check, "matmul is within tolerance", "[product][gpu]") {
@@ -45,7 +135,14 @@ TEST_CASE_METHOD(Check, "matmul is within tolerance", "[product][gpu]") {
 
 TEST_CASE_METHOD(Check, "matmul is right with more tiles than multiprocessors",
                  "[tiles][gpu][slow]") {
-  require_shape(matmul, Shape{17168, 16, 144});
+  // The first shape goes round the ring, and the second fills every box.
+  require_shape(matmul, GENERATE(Shape{17040, 16, 272}, Shape{17040, 256, 16}));
+}
+
+TEST_CASE_METHOD(Check, "matmul is right when a long tile follows another", "[long-tiles][slow]") {
+  constexpr Shape shape{.m = longest_side, .n = 256, .k = 1616};  // 256 tiles of 26 slices
+  CASE("m = {}, n = {}, k = {}", shape.m, shape.n, shape.k);
+  require_product_in_sample(shape);
 }
 
 TEST_CASE_METHOD(Check, "embeds sm_90a", "[architectures]") {
@@ -57,9 +154,11 @@ TEST_CASE_METHOD(Check, "one warp loads and the others multiply", "[roles][step:
   const auto sass = hopper_sass(cost);
   require_separate_roles(sass);
   const Cost one_slice = require_product(matmul, marked);
-  REQUIRE_OR_SAY(cost.total.barriers <= one_slice.total.barriers,
-                 "Warps pass {} barriers when k is {}, and {} when it is {}.\n{}Inside the loops, "
-                 "wait only on the slots' mbarriers, so that no warp waits for all the others.",
+  // The producer's thread may come to the last barrier apart from its warp, and then counts again.
+  REQUIRE_OR_SAY(cost.total.barriers <= one_slice.total.barriers + 16,
+                 "Warps pass {} barriers when k is {}, and {} when it is {}; the target is at most "
+                 "16 more.\n{}Inside the loops, wait only on the slots' mbarriers, so that no warp "
+                 "waits for all the others.",
                  one_slice.total.barriers, marked.k, cost.total.barriers, marked_long.k,
                  lines_with(sass, {"BAR"}));
   REQUIRE_OR_SAY(sass.count("USETMAXREG.DEALLOC") > 0 && sass.count("USETMAXREG.TRY_ALLOC") > 0,
@@ -79,6 +178,7 @@ TEST_CASE_METHOD(Check, "each multiprocessor has one block", "[persistent][step:
                  "block for each multiprocessor, and let it go from tile to tile.",
                  blocks, multiprocessors,
                  at_line(launches.back().file, launches.back().line, "the launch is here"));
+  require_all_multiprocessors(matmul);
 }
 
 TEST_CASE_METHOD(Check, "tiles that run together share their inputs", "[order][step:2][slow]") {
