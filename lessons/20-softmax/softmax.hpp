@@ -1,8 +1,9 @@
 // What the checks call: four ways to take the softmax of each row of a matrix.
 //
 // `in` and `out` are separate row-major matrices of rows x cols floats in device memory, with at
-// most 2^32 elements. A score in `in` is any finite float, or -INFINITY where it is masked. A row
-// that is all masked gives zeros. Each function queues its work in `stream` and does not wait.
+// most 2^32 elements. They need not start on a 16-byte boundary. A score in `in` is any finite
+// float, or -INFINITY where it is masked. A row that is all masked gives zeros. Each function
+// queues its work in `stream` and does not wait.
 //
 // Unless a function says less, rows is from 0 to 2^24 and cols is from 1 to 2^22.
 #pragma once

@@ -4,6 +4,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <array>
+
 #include "calls.hpp"
 #include "grading/cost.hpp"
 #include "grading/grading.hpp"
@@ -49,6 +51,25 @@ inline void require_in_stream(const std::function<void(cudaStream_t)>& solve) {
   }
   require_no_leaks(run);
   REQUIRE(cudaStreamDestroy(stream) == cudaSuccess);
+}
+
+/// Solves two problems at once, each in a stream of its own. Scratch memory that all calls share
+/// then shows as a missing wait.
+template <typename Problem>
+void require_independent_calls(const Problem& first, const Problem& second) {
+  advise(
+      "Two calls ran at once here, in two streams. Give each call scratch memory of its own, from "
+      "cudaMallocAsync.");
+  std::array<cudaStream_t, 2> streams{};
+  for (cudaStream_t& stream : streams) {
+    REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
+  }
+  observe([&] {
+    first.solve(streams[0]);
+    second.solve(streams[1]);
+  });
+  require_no_findings();
+  for (cudaStream_t stream : streams) REQUIRE(cudaStreamDestroy(stream) == cudaSuccess);
 }
 
 }  // namespace course::grading

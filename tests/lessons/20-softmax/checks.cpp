@@ -14,12 +14,15 @@ using Softmax = decltype(&softmax);
 
 struct Shape {
   int rows, cols;
+  Margins margins = {};  ///< Of `in` and `out`
 
   [[nodiscard]] std::size_t elements() const { return std::size_t{1} * rows * cols; }
 };
 
 constexpr int most_rows = 1 << 24;
 constexpr int most_cols = 1 << 22;
+// Its rows look fit for float4, but its matrices start one float past a 16-byte boundary.
+constexpr Shape unaligned{2, 1024, {.before = 1}};
 
 // Results below the smallest normal float may become 0.
 constexpr Tolerance tolerance{.relative = 1e-4, .absolute = 1e-30};
@@ -88,8 +91,8 @@ class Problem {
       : function_(function),
         shape_(shape),
         values_(draw(shape, scores)),
-        in_(values_),
-        out_(poisoned<float>(shape.elements())) {}
+        in_(values_, shape.margins),
+        out_(poisoned<float>(shape.elements()), shape.margins) {}
 
   void solve(cudaStream_t stream = nullptr) const {
     function_(in_.data(), out_.data(), shape_.rows, shape_.cols, stream);
@@ -136,7 +139,8 @@ LargeProblem large_problem(Softmax function, Shape shape) {
 }
 
 void require_shape(Softmax function, Shape shape) {
-  CASE("rows = {}, cols = {}", shape.rows, shape.cols);
+  CASE("rows = {}, cols = {}{}", shape.rows, shape.cols,
+       shape.margins.before > 0 ? ", one float past a 16-byte boundary" : "");
   if (shape.elements() <= most_cols) {
     const Problem problem(function, shape);
     problem.solve();
@@ -181,7 +185,7 @@ Cost require_traffic(Softmax function, Shape shape, double most_loads, const std
 
 TEST_CASE_METHOD(Check, "softmax_warp is right at every shape", "[warp][step:1][gpu]") {
   require_shape(softmax_warp, GENERATE(Shape{4, 32}, Shape{0, 5}, Shape{1, 1}, Shape{3, 31},
-                                       Shape{5, 33}, Shape{131, 100}, Shape{2, 5003},
+                                       Shape{5, 33}, Shape{131, 100}, Shape{2, 5003}, unaligned,
                                        Shape{most_rows, 256}, Shape{1024, most_cols}));
 }
 
@@ -201,7 +205,7 @@ TEST_CASE_METHOD(Check, "softmax_short is right at every shape", "[short][step:2
                 GENERATE(Shape{4, 1024}, Shape{0, 5}, Shape{1, 1}, Shape{3, 31}, Shape{5, 33},
                          Shape{2, 65}, Shape{131, 100}, Shape{2, 128}, Shape{3, 129}, Shape{2, 256},
                          Shape{3, 257}, Shape{2, 512}, Shape{3, 513}, Shape{3, 769}, Shape{9, 1023},
-                         Shape{2, 1025}, Shape{2, 1537}, Shape{5, 2047}, Shape{2, 2048},
+                         Shape{2, 1025}, Shape{2, 1537}, Shape{5, 2047}, Shape{2, 2048}, unaligned,
                          Shape{most_rows, 256}, Shape{1 << 21, 2048}));
 }
 
@@ -230,10 +234,10 @@ TEST_CASE_METHOD(Check, "a narrow row costs few instructions", "[narrow][step:2]
 }
 
 TEST_CASE_METHOD(Check, "softmax_long is right at every shape", "[long][step:3][gpu]") {
-  require_shape(softmax_long,
-                GENERATE(Shape{2, 4096}, Shape{0, 5}, Shape{1, 1}, Shape{3, 33}, Shape{37, 513},
-                         Shape{3, 1025}, Shape{3, 4095}, Shape{3, 4097}, Shape{2, 8193},
-                         Shape{2, 50'257}, Shape{most_rows, 256}, Shape{1024, most_cols}));
+  require_shape(softmax_long, GENERATE(Shape{2, 4096}, Shape{0, 5}, Shape{1, 1}, Shape{3, 33},
+                                       Shape{37, 513}, Shape{3, 1025}, Shape{3, 4095},
+                                       Shape{3, 4097}, Shape{2, 8193}, Shape{2, 50'257}, unaligned,
+                                       Shape{most_rows, 256}, Shape{1024, most_cols}));
 }
 
 TEST_CASE_METHOD(Check, "and for huge and masked scores in long rows",
@@ -250,8 +254,8 @@ TEST_CASE_METHOD(Check, "a block reads a long row twice", "[online][step:3]") {
 TEST_CASE_METHOD(Check, "softmax_split is right at every shape", "[split][step:4][gpu][slow]") {
   require_shape(softmax_split,
                 GENERATE(Shape{2, 32768}, Shape{0, 5}, Shape{1, 1}, Shape{256, 40}, Shape{3, 8191},
-                         Shape{3, 8193}, Shape{2, 16'385}, Shape{3, 100'003}, Shape{1, most_cols},
-                         Shape{256, most_cols}));
+                         Shape{3, 8193}, Shape{2, 16'385}, Shape{3, 100'003}, unaligned,
+                         Shape{1, most_cols}, Shape{256, most_cols}));
 }
 
 TEST_CASE_METHOD(Check, "and for huge and masked scores in split rows",
@@ -274,9 +278,11 @@ TEST_CASE_METHOD(Check, "all work goes into the caller's stream", "[stream]") {
       {"softmax_split", softmax_split},
   }));
   CASE("{}", name);
-  const Problem problem(function, {2, function == softmax_short ? 1000 : 70'001});
+  const Shape shape{1, function == softmax_short ? 1000 : 70'001};
+  const Problem problem(function, shape);
   require_in_stream([&](cudaStream_t stream) { problem.solve(stream); });
   problem.require_right();
+  require_independent_calls(problem, Problem(function, shape));
 }
 
 TEST_CASE_METHOD(Check, "embeds sm_86 and compute_86 PTX", "[architectures]") {
