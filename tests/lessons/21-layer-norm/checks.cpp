@@ -374,6 +374,8 @@ TEST_CASE_METHOD(Check, "all work goes into the caller's stream", "[stream]") {
   const Backward backward(shape);
   require_in_stream([&](cudaStream_t stream) { backward.solve(stream); });
   backward.require_dh();
+  require_independent_calls(forward, Forward(shape));
+  require_independent_calls(backward, Backward(shape));
 }
 
 TEST_CASE_METHOD(Check, "embeds sm_86 and compute_86 PTX", "[architectures]") {
