@@ -41,7 +41,7 @@ constexpr Inputs equal_scores{
     {100, 0},
     {-100, 0},
     {90, 10},
-    "A masked score must be -INFINITY, since no large negative number is below every score. And "
+    "Set a masked score to -INFINITY: a number such as -10000 is not below every score. And "
     "keep all sums in float: a half holds nothing above 65504."};
 
 constexpr Inputs extremes[] = {
@@ -225,11 +225,16 @@ TEST_CASE_METHOD(Check, "attention_unfused is right at every size", "[unfused][s
   require_any_size(attention_unfused, {32768, 90}, {1, 16384});
 }
 
+TEST_CASE_METHOD(Check, "and for extreme scores in three kernels",
+                 "[unfused-extremes][step:1][gpu]") {
+  require_extremes(attention_unfused);
+}
+
 TEST_CASE_METHOD(Check, "attention_fused is right at every size", "[fused][step:2][gpu]") {
   require_any_size(attention_fused, most_heads, most_tokens);
 }
 
-TEST_CASE_METHOD(Check, "and for extreme scores", "[fused-extremes][step:2][gpu]") {
+TEST_CASE_METHOD(Check, "and for extreme scores in one kernel", "[fused-extremes][step:2][gpu]") {
   require_extremes(attention_fused);
 }
 
@@ -290,6 +295,7 @@ TEST_CASE_METHOD(Check, "all work goes into the caller's stream", "[stream]") {
   const Problem problem(function, {2, 33}, causal);
   require_in_stream([&](cudaStream_t stream) { problem.solve(stream); });
   problem.require_right();
+  require_independent_calls(problem, Problem(function, {2, 33}, causal));
 }
 
 TEST_CASE_METHOD(Check, "embeds sm_86 and compute_86 PTX", "[architectures]") {
