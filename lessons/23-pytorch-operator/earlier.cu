@@ -1,13 +1,17 @@
-// Gives your kernels of lessons 20 to 22 the C interface that bridge.py calls. You need not edit it.
+// Gives your kernels of lessons 20 to 22 a C interface, for bridge.py. You need not edit it.
 #include <cstdint>
 
 #include "attention.hpp"
 #include "layer_norm.hpp"
 #include "softmax.hpp"
 
-// `in` and `out` are contiguous.
+// `in` and `out` are contiguous. A shape that softmax.hpp does not allow is an error.
 extern "C" cudaError_t softmax_rows(const float* in, float* out, int64_t rows, int64_t cols,
                                     cudaStream_t stream) {
+  if (rows == 0 || cols == 0) return cudaSuccess;
+  if (rows > 1 << 24 || cols > 1 << 22 || rows * cols > int64_t{1} << 32) {
+    return cudaErrorInvalidValue;
+  }
   softmax(in, out, rows, cols, stream);
   return cudaGetLastError();
 }

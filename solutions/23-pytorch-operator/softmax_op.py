@@ -15,8 +15,8 @@ def softmax(scores: Tensor) -> Tensor:
     if scores.dtype != torch.float32:
         raise ValueError(f"softmax has no kernel for {scores.dtype}")
     out = scores.new_empty(scores.shape)
-    cols = scores.shape[-1]
-    bridge.launch(library.softmax_rows, [scores.contiguous()], [out], [out.numel() // cols, cols])
+    rows, cols = scores.shape[:-1].numel(), scores.shape[-1]
+    bridge.launch(library.softmax_rows, [scores.contiguous()], [out], [rows, cols])
     return out
 
 

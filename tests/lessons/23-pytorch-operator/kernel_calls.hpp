@@ -180,12 +180,40 @@ void check_largest(Pass pass, std::int64_t rows, std::int64_t cols) {
   require_spread(require_right_in_sample(problem), problem.data_bytes(), in_parallel);
 }
 
+// The halves of one matrix reach past element 2^32, where an unsigned index wraps round unseen.
+void check_largest_strides(Pass pass) {
+  constexpr std::int64_t rows = 3'000'000, cols = 1000, stride = 2 * cols;
+  CASE("{} x {} of float32, with strides of {}", rows, cols, stride);
+  LargeProblem problem;
+  const auto gate = problem.input<float>("gate", rows * stride);
+  const auto up = problem.input<float>("up", rows * stride);
+  const auto grad = problem.input<float>("grad", rows * cols);
+  const auto out = problem.output<float>(pass == Pass::forward ? "out" : "grad_gate", rows * cols);
+  const LargeArray<float> grad_up("grad_up", rows * cols);
+  problem.solve = [=] {
+    if (pass == Pass::forward) {
+      swiglu_forward(gate.data(), up.data(), out.data(), rows, cols, stride, stride, float32, {});
+    } else {
+      swiglu_backward(grad.data(), gate.data(), up.data(), out.data(), grad_up.data(), rows, cols,
+                      stride, stride, float32, {});
+    }
+  };
+  problem.expected = [=](std::size_t i) {
+    const std::size_t place = i / cols * stride + i % cols;
+    const double g = gate[place], s = 1 / (1 + std::exp(-g));
+    return up[place] * s * (pass == Pass::forward ? g : grad[i] * (1 + g * (1 - s)));
+  };
+  problem.sampling.blocks = 8;
+  require_right_in_sample(problem);
+}
+
 void check_manners(Pass pass) {
-  const int part = GENERATE(0, 1, 2, 3);
+  const int part = GENERATE(0, 1, 2, 3, 4);
   if (part == 0) check_stream(pass);
   if (part == 1) check_errors(pass);
   if (part == 2) check_largest(pass, 3'000'000, 1000);
   if (part == 3) check_largest(pass, 1000, 3'000'000);
+  if (part == 4) check_largest_strides(pass);
 }
 
 }  // namespace

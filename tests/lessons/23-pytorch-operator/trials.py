@@ -92,7 +92,8 @@ def require_refusal(what: str, call: Callable[[], object]) -> None:
 
 
 def random(*shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
-    return (3 * torch.randn(shape, dtype=torch.float64)).to(DEVICE, dtype)
+    """From -4 to 4. Without a limit, some seed would exceed any absolute tolerance."""
+    return (8 * torch.rand(shape, dtype=torch.float64) - 4).to(DEVICE, dtype)
 
 
 def layouts(dtype: torch.dtype) -> dict[str, tuple[Tensor, ...]]:
@@ -204,6 +205,8 @@ def softmax() -> str:
         "a matrix": random(3, 5),
         "three dimensions": random(2, 3, 40),
         "a transposed matrix": random(5, 3).T,
+        "a vector": random(7),
+        "a matrix with no columns": random(4, 0),
     }.items():
         with trying(f"softmax of {what}"):
             require_close("the result", ours(scores), scores.double().softmax(-1), torch.float32)
