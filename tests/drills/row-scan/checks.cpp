@@ -30,7 +30,7 @@ void targets(const Cost& cost, const Problem& p) {
 const Checks checks({.parameters = {"rows", "columns"},
                      .pose = pose,
                      .cases = joined({{2, 3}, {2, 16'384}}, awkward_shapes()),
-                     .largest = {{250'000, 1024}, {250'000, 9001}},
+                     .largest = {{250'000, 1024}, {183'001, 16'384}},
                      .fast = "each element moves once, in whole sectors",
                      .measured = {{64, 1024}},
                      .targets = targets});
