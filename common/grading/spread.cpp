@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "binary/gpus.hpp"
 #include "grading/check.hpp"
@@ -35,6 +36,24 @@ struct Representative {
   double blocks = 1;
 };
 
+// In a grid that is too wide, busy and idle blocks take turns, and no two busy samples need be
+// neighbours. Two with only idle ones between them then stand for their share of that gap. The
+// ends of the grid are always sampled, so their being busy says nothing about the rest.
+void count_scattered_blocks(std::vector<Representative>& all) {
+  constexpr std::size_t at_each_end = 2;
+  std::optional<std::size_t> earlier;
+  for (std::size_t i = at_each_end; i + at_each_end < all.size(); ++i) {
+    if (all[i].block.work == 0) continue;
+    if (earlier && i - *earlier > 1) {
+      Representative& before = all[*earlier];
+      const auto gap = static_cast<double>(all[i].block.index - before.block.index);
+      (before.block.work <= all[i].block.work ? before : all[i]).blocks +=
+          gap / static_cast<double>(i - *earlier) - 1;
+    }
+    earlier = i;
+  }
+}
+
 std::vector<Representative> representatives(const Launch& launch) {
   std::vector<sim::SampledBlock> blocks = sampled_blocks(launch);
   std::vector<Representative> all;
@@ -42,6 +61,7 @@ std::vector<Representative> representatives(const Launch& launch) {
     // One that waits for a block outside the sample would have gone on to work like the others.
     const bool waits = block.ending == Ending::waiting;
     all.push_back({waits ? std::ranges::max(blocks, {}, &sim::SampledBlock::work) : block});
+    all.back().block.index = block.index;
     if (waits) all.back().block.ending = Ending::waiting;
   }
   // The blocks between two samples count as the less busy, or one busy block could stand for many.
@@ -49,6 +69,7 @@ std::vector<Representative> representatives(const Launch& launch) {
     Representative& lesser = all[i - 1].block.work <= all[i].block.work ? all[i - 1] : all[i];
     lesser.blocks += static_cast<double>(blocks[i].index - blocks[i - 1].index - 1);
   }
+  count_scattered_blocks(all);
   return all;
 }
 
