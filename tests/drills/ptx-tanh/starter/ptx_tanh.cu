@@ -1,4 +1,4 @@
-// Drill ptx-tanh: gELU with the hardware tanh.
+// Drill ptx-tanh: GELU with the hardware tanh.
 #include "course/cuda_check.hpp"
 
 void gelu(const float* in, float* out, int n) {
