@@ -64,6 +64,11 @@ Devices choose_devices(std::string text) {
   if (text.starts_with("sim:")) {
     const std::string name = text.substr(4);
     if (const auto* gpu = binary::find_gpu(name)) return {.simulated = gpu};
+    // A target such as sm_90a stands for the one GPU that runs it.
+    if (const auto target = binary::parse_architecture(name)) {
+      if (const auto* gpu = binary::find_gpu(std::to_string(target->number)))
+        return {.simulated = gpu};
+    }
     throw std::runtime_error(
         fmt::format("cannot simulate `{}`. Choose from {}", name, binary::gpu_choices()));
   }

@@ -82,6 +82,22 @@ TEST_CASE("A device function that is not in the file is named as written, with i
              ContainsSubstring("uses `cube(int)`, and none of the files defines it"));
 }
 
+TEST_CASE("Code for Hopper that is built for another GPU is told which option to give") {
+  for (const std::string kernel : {
+           R"(void __cluster_dims__(2) kernel() {})",
+           R"(void kernel() { asm("barrier.cluster.arrive;"); })",
+           R"(void kernel() { asm("wgmma.fence.sync.aligned;"); })",
+           R"(void kernel() { __cuda_ptx_st_async_is_not_supported_before_SM_90__(); })",
+       }) {
+    const std::string source =
+        "extern \"C\" __device__ void __cuda_ptx_st_async_is_not_supported_before_SM_90__();\n"
+        "__global__ " +
+        kernel;
+    CHECK_THAT(errors_of_run(source, "-O1"),
+               ContainsSubstring("--device sim:sm_90") && !ContainsSubstring("-rdc"));
+  }
+}
+
 TEST_CASE("An architecture that the toolkit has dropped is told from one that it never had") {
   CHECK_THAT(errors_of_run("", "-arch=sm_35", 2), ContainsSubstring("dropped sm_35"));
   CHECK_THAT(errors_of_run("", "-arch=sm_99", 2), ContainsSubstring("does not know sm_99"));

@@ -237,6 +237,19 @@ TEST_CASE_METHOD(ProgramRun, "A name that nvcc's shell would expand never reache
   CHECK_THAT(outcome.err, ContainsSubstring("nvcc cannot take"));
 }
 
+TEST_CASE_METHOD(ProgramRun, "On an H100, a program has sm_90a with no flag or with its -arch") {
+  const fs::path file = folder.path() / "a.cu";
+  support::write_file(file, R"(
+    __global__ void kernel() { asm volatile("wgmma.fence.sync.aligned;"); }
+    int main() { kernel<<<1, 128>>>(); return cudaDeviceSynchronize(); })");
+  CHECK(run({"--device", "sim:sm_90"}, file).code == 0);
+  CHECK(run({"--device", "sim:sm_90a", "--nvcc", "-arch=sm_90a"}, file).code == 0);
+  CHECK(run({"--device", "sim:H100", "--nvcc", "-arch sm_90a"}, file).code == 0);
+  const auto plain = run({"--device", "sim:sm_90", "--nvcc", "-arch=sm_90"}, file);
+  CHECK(plain.code == 1);
+  CHECK_THAT(unfolded(plain.err), ContainsSubstring("exists only in sm_90a"));
+}
+
 TEST_CASE("The user's flags for nvcc win, except those that would lose the program") {
   CHECK_THAT(flags_for(""), ContainsSubstring("-arch=sm_89") && ContainsSubstring("-lineinfo"));
   CHECK_THAT(flags_for("-gencode arch=compute_75,code=sm_75"), !ContainsSubstring("sm_89"));

@@ -13,6 +13,7 @@
 #include "cli/source/user_sources.hpp"
 #include "grading/machine.hpp"
 #include "support/process.hpp"
+#include "support/scan.hpp"
 #include "support/text.hpp"
 #include "toolchain/locate.hpp"
 #include "toolchain/tools.hpp"
@@ -34,6 +35,23 @@ void drop_option(std::vector<std::string>& flags, std::initializer_list<std::str
     const bool value_follows = !support::contains(*word, "=") && word + 1 != flags.end();
     word = flags.erase(word, word + (value_follows ? 2 : 1));
   }
+}
+
+// Hopper's wgmma and setmaxnreg exist only in sm_90a, and CUTLASS leaves them out of any other
+// code. -arch=sm_90a would not do: it also makes compute_90 PTX, in which ptxas refuses them.
+constexpr int hopper = 90;
+constexpr std::string_view all_of_hopper = "-gencode=arch=compute_90a,code=[sm_90a,compute_90a]";
+
+/// Whether the user's -arch asks for all that Hopper has.
+bool asks_for_all_of_hopper(const std::vector<std::string>& flags) {
+  for (auto word = flags.begin(); word != flags.end(); ++word) {
+    if (!is_option(*word, {"-arch", "--gpu-architecture"})) continue;
+    const bool value_follows = !support::contains(*word, "=") && word + 1 != flags.end();
+    const std::string_view value =
+        value_follows ? std::string_view(word[1]) : support::after(*word, "=");
+    return value == "sm_90a" || value == "compute_90a" || value == "native";
+  }
+  return false;
 }
 
 // nvcc pastes paths into shell commands, and file names into lists with commas.
@@ -81,6 +99,11 @@ std::vector<std::string> program_flags(std::vector<std::string> user_flags,
   // library shows it, and then gets the flag back.
   std::erase(flags, "-lnvToolsExt");
   std::erase(flags, "-lcurand");
+  const bool is_hopper = gpu.architecture.number == hopper;
+  if (is_hopper && asks_for_all_of_hopper(flags) && !has({"-code", "--gpu-code"})) {
+    drop_option(flags, {"-arch", "--gpu-architecture"});
+    flags.emplace_back(all_of_hopper);
+  }
   for (auto& word : flags) {  // nvcc would ask a GPU that may not be there.
     if (word == "native") word = target_for(gpu);
     if (word.ends_with("=native") && is_option(word, {"-arch", "--gpu-architecture"})) {
@@ -88,7 +111,7 @@ std::vector<std::string> program_flags(std::vector<std::string> user_flags,
     }
   }
   if (!has({"-arch", "--gpu-architecture", "-gencode", "--generate-code", "-code", "--gpu-code"})) {
-    flags.push_back("-arch=" + target_for(gpu));
+    flags.push_back(is_hopper ? std::string(all_of_hopper) : "-arch=" + target_for(gpu));
   }
   if (!has({"-G", "--device-debug", "-lineinfo", "--generate-line-info"})) {
     flags.emplace_back("-lineinfo");

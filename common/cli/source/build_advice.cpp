@@ -43,8 +43,34 @@ constexpr std::string_view wait_in_kernel =
     "needs "
     "their results to a kernel of its own, and launch that into cudaStreamTailLaunch.";
 
+constexpr std::string_view needs_hopper =
+    "This code needs compute capability 9.0, and is being compiled for an older GPU. Give "
+    "`scripts/course run` the option `--device sim:sm_90` and no -arch, and it builds for an H100 "
+    "and simulates one. Code that must also build for older GPUs goes under `#if __CUDA_ARCH__ >= "
+    "900`.";
+constexpr std::string_view needs_sm_90a =
+    "This instruction exists only in sm_90a. Give `scripts/course run` the option `--device "
+    "sim:sm_90` and no -arch, and it builds for that. nvcc itself needs `-gencode "
+    "arch=compute_90a,code=sm_90a`, since -arch=sm_90a also compiles for compute_90. Code that "
+    "must also build for other GPUs goes under `#ifdef __CUDA_ARCH_FEAT_SM90_ALL`.";
+
 // The first row that fits a line is taken, so the more particular rows come first.
 constexpr auto advice_table = std::to_array<Advice>({
+    // Hopper
+    {"'wgmma.", "not supported on .target", needs_sm_90a},
+    {"'setmaxnreg", "not supported on .target", needs_sm_90a},
+    {"'tensormap.replace", "not supported on .target", needs_sm_90a},
+    {"_is_not_supported_before_SM_90a", "", needs_sm_90a},
+    {"_is_only_supported_on_SM_90a", "", needs_sm_90a},
+    {"_is_not_supported_before_SM_90", "", needs_hopper},
+    {"requires .target sm_90 or higher", "", needs_hopper},
+    {"__cluster_dims__ is not supported", "", needs_hopper},
+    {"\"cooperative_groups\" has no member", "cluster", needs_hopper},
+    {"identifier \"__cluster", "is undefined", needs_hopper},
+    {"identifier \"this_cluster\" is undefined", "", needs_hopper},
+    {"\"cuda::device::experimental\" has no member", "", needs_hopper},
+    {"\"cuda::device\" has no member", "_tx\"", needs_hopper},
+
     // Linking
     {"Unresolved extern function ", "",
      "Device code calls `{0}`, and this file does not define it. nvcc finishes the device code of "

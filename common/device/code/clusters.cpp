@@ -59,7 +59,7 @@ void check_size(const binary::Gpu& gpu, const LoadedKernel& kernel, sim::Dim3 si
     fail(Error::invalid_cluster_size,
          fmt::format("Clusters need compute capability 9.0, and the {} has {}.{}.", gpu.name,
                      gpu.architecture.major_version(), gpu.architecture.minor_version()),
-         "Test cudaDevAttrClusterLaunch first. To simulate an H100, add --gpu sm_90.");
+         "Test cudaDevAttrClusterLaunch first. To simulate an H100, add --device sim:sm_90.");
   }
   if (const unsigned bound = kernel.needs().max_cluster_blocks;
       bound != 0 && size.count() > bound) {

@@ -21,13 +21,17 @@ namespace {
 /// What most small kernels need. Only ptxas knows, and it runs only where the number matters.
 constexpr int estimated_registers = 32;
 
-std::string cure_for_load(binary::LoadError error, const binary::Gpu& gpu) {
+std::string cure_for_load(binary::LoadError error, const binary::Fatbin& fatbin,
+                          const binary::Gpu& gpu) {
   if (error == binary::LoadError::jit_disabled)
     return "Unset CUDA_DISABLE_PTX_JIT, or add a cubin.";
   if (error == binary::LoadError::unsupported_ptx_version) {
     return "Update the driver, or add a cubin for this GPU.";
   }
-  const std::string ptx = "embed PTX of an architecture no newer than this GPU.";
+  constexpr binary::Architecture sm_90a{90, binary::Variant::specific};
+  std::string ptx = "embed PTX of an architecture no newer than this GPU.";
+  if (std::ranges::count(fatbin.images, sm_90a, &binary::Image::architecture) > 0)
+    ptx += " Or simulate an H100, which runs sm_90a, with --device sim:sm_90.";
   return gpu.is_future()
              ? support::capitalized(ptx)
              : fmt::format("Build with -arch={}, or {}", gpu.architecture.sm_name(), ptx);
@@ -222,7 +226,7 @@ void Libraries::load(Library& library) {
   }
   if (!image) {
     fail(static_cast<Error>(error), fmt::format("The {} has no code to run: {}.", who, reason),
-         cure_for_load(error, gpu));
+         cure_for_load(error, library.contents->fatbin, gpu));
   }
 
   // nvcc has checked a program's own PTX, but what is loaded at run time may come from anywhere.
