@@ -18,13 +18,15 @@ using namespace course;
 struct Example {
   std::string title, program, kind, output;
   std::vector<std::string> marked;  ///< The lines that a finding may name.
-  bool needs_optimizer = false, needs_clusters = false;
+  bool needs_optimizer = false;
+  std::string folder;  ///< Those for Hopper each have an executable of their own.
 };
 
 Simulation run_example(const Example& example, const std::string& build, bool fixed = false) {
   const std::string program = example.program + (fixed ? " fixed" : "");
-  if (!example.needs_clusters) return simulate({COURSE_TEST_PROGRAMS "/" + build, program});
-  return simulate({COURSE_TEST_PROGRAMS "/clusters-" + build, program},
+  if (example.folder != "clusters" && example.folder != "tma")
+    return simulate({COURSE_TEST_PROGRAMS "/" + build, program});
+  return simulate({COURSE_TEST_PROGRAMS "/" + example.folder + "-" + build, program},
                   {{cudart::env::gpu, "sm_90"}});
 }
 
@@ -43,7 +45,7 @@ void read_shapes(const std::filesystem::path& file, std::vector<Example>& exampl
       examples.push_back({.title = words[1],
                           .kind = words.back(),
                           .needs_optimizer = needs_optimizer,
-                          .needs_clusters = file.parent_path() == "clusters"});
+                          .folder = file.parent_path()});
     }
     if (line.starts_with("PROGRAM")) examples.back().program = place(file, i);
     if (const auto marked = marked_place(file, lines, i)) examples.back().marked.push_back(*marked);
@@ -64,7 +66,7 @@ Example read_program(std::filesystem::path file) {
 const std::vector<Example>& examples() {
   static const std::vector<Example> all = [] {
     std::vector<Example> found;
-    for (const char* folder : {"shapes", "clusters", "mistakes", "innocent"}) {
+    for (const char* folder : {"shapes", "clusters", "tma", "mistakes", "innocent"}) {
       for (const auto& file : std::filesystem::directory_iterator(folder)) {
         if (file.path().extension() == ".cuh") read_shapes(file, found);
         if (file.path().extension() == ".cu") found.push_back(read_program(file));
@@ -169,6 +171,19 @@ TEST_CASE("the words of a finding or a note fit the case") {
       {"cluster_fence_between_clusters", "only for the threads of its own cluster"},
       {"block_fence_before_a_peers_flag", "only for the threads of its own block"},
       {"mbarrier_of_block_scope_passes_data", "arrive with .release.cluster"},
+      {"parity_never_changes", "returned at once"},
+      {"second_copy_is_not_announced", "ended after the 128 bytes"},
+      {"block_announces_only_its_own_half", "Announce the sum"},
+      {"elements_are_announced_for_bytes", "full gets 192 bytes more than it expects"},
+      {"barrier_counts_threads_that_only_wait", "full[1] still expects 63 arrivals"},
+      {"producer_never_waits_for_a_release", "Refill a stage only after"},
+      {"every_lane_announces_the_bytes", "full gets more arrivals than it expects"},
+      {"every_lane_releases_a_stage", "more threads arrive than mbarrier.init counts"},
+      {"consumers_meet_at_the_barrier_of_the_block", "is held by the barrier at phases.cuh"},
+      {"wait_with_a_limit_ends_in_a_trap", "full still expects 256 bytes"},
+      {"wait_with_a_limit_goes_on", "full still expects 256 bytes"},
+      {"second_barrier_is_never_initialized", "full[1] was never initialized"},
+      {"bytes_are_announced_in_a_function", "(called at phases.cuh"},
       // e^88 is 1.7e38 and e^89 is 4.5e38. The largest float is 3.4e38.
       {"softmax_without_its_maximum", "the exponential of 89 gives inf in block 0, thread 19"},
       {"zero_divided_by_zero_after_a_harmless_infinity", "0 / 0 gives NaN"},

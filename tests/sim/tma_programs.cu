@@ -8,6 +8,7 @@ namespace as_written {
 constexpr bool fixed = false;
 #include "tma/clusters.cuh"
 #include "tma/loads.cuh"
+#include "tma/phases.cuh"
 #include "tma/stores.cuh"
 #include "tma/tensors.cuh"
 }  // namespace as_written
@@ -16,6 +17,7 @@ namespace corrected {
 constexpr bool fixed = true;
 #include "tma/clusters.cuh"
 #include "tma/loads.cuh"
+#include "tma/phases.cuh"
 #include "tma/stores.cuh"
 #include "tma/tensors.cuh"
 }  // namespace corrected

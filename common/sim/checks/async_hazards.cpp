@@ -2,15 +2,11 @@
 
 #include <algorithm>
 
+#include "sim/checks/mbarrier_misuse.hpp"
 #include "sim/machine/block.hpp"
 
 namespace course::sim {
 namespace {
-
-MbarrierName mbarrier_at(Block& block, std::uint32_t address) {
-  const Region& region = *block.shared(address);
-  return {region.place, static_cast<std::uint32_t>(address - region.address)};
-}
 
 /// The history of the mbarrier that an access completes on, if that is in this block.
 const MbarrierHistory* history_of(const Block& block, const AsyncAccess& access) {
@@ -24,15 +20,19 @@ void explain_by_mbarrier(AsyncHazard& hazard, const Warp& warp, const AsyncAcces
   hazard.why = not_waited;
   const MbarrierHistory* history = history_of(warp.block, earlier);
   if (history == nullptr) return;
+  check_for_missing_bytes(warp.block, earlier.barrier);
   const MbarrierHistory::Pass& pass = history->passes[warp.index];
   const bool has_landed = history->copies_landed > earlier.done.tick;
   const auto has_passed_since = [&](const MbarrierHistory::Pass& other) {
     return other.copies_begun > earlier.done.tick;
   };
+  // A peer's copy may begin only after the phase that should have counted it.
+  const bool is_unannounced = pass.site != no_site && pass.phases == history->phases &&
+                              history->announced == 0 && earlier.actor.block != warp.block.index;
   if (pass.stale_site != no_site && !has_landed) {
     hazard.why = stale_wait;
     hazard.wait_site = pass.stale_site;
-  } else if (has_passed_since(pass) && !has_landed) {
+  } else if ((has_passed_since(pass) || is_unannounced) && !has_landed) {
     hazard.why = opened_early;
     hazard.wait_site = history->announced_at;
     hazard.announced = history->announced_before;
@@ -55,30 +55,6 @@ AsyncHazard::Why explain_by_groups(const Block& block, const AsyncAccess& earlie
       block.pending.committed((*found)->warp_index(), earlier.kind);
   return committed[earlier.actor.thread % warp_size] == earlier.done.tick ? not_committed
                                                                           : not_waited;
-}
-
-StuckMbarrier stuck_at(Block& block, std::uint32_t address) {
-  const MbarrierHistory& history = block.mbarriers[address];
-  const MbarrierName name = mbarrier_at(block, address);
-  const auto& state = *reinterpret_cast<const Mbarrier*>(block.shared(address)->data + name.offset);
-  return {.barrier = name,
-          .init_site = history.init_site,
-          .phase = history.phases,
-          .expected = static_cast<std::uint32_t>(state.expected),
-          .pending = static_cast<std::uint32_t>(state.pending),
-          .announced = history.announced,
-          .delivered = history.delivered,
-          .announced_at = history.announced_at,
-          .copied_at = history.copied_at};
-}
-
-/// The lower, the likelier that this mbarrier holds up the others. One at which nothing has arrived
-/// most often waits for threads that are stuck elsewhere, above all if copies complete on it.
-int suspicion_rank(const StuckMbarrier& stuck) {
-  if (stuck.init_site == no_site) return 0;
-  if (stuck.pending == 0) return 1;
-  if (stuck.pending != stuck.expected) return 2;
-  return stuck.copied_at == no_site ? 3 : 4;
 }
 
 }  // namespace
@@ -115,6 +91,7 @@ Mistake before_unordered(AsyncHazard hazard, const Warp& warp, const AsyncAccess
 }
 
 void check_pending_at_end(Block& block) {
+  report_abandoned_wait(block, StuckMbarrier::Outcome::given_up);
   for (const auto& operation : block.pending.all()) {
     const AsyncAccess& access = operation->access;
     AsyncHazard hazard{
@@ -140,29 +117,6 @@ void check_pending_at_end(Block& block) {
                                                               .earlier = {access.kind},
                                                               .other = access.actor}});
   }
-}
-
-void report_stuck_mbarrier(std::span<Block* const> blocks) {
-  std::vector<std::pair<Actor, StuckMbarrier>> waits;
-  for (Block* block : blocks) {
-    for (const Warp* warp : block->warps()) {
-      const std::optional<MbarrierWait>& wait = warp->awaited;
-      if (wait && wait->changes == block->core.changes && warp->alive != 0)
-        waits.emplace_back(wait->actor, stuck_at(*block, wait->address));
-    }
-  }
-  if (waits.empty()) return;
-  // Of producers and consumers that wait for each other, the producers are fewer, and go first.
-  std::map<std::uint32_t, unsigned> warps_at;
-  for (const auto& [waiting, facts] : waits) ++warps_at[waiting.site];
-  auto [actor, stuck] = std::ranges::min(waits, {}, [&](const auto& wait) {
-    return std::pair(suspicion_rank(wait.second), warps_at[wait.first.site]);
-  });
-  for (const auto& [other, facts] : waits) {
-    if (other.site != actor.site && std::ranges::count(stuck.others, other.site, &Actor::site) == 0)
-      stuck.others.push_back(other);
-  }
-  blocks.front()->core.checks.mistakes.add({actor, stuck});
 }
 
 }  // namespace course::sim

@@ -19,8 +19,4 @@ Mistake before_unordered(AsyncHazard hazard, const Warp& warp, const AsyncAccess
 /// Reports the operations that are still under way now that the block's last thread has ended.
 void check_pending_at_end(Block& block);
 
-/// For a launch in deadlock: reports the mbarrier that is most likely its cause, if threads of
-/// these blocks wait for any.
-void report_stuck_mbarrier(std::span<Block* const> blocks);
-
 }  // namespace course::sim

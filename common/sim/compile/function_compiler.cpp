@@ -92,11 +92,8 @@ void FunctionCompiler::compile_block(const BasicBlock& block, const BasicBlock* 
 
 void FunctionCompiler::compile_instruction(const ptx::Instruction& instruction) {
   ++weight_;
+  const std::uint32_t site = builder_.add_site(lines_.site_of(instruction));
   // Code that the compiler made up has line 0, and is counted with what comes before it.
-  const bool accesses =
-      address_operand(instruction) != nullptr && !has_modifier(instruction, {"param"});
-  const std::uint32_t site = builder_.add_site(accesses ? lines_.site_of_access(instruction)
-                                                        : lines_.site_of(instruction.position));
   if (program().sites[site].location.line != 0) enter_site(site);
   note_host_sharing(instruction, site_, has_fixed_site(), program().host_sharing);
   guard_.reset();

@@ -212,7 +212,10 @@ Slot ProgramBuilder::launch_constant(LaunchConstant wanted) {
 std::uint32_t ProgramBuilder::add_site(Site found) {
   // Shadow memory has room for few sites, and the main line matters more than the related ones.
   constexpr std::size_t plenty = 2048;
-  if (program_->sites.size() >= plenty) found.related.clear();
+  if (program_->sites.size() >= plenty) {
+    found.related.clear();
+    found.caller = {};
+  }
   // It remembers all later sites as this one, which so must not name the line of any of them.
   if (program_->sites.size() == Record::max_site) {
     program_->sites.push_back({.system = found.system, .library = found.library});

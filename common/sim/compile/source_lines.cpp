@@ -16,6 +16,15 @@ bool has_any(std::string_view path, std::initializer_list<std::string_view> part
                              [&](std::string_view part) { return path.find(part) != path.npos; });
 }
 
+bool is_own_line(const Site& site) {
+  return !site.system && !site.library && site.location.line != 0;
+}
+
+void relate(Site& site, const Location& line) {
+  if (line.line != 0 && line != site.location && std::ranges::count(site.related, line) == 0)
+    site.related.push_back(line);
+}
+
 /// How many instructions the searches along the flow of values look at.
 constexpr std::size_t longest_search = 16;
 
@@ -23,7 +32,11 @@ constexpr std::size_t longest_search = 16;
 
 SourceLines::SourceLines(const ptx::Module& module, const ptx::Function& function,
                          const Dataflow& dataflow)
-    : function_(function), dataflow_(dataflow) {
+    : function_(function),
+      dataflow_(dataflow),
+      has_wgmma_or_mbarrier_(std::ranges::any_of(function.body, [](const auto& instruction) {
+        return is_one_of(instruction.opcode, {"wgmma", "mbarrier"});
+      })) {
   for (const ptx::SourcePosition& here : function.positions) {
     const auto [entry, added] = files_.try_emplace(here.file);
     if (added && static_cast<std::size_t>(here.file) < module.files.size()) {
@@ -72,6 +85,21 @@ Site SourceLines::site_of(int position) const {
   return {.location = location_of(resolved.shown),
           .system = !is_own_code(resolved.shown),
           .library = resolved.library};
+}
+
+Site SourceLines::site_of(const ptx::Instruction& instruction) const {
+  if (address_operand(instruction) != nullptr && !has_modifier(instruction, {"param"}))
+    return site_of_access(instruction);
+  const Site site = site_of(instruction.position);
+  return has_wgmma_or_mbarrier_ ? with_caller(site, instruction.position) : site;
+}
+
+Site SourceLines::with_caller(Site site, int position) const {
+  if (!is_own_line(site)) return site;
+  const Location caller = location_of(resolved_[position].outermost);
+  relate(site, caller);
+  if (caller != site.location) site.caller = caller;
+  return site;
 }
 
 // A load that is hoisted out of a loop or a branch loses its line, but what uses it keeps its own.
@@ -137,16 +165,10 @@ Site SourceLines::site_of_access(const ptx::Instruction& access) const {
   }
 
   Site site = site_of(placed->position);
-  if (site.system || site.library || site.location.line == 0) return site;
-  const auto relate = [&](const Location& line) {
-    if (line.line != 0 && line != site.location && std::ranges::count(site.related, line) == 0)
-      site.related.push_back(line);
-  };
   for (const ptx::Instruction* arm : arms) {
-    if (merged) relate(line_of(*arm));
+    if (merged && is_own_line(site)) relate(site, line_of(*arm));
   }
-  relate(location_of(resolved_[placed->position].outermost));
-  return site;
+  return with_caller(site, placed->position);
 }
 
 }  // namespace course::sim

@@ -19,9 +19,8 @@ class SourceLines {
   /// Follows `inlined_at` out of the toolkit's and the compiler's headers.
   [[nodiscard]] Site site_of(int position) const;
 
-  /// Like site_of(), for a load, a store or an atomic. It finds the line of one that the optimizer
-  /// has moved, and fills in Site::related.
-  [[nodiscard]] Site site_of_access(const ptx::Instruction& access) const;
+  /// The site of an instruction in the function's body.
+  [[nodiscard]] Site site_of(const ptx::Instruction& instruction) const;
 
   /// Whether the code at this position was written in the program's own source, and not in a system
   /// header that was inlined there.
@@ -39,6 +38,9 @@ class SourceLines {
     bool library = false;
   };
 
+  /// For a load, a store or an atomic. It finds the line of one that the optimizer has moved.
+  [[nodiscard]] Site site_of_access(const ptx::Instruction& access) const;
+  [[nodiscard]] Site with_caller(Site site, int position) const;
   [[nodiscard]] const File& file_of(int position) const;
   [[nodiscard]] Location location_of(int position) const;
   [[nodiscard]] Location line_of(const ptx::Instruction& instruction) const;
@@ -48,6 +50,9 @@ class SourceLines {
 
   const ptx::Function& function_;
   const Dataflow& dataflow_;
+  /// Programs wrap these instructions and their barriers in small functions, whose own lines say
+  /// little. So in such a function every site has its caller, and not only those of accesses.
+  const bool has_wgmma_or_mbarrier_;
   std::map<int, File> files_;
   std::vector<Resolved> resolved_;
 };

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/checks/async_hazards.hpp"
+#include "sim/checks/mbarrier_misuse.hpp"
 
 namespace course::sim {
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "sim/shadow/async_facts.hpp"
 
@@ -21,6 +22,8 @@ struct Mbarrier {
   std::uint64_t bytes : 23 = 0;  ///< Announced, but not yet copied.
 };
 
+inline constexpr std::uint32_t largest_mbarrier_count = (1 << 20) - 1;
+
 struct MbarrierHistory {
   /// The last wait of a warp that returned.
   struct Pass {
@@ -32,13 +35,16 @@ struct MbarrierHistory {
   };
 
   std::uint32_t init_site = no_site;
-  std::uint32_t phases = 0;  ///< How many have ended.
+  bool has_bad_count = false;  ///< That of its mbarrier.init, which has been reported.
+  std::uint32_t phases = 0;    ///< How many have ended.
   /// These two go on counting if the mbarrier is initialized again, since milestones refer to them.
   std::uint32_t copies_begun = 0, copies_landed = 0;
   std::uint32_t announced = 0, delivered = 0;  ///< The bytes of the current phase.
   std::uint32_t announced_before = 0;          ///< Those of the phase before.
   std::uint32_t announced_at = no_site, copied_at = no_site;
-  std::array<Pass, 32> passes;  ///< By warp.
+  std::optional<Actor> announcer;  ///< The last thread to run mbarrier.arrive.expect_tx.
+  std::optional<Actor> long_wait;  ///< A thread that has tried the current phase many times.
+  std::array<Pass, 32> passes;     ///< By warp.
 };
 
 /// A wait for an mbarrier that has not returned.

@@ -1,5 +1,6 @@
 // Branches, calls, barriers and the ways in which a thread ends.
 
+#include "sim/checks/mbarrier_misuse.hpp"
 #include "sim/children/calls.hpp"
 #include "sim/compile/function_compiler.hpp"
 #include "sim/compile/operands.hpp"
@@ -82,6 +83,7 @@ void trap(const Instruction& instruction, Registers& registers, LaneMask lanes) 
   if (in_library && warp.program.needs_grid_workspace && !warp.core.grid.launch.cooperative) {
     warp.report(instruction, lane, BadSync{BadSync::Why::grid_not_cooperative});
   } else {
+    if (warp.awaited) report_abandoned_wait(warp.block, StuckMbarrier::Outcome::trap);
     warp.core.error_output += to_string(warp.program.sites[warp.site(instruction, lane)].location) +
                               ": " + warp.core.grid.launch.kernel->name + " stopped at a trap.\n";
   }

@@ -18,8 +18,6 @@ struct Breach {
 using Verdict = std::optional<Breach>;
 using Judge = Verdict (*)(std::uint32_t);
 
-constexpr std::uint32_t largest_mbarrier_count = (1 << 20) - 1;
-
 /// CUDA's intrinsics put 32 less the width in the operand's second byte and above.
 Verdict judge_shuffle_width(std::uint32_t packed) {
   const int width = 32 - (static_cast<std::int32_t>(packed) >> 8);

@@ -30,9 +30,10 @@ struct Site {
   bool library = false;  ///< The code itself is from CUB, Thrust or libcu++.
   /// For a line that makes a call: the site that is blamed for library code inside the call.
   std::uint32_t in_library = 0;
-  /// For an access: other lines where its mistake may have been written. Those are the line that
+  /// Other lines where a mistake may have been written. Those are the line that
   /// its function was inlined at, and the lines of accesses that the optimizer merged with it.
   std::vector<Location> related;
+  Location caller;  ///< The line that its function was inlined at, if that is among `related`.
 };
 
 /// Bytes of a function's frame in local memory.

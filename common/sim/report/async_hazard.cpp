@@ -24,9 +24,9 @@ std::string deed_of(const Draft& draft, const Actor& actor, AsyncHazard::Access 
                     const std::string& what) {
   if (!access.kind)
     return fmt::format("{} {} at {}", access.writes ? "wrote" : "read", what,
-                       draft.line(actor.site));
+                       draft.line_and_caller(actor.site));
   return fmt::format("began {} at {} that {} {}", with_article(*access.kind),
-                     draft.line(actor.site), access.writes ? "writes" : "reads", what);
+                     draft.line_and_caller(actor.site), access.writes ? "writes" : "reads", what);
 }
 
 std::string mbarrier_cure(const Draft& draft, const AsyncHazard& hazard) {
@@ -44,7 +44,7 @@ std::string mbarrier_cure(const Draft& draft, const AsyncHazard& hazard) {
           "The wait at {} returned at once, since it named a phase of {} that was already over. "
           "Wait with parity 0 the first time that a barrier is used, 1 the second time, and so on "
           "in turn. With several stages, the parity changes each time the stages start again.",
-          draft.line(hazard.wait_site), barrier);
+          draft.line_and_caller(hazard.wait_site), barrier);
     case AsyncHazard::Why::opened_early:
       if (hazard.announced == 0) {
         return fmt::format(
@@ -54,8 +54,10 @@ std::string mbarrier_cure(const Draft& draft, const AsyncHazard& hazard) {
       }
       return fmt::format(
           "The phase of {} ended after the {} bytes that were announced at {}, and this copy was "
-          "not among them. Announce the sum of the bytes of all the copies of a phase.",
-          barrier, hazard.announced, draft.line(hazard.wait_site));
+          "not among them. Announce the sum of the bytes of all the copies of a phase, also those "
+          "that peers send. If the copy is for the next phase, it must wait until this thread has "
+          "released the bytes.",
+          barrier, hazard.announced, draft.line_and_caller(hazard.wait_site));
     case AsyncHazard::Why::waited_by_others:
       return fmt::format(
           "The copy completes on {}, and only other threads have waited for it there. Let each "
@@ -93,6 +95,12 @@ std::string group_cure(const AsyncHazard& hazard) {
           "frees the memory.",
           wait);
     default:
+      if (kind == AsyncKind::multiply && hazard.later.kind == AsyncKind::bulk_load) {
+        return "Release a stage only after a wait has covered its wgmmas: wgmma.wait_group N "
+               "leaves "
+               "the newest N groups running. Refill it only after every warpgroup that reads it "
+               "has released it, so check the count and the parity of the producer's wait too.";
+      }
       return fmt::format(
           "The thread that began it must first wait with {} N, which leaves its newest N groups "
           "running. Other threads need a barrier, or an mbarrier, after that wait.",
@@ -110,7 +118,7 @@ Finding unfinished(Draft& draft, const AsyncHazard& hazard) {
           ? fmt::format("{} is written while {} may still write it", place, with_article(kind))
           : fmt::format("read from {} before its {} is sure to have arrived", place,
                         noun_for(kind));
-  if (hazard.wait_site != no_site) draft.blame(draft.site(hazard.wait_site).location);
+  if (hazard.wait_site != no_site) draft.cite(hazard.wait_site);
   return draft.finish(FindingKind::missing_wait, message,
                       hazard.barrier ? mbarrier_cure(draft, hazard) : group_cure(hazard));
 }

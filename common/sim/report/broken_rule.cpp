@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "sim/report/draft.hpp"
 #include "support/text.hpp"
 
@@ -111,10 +109,6 @@ RuleWords words_of(const BrokenRule& facts) {
       return {sync, fmt::format("an mbarrier can wait for at most {} bytes", limit),
               fmt::format("gave it {}.", value),
               "Pass the number of bytes that this phase's copies bring."};
-    case Rule::mbarrier_arrivals:
-      return {sync, "an mbarrier gets more arrivals than it expects",
-              fmt::format("arrived with a count of {}, and it was waiting for {}.", value, limit),
-              "Initialize it with the sum of the counts that arrive in each phase."};
     case Rule::vector_atomic_not_global:
       return {invalid_pointer, "an atomic on a vector is not in global memory",
               "gave the address of shared or local memory. A GPU gives no error, and a wrong "
@@ -150,11 +144,7 @@ RuleWords words_of(const BrokenRule& facts) {
 
 void report_broken_rules(const BrokenRules& rules, const Launch& launch, LaunchResult& result) {
   std::vector<Finding> findings;
-  std::set<Rule> seen;
   for (const auto& [key, example] : rules.examples()) {
-    seen.insert(example.facts.rule);
-    if (example.facts.rule == Rule::mbarrier_arrivals && seen.contains(Rule::mbarrier_count))
-      continue;
     RuleWords words = words_of(example.facts);
     Draft draft(example.actor, 1, launch);
     draft.say(draft.who() + ' ' + words.deed);

@@ -17,6 +17,18 @@ Draft::Draft(const Actor& first, std::uint64_t threads, const Launch& of_launch)
   blame(site(actor.site).location);
 }
 
+std::string Draft::line_and_caller(std::uint32_t index) const {
+  const Location& caller = site(index).caller;
+  return caller.line == 0 ? line(index)
+                          : fmt::format("{} (called at {})", line(index), to_string(caller));
+}
+
+std::string Draft::cite(std::uint32_t index) {
+  blame(site(index).location);
+  blame(site(index).caller);
+  return line_and_caller(index);
+}
+
 std::string Draft::who() const { return support::capitalized(name_of(actor, launch)); }
 
 std::string Draft::others() const {

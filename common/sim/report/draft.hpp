@@ -22,6 +22,8 @@ class Draft {
   [[nodiscard]] std::string line(std::uint32_t index) const {
     return to_string(site(index).location);
   }
+  /// The same, or "tma.cuh:5 (called at a.cu:12)" for a site in an inlined function.
+  [[nodiscard]] std::string line_and_caller(std::uint32_t index) const;
   /// "Block 3, thread 232".
   [[nodiscard]] std::string who() const;
   /// " So did 23 threads after it.", or nothing.
@@ -29,6 +31,8 @@ class Draft {
 
   /// Adds a line to those at fault.
   void blame(const Location& location);
+  /// Blames a site and its caller, and gives line_and_caller().
+  std::string cite(std::uint32_t index);
   /// Adds to the detail.
   void say(const std::string& sentences);
   void say_origin(const Place& place);
@@ -57,6 +61,7 @@ Finding put_into_words(Draft draft, const TextureMisuse& misuse);
 Finding put_into_words(Draft draft, const WarpgroupMisuse& misuse);
 Finding put_into_words(Draft draft, const AsyncHazard& hazard);
 Finding put_into_words(Draft draft, const StuckMbarrier& stuck);
+Finding put_into_words(Draft draft, const ExcessArrival& arrival);
 Finding put_into_words(Draft draft, const BadBulkCopy& copy);
 
 }  // namespace course::sim

@@ -20,6 +20,7 @@ bool is_note(const Entry* entry) {
   if (const auto* misuse = facts_of<TextureMisuse>(entry)) return misuse->is_tolerated();
   if (const auto* misuse = facts_of<WarpgroupMisuse>(entry)) return misuse->is_note();
   if (const auto* hazard = facts_of<AsyncHazard>(entry)) return hazard->is_tolerated();
+  if (const auto* stuck = facts_of<StuckMbarrier>(entry)) return stuck->is_tolerated();
   if (const auto* copy = facts_of<BadBulkCopy>(entry))
     return copy->why == BadBulkCopy::Why::swizzle_offset;
   const auto* overlap = facts_of<SharedOverlap>(entry);
@@ -57,6 +58,36 @@ bool is_hang(const Entry* entry) {
                              sync->why == BadSync::Why::cluster_barrier_never_fills);
 }
 
+/// Whether a mistake is to be expected once threads have waited for that mbarrier in vain.
+bool follows_from(const StuckMbarrier& stuck, const Entry* mistake) {
+  if (const auto* unwritten = facts_of<Unwritten>(mistake))
+    return stuck.init_site == no_site &&
+           unwritten->place.identity() == stuck.barrier.place.identity();
+  return stuck.outcome != StuckMbarrier::Outcome::deadlock &&
+         facts_of<ExcessArrival>(mistake) != nullptr;
+}
+
+/// Like explains(), where one of the two is about the phases of an mbarrier. Empty for any others.
+std::optional<bool> explains_mbarrier(const Entry* cause, const Entry* effect) {
+  const bool earlier = precedes_in_report(cause, effect);
+  const auto *first = facts_of<StuckMbarrier>(cause), *second = facts_of<StuckMbarrier>(effect);
+  if (first != nullptr && second != nullptr) return earlier;
+  if (first != nullptr) {
+    return is_hang(effect) || follows_from(*first, effect) ||
+           (earlier && first->outcome == StuckMbarrier::Outcome::given_up &&
+            facts_of<AsyncHazard>(effect) != nullptr);
+  }
+  if (second != nullptr) {
+    return !is_hang(cause) && facts_of<Race>(cause) == nullptr && !follows_from(*second, cause) &&
+           (earlier || second->outcome != StuckMbarrier::Outcome::given_up);
+  }
+  if (facts_of<ExcessArrival>(effect) == nullptr) return std::nullopt;
+  // A pipeline that lacks a wait soon gets a phase ahead of itself.
+  const auto* hazard = facts_of<AsyncHazard>(cause);
+  return hazard != nullptr ? hazard->why != AsyncHazard::Why::unfenced
+                           : earlier && facts_of<ExcessArrival>(cause) != nullptr;
+}
+
 /// Like explains(), where one of the two is about asynchronous operations. Empty for any others.
 std::optional<bool> explains_async(const Entry* cause, const Entry* effect) {
   const bool earlier = precedes_in_report(cause, effect);
@@ -65,9 +96,7 @@ std::optional<bool> explains_async(const Entry* cause, const Entry* effect) {
   if (facts_of<BadBulkCopy>(effect) != nullptr)
     return earlier && (bad_copy || facts_of<Unwritten>(cause) != nullptr);
   if (bad_copy) return earlier && facts_of<BadAccess>(effect) == nullptr;
-  if (facts_of<StuckMbarrier>(cause) != nullptr) return is_hang(effect);
-  if (facts_of<StuckMbarrier>(effect) != nullptr)
-    return !is_hang(cause) && facts_of<Race>(cause) == nullptr;
+  if (const std::optional<bool> verdict = explains_mbarrier(cause, effect)) return verdict;
   if (const auto* hazard = facts_of<AsyncHazard>(effect)) {
     if (hazard_cause == nullptr) return facts_of<BadSync>(cause) != nullptr && !is_hang(cause);
     // One missing wait affects each tile of a pipeline, and leaves copies pending at the end.
@@ -191,6 +220,8 @@ std::vector<Finding> findings_of(const MistakeLog& log, const Launch& launch, Fa
       continue;
     findings.push_back(words_for(entry, launch));
   }
+  // Three mistakes may explain each other in a ring, and the run must still fail.
+  if (findings.empty() && !entries.empty()) findings.push_back(words_for(entries.front(), launch));
   return findings;
 }
 

@@ -24,8 +24,7 @@ std::string absence(Draft& draft, const Misuse& misuse) {
     return fmt::format("the block has only {}", support::counted(threads, "thread"));
   const std::string name = name_of(Actor{draft.actor.block, misuse.thread}, draft.launch);
   if (misuse.other_site == no_site) return name + " has returned";
-  draft.blame(draft.site(misuse.other_site).location);
-  return fmt::format("{} waits at {}", name, draft.line(misuse.other_site));
+  return fmt::format("{} waits at {}", name, draft.cite(misuse.other_site));
 }
 
 Finding threads_missing(Draft& draft, const Misuse& misuse) {
@@ -43,9 +42,8 @@ Finding threads_missing(Draft& draft, const Misuse& misuse) {
 Finding disagreement(Draft& draft, const Misuse& misuse) {
   const std::string other = name_of(Actor{draft.actor.block, misuse.thread}, draft.launch);
   if (misuse.why == Misuse::Why::instructions_differ) {
-    draft.blame(draft.site(misuse.other_site).location);
     draft.say(fmt::format("{} is here, while {} is at {}, with another shape or other types.",
-                          draft.who(), other, draft.line(misuse.other_site)));
+                          draft.who(), other, draft.cite(misuse.other_site)));
     return draft.finish(FindingKind::sync, "the warps of a warpgroup run different wgmmas",
                         "All four warps must run the same wgmmas, in the same order.");
   }
@@ -94,20 +92,18 @@ Finding register_count(Draft& draft, const Misuse& misuse) {
 
 Finding in_flight(Draft& draft, const Misuse& misuse) {
   const bool is_result = misuse.why == Misuse::Why::accumulator_in_flight;
-  draft.blame(draft.site(misuse.other_site).location);
   draft.say(fmt::format("{} {} it while the wgmma at {} was in flight.{}", draft.who(),
-                        is_result ? "read" : "changed", draft.line(misuse.other_site),
+                        is_result ? "read" : "changed", draft.cite(misuse.other_site),
                         draft.others()));
   std::string cure = "Run wgmma.wait_group 0 first.";
   if (misuse.gap == Misuse::Gap::no_commit) {
     draft.say("No wgmma.commit_group has followed it, and a wait covers only committed groups.");
     cure = "Run wgmma.commit_group and then wgmma.wait_group 0 first.";
   } else if (misuse.gap == Misuse::Gap::wait_too_weak) {
-    draft.blame(draft.site(misuse.wait_site).location);
     draft.say(
         fmt::format("The wait at {} did not cover it: wgmma.wait_group N lets the N latest "
                     "groups go on.",
-                    draft.line(misuse.wait_site)));
+                    draft.cite(misuse.wait_site)));
   }
   if (!is_result) {
     return draft.finish(FindingKind::missing_wait,
@@ -176,9 +172,8 @@ Finding put_into_words(Draft draft, const WarpgroupMisuse& misuse) {
       return draft.finish(FindingKind::api_misuse, "the first wgmma has no wgmma.fence before it",
                           "Run wgmma.fence before each batch of wgmmas.");
     case swizzle_differs:
-      draft.blame(draft.site(misuse.other_site).location);
       draft.say(fmt::format("The descriptor has {}, but the copy at {} wrote the tile with {}.",
-                            swizzle_name(misuse.value), draft.line(misuse.other_site),
+                            swizzle_name(misuse.value), draft.cite(misuse.other_site),
                             swizzle_name(misuse.limit)));
       return draft.finish(
           FindingKind::api_misuse,
@@ -186,6 +181,18 @@ Finding put_into_words(Draft draft, const WarpgroupMisuse& misuse) {
                       misuse.operand),
           "Bits 62 and 63 of a descriptor are 1 for CU_TENSOR_MAP_SWIZZLE_128B, 2 for 64B, 3 for "
           "32B and 0 for none.");
+    case stride_too_short:
+      draft.say(fmt::format(
+          "It puts each group of 8 rows {} bytes after the one before. With {}, such a group takes "
+          "{} bytes, so they overlap.",
+          misuse.value, swizzle_name(misuse.limit / 8), misuse.limit));
+      return draft.finish(
+          FindingKind::api_misuse,
+          fmt::format("the stride in the descriptor of {} of a wgmma is too short for its swizzle",
+                      misuse.operand),
+          fmt::format("Bits 32 to 45 hold the stride in bytes, divided by 16. For a dense tile, "
+                      "that is {} / 16.",
+                      misuse.limit));
     case pattern_misaligned:
       break;
   }

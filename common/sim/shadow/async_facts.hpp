@@ -69,15 +69,34 @@ struct AsyncHazard {
   }
 };
 
-/// Threads wait for a phase of an mbarrier that will never end.
+/// Threads wait for a phase of an mbarrier that does not end.
 struct StuckMbarrier {
+  enum class Outcome : std::uint8_t {
+    deadlock,
+    trap,      ///< A thread has tried for long, and has then stopped the launch.
+    given_up,  ///< A thread has tried for long, and has then gone on.
+  };
+  Outcome outcome{};
   MbarrierName barrier;
   std::uint32_t init_site = no_site;  ///< It stays so if nothing has initialized it.
   std::uint32_t phase = 0;            ///< How many of its phases have ended.
+  std::uint32_t unseen_phases = 0;    ///< How many of those have since the warp's last wait there.
   std::uint32_t expected = 0, pending = 0;
   std::uint32_t announced = 0, delivered = 0;  ///< The bytes of this phase.
   std::uint32_t announced_at = no_site, copied_at = no_site;
-  std::vector<Actor> others;  ///< A thread at each other line where threads are stuck.
+  std::vector<Actor> others;        ///< A thread at each other line where threads are stuck.
+  std::optional<Actor> at_barrier;  ///< A thread of the block that is held at an ordinary barrier.
+
+  /// A program may put a time limit on a wait for other threads, and cope with its end.
+  [[nodiscard]] bool is_tolerated() const { return outcome == Outcome::given_up && pending != 0; }
+};
+
+/// A thread arrives at an mbarrier with a count above what its phase still expects.
+struct ExcessArrival {
+  MbarrierName barrier;
+  std::uint32_t init_site = no_site;
+  std::uint32_t count = 0, expected = 0, pending = 0;
+  bool is_repeated = false;  ///< The same thread has announced the bytes of this phase already.
 };
 
 /// The operands of a bulk copy that make no sense. Each comment says what `value` and `limit` are.

@@ -30,7 +30,6 @@ enum class Rule : std::uint8_t {
   copy_source_start,        ///< Bytes past a multiple of `limit`.
   mbarrier_count,           ///< The arrivals that it is told to expect.
   mbarrier_bytes,           ///< The bytes that it is told to expect.
-  mbarrier_arrivals,        ///< The arrivals, and how many were pending.
   vector_atomic_not_global,
   printf_conversion,  ///< `text` is the conversion.
   printf_arguments,   ///< How many there are, and how many there may be.

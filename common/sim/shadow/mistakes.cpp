@@ -21,6 +21,8 @@ MistakeLog::Key key_of(const Mistake& mistake) {
     return {type, static_cast<unsigned>(misuse->why), site, 0};
   if (const auto* hazard = std::get_if<AsyncHazard>(&mistake.facts))
     return {type, static_cast<unsigned>(hazard->why), site, hazard->other.site};
+  if (const auto* stuck = std::get_if<StuckMbarrier>(&mistake.facts))
+    return {type, static_cast<unsigned>(stuck->outcome), site, stuck->is_tolerated()};
   if (const auto* copy = std::get_if<BadBulkCopy>(&mistake.facts))
     return {type, static_cast<unsigned>(copy->why), site, 0};
   if (const auto* misuse = std::get_if<PeerMisuse>(&mistake.facts))

@@ -117,8 +117,8 @@ struct PeerMisuse {
 struct Mistake {
   Actor actor;
   std::variant<BadAccess, Race, Unwritten, BadSync, NonFinite, RestrictOverlap, SharedOverlap,
-               PaddingAccess, TextureMisuse, PeerMisuse, AsyncHazard, StuckMbarrier, BadBulkCopy,
-               WarpgroupMisuse>
+               PaddingAccess, TextureMisuse, PeerMisuse, AsyncHazard, StuckMbarrier, ExcessArrival,
+               BadBulkCopy, WarpgroupMisuse>
       facts;
 };
 

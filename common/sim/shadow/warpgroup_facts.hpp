@@ -31,6 +31,8 @@ struct WarpgroupMisuse {
     no_fence,
     /// The descriptor says `value` bytes, and the copy at `other_site` had `limit`. 0 is none.
     swizzle_differs,
+    /// Groups of 8 lines, which take `limit` bytes each, are only `value` bytes apart.
+    stride_too_short,
     /// The tile starts `value` bytes past a multiple of `limit`.
     pattern_misaligned,
   };

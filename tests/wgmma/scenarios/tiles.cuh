@@ -118,6 +118,26 @@ MISTAKE(swizzled_tile_off_its_pattern, "api-misuse", "Align the tile to 1024 byt
   given.out[threadIdx.x] = d[0];
 }
 
+MISTAKE(stride_of_one_row_for_eight, "api-misuse", "too short for its swizzle", 128, 16) {
+  SET_UP();
+  MULTIPLY(d, describe(&tile, fixed ? 1024 : 128, 1), ones);  // here
+  given.out[threadIdx.x] = d[0];
+}
+
+__device__ inline void multiply_by_itself(float (&d)[4], std::uint64_t tile) {
+  MULTIPLY(d, tile, tile);
+}
+
+MISTAKE(tile_multiplied_in_a_function_with_no_fence, "race", "(called at tiles.cuh", 128, 16) {
+  __shared__ Tile tile;
+  float d[4] = {};
+  fill(tile);  // here
+  if (fixed) PTX("fence.proxy.async;");
+  __syncthreads();
+  multiply_by_itself(d, describe(&tile));  // here
+  given.out[threadIdx.x] = d[0];
+}
+
 MISTAKE(stride_given_in_bytes, "out-of-bounds", "descriptor of A takes a wgmma outside", 128, 16) {
   SET_UP();
   MULTIPLY(d, describe(&tile, fixed ? 256 : 256 * 16), ones);  // here

@@ -22,6 +22,8 @@ class Descriptor {
   explicit Descriptor(std::uint64_t bits) : bits_(bits) {}
 
   [[nodiscard]] std::uint32_t start() const { return bytes_at(0); }
+  /// In a K-major tile, the bytes from one group of 8 lines to the next.
+  [[nodiscard]] std::uint32_t stride() const { return bytes_at(32); }
   /// The width of a swizzled row: 32, 64 or 128. It is 0 if there is no swizzle.
   [[nodiscard]] std::uint32_t swizzle_bytes() const {
     return bits_ >> 62 == 0 ? 0 : 256 >> (bits_ >> 62);
@@ -63,7 +65,6 @@ class Descriptor {
     return (bits_ >> bit & field_mask) * chunk_bytes;
   }
   [[nodiscard]] std::uint32_t leading() const { return bytes_at(16); }
-  [[nodiscard]] std::uint32_t stride() const { return bytes_at(32); }
 
   /// A swizzle flips bits 4 to 6 of an address, or some of them, by its bits 7 to 9.
   [[nodiscard]] std::uint32_t swizzled(std::uint32_t address) const {

@@ -48,7 +48,10 @@ class TileReader {
   void check(AsyncOperation& operation) {
     check_async_read(warp_, operation, *region_, chunks_);
     if (may_be_unwritten(*region_)) find_taints();
-    if (warp_.index % warps_in_group == 0) check_swizzle();
+    if (warp_.index % warps_in_group == 0) {
+      check_swizzle();
+      check_stride();
+    }
     if (warp_.core.observers.want_accesses()) show_to_observers();
   }
 
@@ -118,6 +121,18 @@ class TileReader {
                                    .value = skew,
                                    .limit = pattern});
     }
+  }
+
+  /// A stride of 0 repeats the first 8 lines, which some kernels do on purpose.
+  void check_stride() {
+    const std::uint32_t stride = tile_.descriptor.stride(),
+                        group = 8 * tile_.descriptor.swizzle_bytes();
+    if (tile_.is_transposed || tile_.lines.size() <= 8 || stride == 0 || stride >= group) return;
+    warp_.report(wgmma_, 0,
+                 WarpgroupMisuse{.why = Why::stride_too_short,
+                                 .operand = tile_.operand,
+                                 .value = stride,
+                                 .limit = group});
   }
 
   void show_to_observers() {

@@ -4,11 +4,11 @@
 
 #include <utility>
 
+#include "sim/checks/mbarrier_misuse.hpp"
 #include "sim/checks/races.hpp"
 #include "sim/checks/uninitialized.hpp"
 #include "sim/compile/function_compiler.hpp"
 #include "sim/machine/block.hpp"
-#include "sim/machine/break_rule.hpp"
 #include "sim/ops/memory/memory_access.hpp"
 #include "sim/ops/memory/opcodes.hpp"
 
@@ -27,6 +27,7 @@ class MbarrierAt {
     return *reinterpret_cast<Mbarrier*>(region_.data + offset_);
   }
   [[nodiscard]] std::uint32_t address() const { return region_.address + offset_; }
+  [[nodiscard]] Block& owner() const { return owner_; }
   [[nodiscard]] MbarrierHistory& history() const { return owner_.mbarriers[address()]; }
   /// The counter that the milestones of its copies refer to.
   [[nodiscard]] std::uint64_t counter() const {
@@ -48,6 +49,7 @@ class MbarrierAt {
     ++past.phases;
     past.announced_before = std::exchange(past.announced, 0);
     past.delivered = 0;
+    past.long_wait.reset();
     owner_.happens_before.forward(arrivals(), completed_phases());
     return true;
   }
@@ -82,7 +84,13 @@ void check_mbarrier_access(Warp& warp, const Instruction& instruction, AccessGro
   check_access(warp, instruction, group, AccessKind::atomic);
 }
 
-enum class MbarrierVariant : std::uint8_t { plain, drops, by_parity, expects_bytes };
+enum class MbarrierVariant : std::uint8_t {
+  plain,
+  drops,
+  by_parity,
+  expects_bytes,
+  expects_and_arrives
+};
 
 /// Calls `visit(barrier, lanes)` for each run of lanes that name the same mbarrier.
 template <class Visit>
@@ -158,21 +166,40 @@ void test_mbarrier(const Instruction& instruction, Registers& registers, LaneMas
     const bool goes_on = warp.awaited && warp.awaited->changes == warp.core.changes;
     warp.awaited = {barrier.address(), warp.actor(instruction, first_lane(run & ~over)),
                     warp.core.changes, goes_on ? warp.awaited->tries + 1 : 1};
+    constexpr std::uint64_t many_tries = 64;
+    if (warp.awaited->tries == many_tries) barrier.history().long_wait = warp.awaited->actor;
     // This try has failed, so a program that does not try again goes on without its bytes.
     barrier.land_copies();
   };
   for_each_run_at_mbarrier(instruction, warp, lanes, std::nullopt, test);
 }
 
+/// A thread that announces a second phase while the first still waits for its copies faults on a
+/// GPU only if those are late. So they land here, and the run goes on to show what the next copy
+/// does.
+void check_for_early_announcement(const Actor& actor, const MbarrierAt& barrier) {
+  const std::optional<Actor>& earlier = barrier.history().announcer;
+  if (barrier.state().pending != 0 || !earlier || earlier->block != actor.block ||
+      earlier->thread != actor.thread)
+    return;
+  report_excess_arrival(barrier.owner(), barrier.address(), actor,
+                        {.count = 1, .is_repeated = true});
+  barrier.land_copies();
+}
+
 void count_bytes(const Instruction& instruction, Registers& registers, LaneMask lanes) {
   Warp& warp = warp_of(registers);
-  const bool expects = static_cast<MbarrierVariant>(memory_options(instruction).operation) ==
-                       MbarrierVariant::expects_bytes;
+  const auto variant = static_cast<MbarrierVariant>(memory_options(instruction).operation);
+  const bool expects = variant != MbarrierVariant::plain;
   ++warp.core.changes;
   for_each_mbarrier(instruction, warp, lanes, SignalAccess{.orders = !expects, .continues = true},
                     [&](const MbarrierAt& barrier, unsigned lane) {
                       const std::uint64_t bytes = warp.get(instruction.source(1), lane);
                       MbarrierHistory& history = barrier.history();
+                      if (variant == MbarrierVariant::expects_and_arrives) {
+                        check_for_early_announcement(warp.actor(instruction, lane), barrier);
+                        history.announcer = warp.actor(instruction, lane);
+                      }
                       (expects ? history.announced : history.delivered) += bytes;
                       (expects ? history.announced_at : history.copied_at) =
                           warp.site(instruction, lane);
@@ -186,7 +213,9 @@ void start_history(const Instruction& instruction, Registers& registers, LaneMas
   Warp& warp = warp_of(registers);
   for_each_lane(lanes, [&](unsigned lane) {
     MbarrierHistory& history = warp.block.mbarriers[warp.get(instruction.source(0), lane)];
+    const std::uint64_t count = warp.get(instruction.source(1), lane);
     history = {.init_site = warp.site(instruction, lane),
+               .has_bad_count = count == 0 || count > largest_mbarrier_count,
                .copies_begun = history.copies_begun,
                .copies_landed = history.copies_landed};
   });
@@ -194,9 +223,9 @@ void start_history(const Instruction& instruction, Registers& registers, LaneMas
 
 /// Emits code that tells an mbarrier to wait for that many bytes more, or that they have come.
 void emit_byte_count(Decoder& decoder, const ptx::Operand& barrier, Space space, Slot bytes,
-                     bool expects) {
+                     MbarrierVariant variant) {
   MemoryOptions options{.space = space};
-  if (expects) options.operation = static_cast<std::uint8_t>(MbarrierVariant::expects_bytes);
+  options.operation = static_cast<std::uint8_t>(variant);
   emit_access(decoder, count_bytes, {}, decode_address(decoder, barrier, space), {bytes}, options);
 }
 
@@ -220,10 +249,11 @@ void decode_mbarrier(Decoder& decoder) {
   decoder.take_type();
   if (decoder.take("init")) {
     const Slot state = decoder.temporary(Type::b64);
-    decoder.emit(make_mbarrier, {state}, {decoder.source(1, Type::u32)});
+    const Slot count = decoder.source(1, Type::u32);
+    decoder.emit(make_mbarrier, {state}, {count});
     const Pointer barrier = decode_pointer(decoder, 0);
     emit_store(decoder, {state}, Type::b64, barrier);
-    decoder.emit(start_history, {}, {barrier.address});
+    decoder.emit(start_history, {}, {barrier.address, count});
     return;
   }
   const bool relaxed = decoder.has("relaxed");
@@ -240,8 +270,11 @@ void decode_mbarrier(Decoder& decoder) {
   const auto transfer = decoder.take_one_of({"expect_tx", "complete_tx"});
   if (transfer) {
     const std::size_t first = decoder.has("arrive") || decoder.has("arrive_drop") ? 1 : 0;
+    const MbarrierVariant variant = *transfer != 0 ? MbarrierVariant::plain
+                                    : first == 0   ? MbarrierVariant::expects_bytes
+                                                   : MbarrierVariant::expects_and_arrives;
     emit_byte_count(decoder, decoder.operand(first), options.space,
-                    decoder.source(first + 1, Type::u32), *transfer == 0);
+                    decoder.source(first + 1, Type::u32), variant);
     if (first == 0) return;
   }
   const Displaced address = decode_address(decoder, decoder.operand(1), options.space);
@@ -277,10 +310,9 @@ void arrive_at_mbarrier(const Instruction& instruction, Registers& registers, La
     const std::uint64_t count = warp.get(instruction.source(1), lane);
     warp.set(instruction.result(), lane, std::bit_cast<std::uint64_t>(barrier));
     if (count > barrier.pending) {
-      break_rule(warp, instruction, lane,
-                 {Rule::mbarrier_arrivals, static_cast<std::int64_t>(count),
-                  static_cast<std::int64_t>(barrier.pending)},
-                 Fault::trap);
+      report_excess_arrival(at.owner(), at.address(), warp.actor(instruction, lane),
+                            {.count = static_cast<std::uint32_t>(count)});
+      throw Abort{Fault::trap};
     }
     if (drops) barrier.expected -= count;
     barrier.pending -= count;
