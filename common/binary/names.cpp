@@ -4,18 +4,37 @@
 
 #include <cxxabi.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstdlib>
 #include <memory>
+#include <optional>
 
 namespace course::binary {
+namespace {
+
+/// "cutlass::device_kernel<...>", from the names that a template's symbol starts with. The
+/// library's demangler refuses a symbol of more than 1024 characters, which CUTLASS's kernels have.
+std::optional<std::string> template_name(std::string_view symbol) {
+  symbol.remove_prefix(std::min(symbol.find_first_not_of("NL", 2), symbol.size()));
+  std::string name;
+  while (const auto length = support::take_number(symbol)) {
+    if (*length <= 0 || static_cast<std::size_t>(*length) > symbol.size()) return std::nullopt;
+    name.append(name.empty() ? "" : "::").append(symbol.substr(0, *length));
+    symbol.remove_prefix(*length);
+  }
+  if (name.empty() || !symbol.starts_with('I')) return std::nullopt;
+  return name + "<...>";
+}
+
+}  // namespace
 
 std::string demangle(std::string_view symbol) {
   std::string mangled(symbol);
   if (!symbol.starts_with("_Z")) return mangled;
   const std::unique_ptr<char, void (*)(void*)> name(
       abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), &std::free);
-  return name ? std::string(name.get()) : mangled;
+  return name ? std::string(name.get()) : template_name(symbol).value_or(mangled);
 }
 
 std::string plain_name(std::string_view symbol) {

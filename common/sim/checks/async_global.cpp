@@ -69,7 +69,7 @@ bool was_stored_to(const Warp& warp, const Region& region, ByteRange range) {
   return found;
 }
 
-void check_bulk_in_global(Warp& warp, const AsyncOperation& operation) {
+void check_bulk_in_global(Warp& warp, const AsyncOperation& operation, bool changes_nothing) {
   HappensBefore& happens_before = warp.block.happens_before;
   if (happens_before.exhausted()) return;
   const AsyncAccess& access = operation.access;
@@ -79,7 +79,7 @@ void check_bulk_in_global(Warp& warp, const AsyncOperation& operation) {
     Region& region = *part.region;
     if (region.shadow == nullptr || region.read_only) continue;
     const auto report_clash = [&](const AsyncOperation& other, std::uint32_t offset) {
-      if (access.reduces && other.access.reduces) return;
+      if (other.access.reduces ? access.reduces : changes_nothing) return;
       const bool wrote = other.access.kind == AsyncKind::bulk_store;
       mistakes.add({access.actor, after_unfinished(global_hazard(region, offset, own, wrote), warp,
                                                    other.access)});

@@ -18,7 +18,9 @@ bool was_stored_to(const Warp& warp, const Region& region, ByteRange range);
 
 /// Checks the global side of a bulk copy that `warp` begins now against the other pending ones and
 /// against earlier accesses, and records a load or a reduction. A store is recorded as it is made.
-void check_bulk_in_global(Warp& warp, const AsyncOperation& operation);
+/// As with threads, two stores of the same values do not conflict: `changes_nothing` says so.
+void check_bulk_in_global(Warp& warp, const AsyncOperation& operation,
+                          bool changes_nothing = false);
 
 /// Checks a thread's own access to global memory against its block's pending bulk copies.
 void check_against_bulk_copies(Warp& warp, AccessGroup group, Record access);

@@ -124,8 +124,9 @@ Finding put_into_words(Draft draft, const ExcessArrival& arrival) {
   return draft.finish(
       FindingKind::sync, barrier + " gets more arrivals than it expects",
       arrival.is_repeated
-          ? "mbarrier.arrive.expect_tx is an arrival too, so run it once in each phase, with the "
-            "bytes of all its copies. Before the next phase, wait until the stage is released."
+          ? "This thread has announced the phase's bytes already. To refill a stage, it must first "
+            "wait until the readers have released it: check that wait, and its parity. For several "
+            "copies in one phase, run mbarrier.arrive.expect_tx once, with the sum of their bytes."
           : "Initialize it with the sum of the counts that arrive in each phase. If it counts one "
             "thread for a warp or a block, let only that thread arrive.");
 }

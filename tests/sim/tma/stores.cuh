@@ -163,3 +163,37 @@ PROGRAM {
   EXPECT(fetch(matrix + 255) == 3 * 16 + 7);
 }
 }  // namespace loaded_tile_is_stored_with_no_fence
+
+namespace every_thread_stores_the_same_tile {  // legal
+__global__ void kernel(int* out) {
+  __shared__ alignas(16) int tile[64];
+  tile[threadIdx.x] = threadIdx.x;
+  FENCE();
+  __syncthreads();
+  STORE(out, tile, 256);
+  COMMIT();
+  WAIT_FOR_READS(0);
+}
+PROGRAM {
+  int* out = zeros(64);
+  kernel<<<1, 64>>>(out);
+  EXPECT(fetch(out + 63) == 63);
+}
+}  // namespace every_thread_stores_the_same_tile
+
+namespace lanes_store_different_rows_to_one_place {  // missing-wait
+__global__ void kernel(int* out) {
+  __shared__ alignas(16) int rows[32][4];
+  const int t = threadIdx.x;
+  for (int& element : rows[t]) element = t;
+  FENCE();
+  STORE(out + (fixed ? 4 * t : 0), rows[t], 16);  // here
+  COMMIT();
+  WAIT_FOR_STORES();
+}
+PROGRAM {
+  int* out = zeros(128);
+  kernel<<<1, 32>>>(out);
+  EXPECT(fetch(out + 127) == 31);
+}
+}  // namespace lanes_store_different_rows_to_one_place

@@ -120,6 +120,23 @@ void each_issuer(const Instruction& instruction, Registers& registers, LaneMask 
   });
 }
 
+/// CUTLASS lets a whole warp run each tensor store with the same operands, and ptxas makes one
+/// store of that. So a lane that repeats the first is left out. Each reduction has an effect of its
+/// own.
+template <void (*Begin)(Issuer&)>
+void each_distinct_store(const Instruction& instruction, Registers& registers, LaneMask lanes) {
+  const unsigned first = first_lane(lanes);
+  LaneMask distinct =
+      std::bit_cast<BulkOptions>(instruction.options).reduces ? lanes : lane_bit(first);
+  for_each_lane(lanes & ~distinct, [&](unsigned lane) {
+    for (unsigned source = 0; source < instruction.sources; ++source) {
+      const Slot slot = instruction.source(source);
+      if (registers.get(slot, lane) != registers.get(slot, first)) distinct |= lane_bit(lane);
+    }
+  });
+  each_issuer<Begin>(instruction, registers, distinct);
+}
+
 void commit_stores(const Instruction&, Registers& registers, LaneMask lanes) {
   Warp& warp = warp_of(registers);
   warp.block.pending.commit(warp, lanes, AsyncKind::bulk_store);
@@ -189,7 +206,7 @@ void decode_copy_in_bulk(Decoder& decoder) {
   if (!is_tensor) {
     sources.push_back(decoder.source(2, ptx::Type::u32));
     return emit_async(decoder,
-                      stores                  ? each_issuer<store_in_bulk>
+                      stores                  ? each_distinct_store<store_in_bulk>
                       : from == Space::global ? each_issuer<load_in_bulk>
                                               : each_issuer<copy_to_peer>,
                       sources, options);
@@ -201,8 +218,8 @@ void decode_copy_in_bulk(Decoder& decoder) {
     decoder.unsupported();
   for (const ptx::Operand& coordinate : parts[1].elements)
     sources.push_back(decoder.source(coordinate, ptx::Type::s32));
-  emit_async(decoder, stores ? each_issuer<store_tensor> : each_issuer<load_tensor>, sources,
-             options);
+  emit_async(decoder, stores ? each_distinct_store<store_tensor> : each_issuer<load_tensor>,
+             sources, options);
 }
 
 void decode_store_to_peer(Decoder& decoder) {

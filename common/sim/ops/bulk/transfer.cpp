@@ -195,6 +195,14 @@ void reduce_in_global(Warp& warp, const AsyncOperation& store, const Transfer& t
   }
 }
 
+bool changes_nothing(const Transfer& store) {
+  return !store.reduction && std::ranges::all_of(store.pieces, [&](const Piece& piece) {
+    const auto& [region, offset] = piece.other;
+    return region == nullptr ||
+           std::memcmp(region->data + offset, store.tile->data + piece.offset, piece.bytes) == 0;
+  });
+}
+
 /// Stores the pieces, a run of adjacent ones in global memory at a time.
 void store_in_global(Warp& warp, const AsyncOperation& store, const Transfer& transfer) {
   std::vector<std::byte> run;
@@ -299,7 +307,7 @@ void begin_store(const Issuer& issuer, const Transfer& transfer) {
   }
   const std::vector<ByteRange> ranges = ranges_in_tile(transfer, false);
   check_async_read(warp, *store, *transfer.tile, ranges);
-  check_bulk_in_global(warp, *store);
+  check_bulk_in_global(warp, *store, changes_nothing(transfer));
 
   count_bytes_moved(issuer, *store, store->access.reduces ? Operation::atomic : Operation::store);
   show_store(issuer, transfer.pieces, *transfer.tile, store->access.reduces);
