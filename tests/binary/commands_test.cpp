@@ -180,6 +180,14 @@ TEST_CASE("inspect shows a symbol that expands without bound as it is") {
   CHECK_THAT(run_course({"inspect", file}).out, ContainsSubstring(symbol));
 }
 
+TEST_CASE("inspect names a template whose symbol is too long for the demangler") {
+  const auto file = saved_as(
+      "long.ptx",
+      fmt::format(".version 7.0\n.target sm_80\n.entry _ZN3lib4gemmIJ{}EEEvv() {{ ret; }}\n",
+                  std::string(1100, 'i')));
+  CHECK_THAT(run_course({"inspect", file}).out, ContainsSubstring("lib::gemm<"));
+}
+
 TEST_CASE("explain puts each instruction under its source line, with resources and glosses") {
   const std::string name = "a $(file) é.cu";
   saved_as(name, support::read_file(program_source("varied.cu")));

@@ -30,8 +30,8 @@ void for_each_store(const Warp& warp, const Region& region, ByteRange range, Vis
   }
 }
 
-/// Calls `report(operation, offset)` for each pending bulk copy that an access to a range clashes
-/// with.
+/// Calls `report(operation, overlap)` wherever an access to a range clashes with a pending bulk
+/// copy.
 template <class Report>
 void for_each_clash(const Block& block, const Region& region, ByteRange range, bool writes,
                     Report report) {
@@ -39,8 +39,11 @@ void for_each_clash(const Block& block, const Region& region, ByteRange range, b
     if (!writes && operation->access.kind != AsyncKind::bulk_store) continue;
     for (const auto& [other, ranges] : operation->in_global) {
       if (other != &region || range.offset >= ranges.back().end()) continue;
-      const auto next = std::ranges::upper_bound(ranges, range.offset, {}, &ByteRange::end);
-      if (next->offset < range.end()) report(*operation, std::max(range.offset, next->offset));
+      for (auto next = std::ranges::upper_bound(ranges, range.offset, {}, &ByteRange::end);
+           next != ranges.end() && next->offset < range.end(); ++next) {
+        const std::uint32_t first = std::max(range.offset, next->offset);
+        report(*operation, ByteRange{first, std::min(range.end(), next->end()) - first});
+      }
     }
   }
 }
@@ -69,7 +72,8 @@ bool was_stored_to(const Warp& warp, const Region& region, ByteRange range) {
   return found;
 }
 
-void check_bulk_in_global(Warp& warp, const AsyncOperation& operation, bool changes_nothing) {
+void check_bulk_in_global(Warp& warp, const AsyncOperation& operation,
+                          const std::function<bool(const Region&, ByteRange)>& changes) {
   HappensBefore& happens_before = warp.block.happens_before;
   if (happens_before.exhausted()) return;
   const AsyncAccess& access = operation.access;
@@ -78,11 +82,12 @@ void check_bulk_in_global(Warp& warp, const AsyncOperation& operation, bool chan
   for (const GlobalRanges& part : operation.in_global) {
     Region& region = *part.region;
     if (region.shadow == nullptr || region.read_only) continue;
-    const auto report_clash = [&](const AsyncOperation& other, std::uint32_t offset) {
-      if (other.access.reduces ? access.reduces : changes_nothing) return;
+    const auto report_clash = [&](const AsyncOperation& other, ByteRange overlap) {
+      if (other.access.reduces ? access.reduces : changes && !changes(region, overlap)) return;
       const bool wrote = other.access.kind == AsyncKind::bulk_store;
-      mistakes.add({access.actor, after_unfinished(global_hazard(region, offset, own, wrote), warp,
-                                                   other.access)});
+      mistakes.add(
+          {access.actor, after_unfinished(global_hazard(region, overlap.offset, own, wrote), warp,
+                                          other.access)});
     };
     const auto check_fence = [&](Record store, std::uint32_t at) {
       const Epoch epoch = happens_before.epoch(store.stamp(), store.thread(at));
@@ -113,7 +118,8 @@ void check_against_bulk_copies(Warp& warp, AccessGroup group, Record access) {
   const Region& region = group.region();
   const bool writes = !is_read(access.kind());
   group.for_each_run([&](unsigned first, std::uint32_t begin, std::uint32_t bytes) {
-    const auto report = [&](const AsyncOperation& other, std::uint32_t offset) {
+    const auto report = [&](const AsyncOperation& other, ByteRange overlap) {
+      const std::uint32_t offset = overlap.offset;
       if (other.access.reduces && access.kind() == AccessKind::atomic) return;
       const bool wrote = other.access.kind == AsyncKind::bulk_store;
       const unsigned lane = first + (offset - begin) / group.bytes();

@@ -2,6 +2,8 @@
 /// Checks the global memory that bulk copies read and write.
 #pragma once
 
+#include <functional>
+
 #include "sim/machine/pending_operations.hpp"
 #include "sim/shadow/access_group.hpp"
 
@@ -18,9 +20,10 @@ bool was_stored_to(const Warp& warp, const Region& region, ByteRange range);
 
 /// Checks the global side of a bulk copy that `warp` begins now against the other pending ones and
 /// against earlier accesses, and records a load or a reduction. A store is recorded as it is made.
-/// As with threads, two stores of the same values do not conflict: `changes_nothing` says so.
+/// As with threads, two stores of the same values do not conflict. So for a plain store, `changes`
+/// says whether it gives some of these bytes new values.
 void check_bulk_in_global(Warp& warp, const AsyncOperation& operation,
-                          bool changes_nothing = false);
+                          const std::function<bool(const Region&, ByteRange)>& changes = {});
 
 /// Checks a thread's own access to global memory against its block's pending bulk copies.
 void check_against_bulk_copies(Warp& warp, AccessGroup group, Record access);

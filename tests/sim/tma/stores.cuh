@@ -181,6 +181,25 @@ PROGRAM {
 }
 }  // namespace every_thread_stores_the_same_tile
 
+namespace last_tile_overlaps_the_one_before {  // legal
+__global__ void kernel(int* out) {
+  __shared__ alignas(16) int tile[64];
+  tile[threadIdx.x] = threadIdx.x;
+  FENCE();
+  __syncthreads();
+  if (threadIdx.x != 0) return;
+  STORE(out, tile, 160);
+  STORE(out + 24, tile + 24, 160);
+  COMMIT();
+  WAIT_FOR_READS(0);
+}
+PROGRAM {
+  int* out = zeros(64);
+  kernel<<<1, 64>>>(out);
+  EXPECT(fetch(out + 63) == 63);
+}
+}  // namespace last_tile_overlaps_the_one_before
+
 namespace lanes_store_different_rows_to_one_place {  // missing-wait
 __global__ void kernel(int* out) {
   __shared__ alignas(16) int rows[32][4];

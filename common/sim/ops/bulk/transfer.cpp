@@ -195,11 +195,20 @@ void reduce_in_global(Warp& warp, const AsyncOperation& store, const Transfer& t
   }
 }
 
-bool changes_nothing(const Transfer& store) {
-  return !store.reduction && std::ranges::all_of(store.pieces, [&](const Piece& piece) {
+/// The bytes of global memory to which a store gives new values, in whole pieces.
+std::vector<GlobalRanges> changed_by(Transfer store) {
+  std::erase_if(store.pieces, [&](const Piece& piece) {
     const auto& [region, offset] = piece.other;
-    return region == nullptr ||
+    return !store.reduction && region != nullptr &&
            std::memcmp(region->data + offset, store.tile->data + piece.offset, piece.bytes) == 0;
+  });
+  return ranges_in_global(store);
+}
+
+bool overlaps(const std::vector<GlobalRanges>& parts, const Region& region, ByteRange range) {
+  return std::ranges::any_of(parts, [&](const GlobalRanges& part) {
+    const auto next = std::ranges::upper_bound(part.ranges, range.offset, {}, &ByteRange::end);
+    return part.region == &region && next != part.ranges.end() && next->offset < range.end();
   });
 }
 
@@ -307,7 +316,11 @@ void begin_store(const Issuer& issuer, const Transfer& transfer) {
   }
   const std::vector<ByteRange> ranges = ranges_in_tile(transfer, false);
   check_async_read(warp, *store, *transfer.tile, ranges);
-  check_bulk_in_global(warp, *store, changes_nothing(transfer));
+  std::optional<std::vector<GlobalRanges>> changed;  // Few stores clash, so it is found on demand.
+  check_bulk_in_global(warp, *store, [&](const Region& region, ByteRange range) {
+    if (!changed) changed = changed_by(transfer);
+    return overlaps(*changed, region, range);
+  });
 
   count_bytes_moved(issuer, *store, store->access.reduces ? Operation::atomic : Operation::store);
   show_store(issuer, transfer.pieces, *transfer.tile, store->access.reduces);
