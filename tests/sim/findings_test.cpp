@@ -3,6 +3,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <filesystem>
 #include <iterator>
+#include <span>
 
 #include "cudart/probe.hpp"
 #include "harness/marks.hpp"
@@ -34,6 +35,14 @@ std::string place(const std::filesystem::path& file, std::size_t index) {
   return file.filename().string() + ":" + std::to_string(index + 1);
 }
 
+/// A shape that runs the kernel of an earlier one has that one's marked lines too.
+void borrow_marks(const std::string& line, std::vector<Example>& examples) {
+  for (const Example& earlier : std::span(examples).first(examples.size() - 1)) {
+    if (support::contains(line, " " + earlier.title + "::"))
+      std::ranges::copy(earlier.marked, std::back_inserter(examples.back().marked));
+  }
+}
+
 void read_shapes(const std::filesystem::path& file, std::vector<Example>& examples) {
   const auto lines = support::lines_of(support::read_file(file));
   for (std::size_t i = 0; i < lines.size(); ++i) {
@@ -49,6 +58,7 @@ void read_shapes(const std::filesystem::path& file, std::vector<Example>& exampl
     }
     if (line.starts_with("PROGRAM")) examples.back().program = place(file, i);
     if (const auto marked = marked_place(file, lines, i)) examples.back().marked.push_back(*marked);
+    if (!examples.empty() && support::contains(line, "::")) borrow_marks(line, examples);
   }
 }
 

@@ -58,8 +58,7 @@ __global__ void kernel(const int* in, int* out) {
   __shared__ Mbarrier full[2];
   if (threadIdx.x < (fixed ? 2 : 1)) INIT(full[threadIdx.x], 64);
   __syncthreads();
-  ARRIVE(full[1]);
-  WAIT(full[1], 0);  // here
+  WAIT(full[1], 1);  // here
   out[threadIdx.x] = in[threadIdx.x];
 }
 PROGRAM { RUN_ON_COUNTING(64, 63); }
@@ -72,7 +71,7 @@ template <Flaw Has>
 __global__ void limited(const int* in, int* out) {
   constexpr Flaw flaw = fixed ? none : Has;
   TILE_AND_BARRIER;
-  if (t == 0 && flaw != lacks_an_arrival) {
+  if (t == (flaw == lacks_an_arrival ? blockDim.x : 0)) {
     ARRIVE_AND_EXPECT(full, flaw == none ? 256 : 512);
     LOAD(tile, in, 256, full);
   }
