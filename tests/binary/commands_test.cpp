@@ -185,7 +185,7 @@ TEST_CASE("inspect names a template whose symbol is too long for the demangler")
       "long.ptx",
       fmt::format(".version 7.0\n.target sm_80\n.entry _ZN3lib4gemmIJ{}EEEvv() {{ ret; }}\n",
                   std::string(1100, 'i')));
-  CHECK_THAT(run_course({"inspect", file}).out, ContainsSubstring("lib::gemm<"));
+  CHECK(inspected(file)["images"][0]["kernels"].at(0).at("name") == "lib::gemm<...>");
 }
 
 TEST_CASE("explain puts each instruction under its source line, with resources and glosses") {
