@@ -6,6 +6,7 @@
 #include "ptx/module.hpp"
 #include "sim/checks/async_global.hpp"
 #include "sim/machine/block.hpp"
+#include "sim/observers/profiler.hpp"
 
 namespace course::sim {
 namespace {
@@ -50,6 +51,12 @@ std::optional<unsigned> lane_that_overlaps(const AccessPattern& load, AccessGrou
              lanes_where([&](unsigned lane) { return load.offsets[lane] - offset < bytes; });
   });
   return lanes != 0 ? std::optional(first_lane(lanes)) : std::nullopt;
+}
+
+/// On an H200, copies overtook loads with bank conflicts of four ways or more, and no others.
+bool is_slow(const AccessPattern& load) {
+  const Traffic traffic = count_traffic({&load, 0}, Operation::load);
+  return traffic.wavefronts >= 4 * (traffic.wavefronts - traffic.conflicts);
 }
 
 Epoch epoch_now(const Warp& warp) {
@@ -143,7 +150,7 @@ void LateLoadCheck::check_refill(const Warp& warp, const Actor& issuer, AccessGr
                     issuer.thread))
         continue;
       warp.core.checks.mistakes.add(
-          {issuer, AsyncHazard{.why = AsyncHazard::Why::unfenced,
+          {issuer, AsyncHazard{.why = is_slow(load.pattern) ? AsyncHazard::Why::unfenced : AsyncHazard::Why::unfenced_quick_load,
                                .place = group.region().place,
                                .offset = load.pattern.offsets[*lane],
                                .later = {AsyncKind::bulk_load, true},

@@ -144,7 +144,7 @@ Finding unordered(Draft& draft, const AsyncHazard& hazard) {
 
 Finding late_load(Draft& draft, const AsyncHazard& hazard) {
   return draft.finish(
-      FindingKind::race,
+      hazard.is_tolerated() ? FindingKind::api_misuse : FindingKind::race,
       fmt::format("a bulk copy refills {} while a load from it may still be on its way",
                   name_of(hazard.place)),
       "The loaded value is used only after the barrier or the arrival that frees the memory, and "
@@ -203,7 +203,7 @@ Finding put_into_words(Draft draft, const AsyncHazard& hazard) {
       name_of(hazard.other, draft.launch), deed_of(draft, hazard.other, hazard.earlier, "it")));
   draft.say_origin(hazard.place);
   if (hazard.why == AsyncHazard::Why::unordered) return unordered(draft, hazard);
-  if (hazard.why == AsyncHazard::Why::unfenced) return unfenced(draft, hazard);
+  if (hazard.why >= AsyncHazard::Why::unfenced) return unfenced(draft, hazard);
   return unfinished(draft, hazard);
 }
 

@@ -47,6 +47,7 @@ struct AsyncHazard {
     // The earlier access is a thread's own, and the later one is asynchronous.
     unordered,
     unfenced,  ///< They are in order, but no proxy fence lies between them.
+    unfenced_quick_load,  ///< The same, for a load with too few bank conflicts to be overtaken.
     // There is no later access, since the block has ended.
     block_ended,
   };
@@ -65,7 +66,8 @@ struct AsyncHazard {
 
   /// Whether only the manual objects.
   [[nodiscard]] bool is_tolerated() const {
-    return why == Why::block_ended && earlier.kind == AsyncKind::bulk_store;
+    return why == Why::unfenced_quick_load ||
+           (why == Why::block_ended && earlier.kind == AsyncKind::bulk_store);
   }
 };
 

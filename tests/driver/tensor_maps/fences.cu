@@ -1,5 +1,5 @@
 // Counts the words that go wrong on a GPU where a proxy fence is left out, for docs/hopper.md:
-//   nvcc -std=c++20 -arch=sm_90 fences.cu -lcuda && ./a.out
+//   nvcc -std=c++20 -arch=sm_90 -DWAYS=32 fences.cu -lcuda && ./a.out
 #include "common.cuh"
 
 constexpr int words = 1024, blocks = 1 << 15, threads = 256;
@@ -12,8 +12,8 @@ enum Order {
   load_then_refill
 };
 
-/// Adjacent threads go to the same bank, which keeps their accesses on their way for longer.
-__device__ int in_one_bank(int i) { return i % 32 * 32 + i / 32; }
+/// WAYS threads of a warp go to each bank, which keeps their accesses on their way for longer.
+__device__ int with_conflicts(int i) { return i % (words / WAYS) * WAYS + i / (words / WAYS); }
 
 /// All threads meet, and then see `from` in the tile.
 __device__ void refill(unsigned* tile, const unsigned* from, unsigned barrier) {
@@ -41,7 +41,7 @@ __global__ void attempt(unsigned* data, const unsigned* ones, bool fences, unsig
 
   unsigned loaded[words / threads] = {};
   for (int round = 0; round < words / threads; ++round) {
-    const int at = in_one_bank(round * threads + threadIdx.x);
+    const int at = with_conflicts(round * threads + threadIdx.x);
     if (Tried == store_then_read) tile[at] = ~0U;
     if (Tried == store_then_refill) tile[at] = 7;
     if (Tried == global_then_load) own[at] = ~0U;

@@ -180,7 +180,7 @@ __global__ void kernel(const int* in, int* out) {
 PROGRAM { RUN_ON_COUNTING(64, 63 + 127); }
 }  // namespace tile_is_refilled_with_no_barrier
 
-namespace load_is_used_only_after_the_refill_begins {  // race optimized
+namespace load_is_used_only_after_the_refill_begins {  // api-misuse optimized
 __global__ void kernel(const int* in, int* out) {
   TILE_AND_BARRIER;
   int value = 0;
@@ -198,6 +198,29 @@ __global__ void kernel(const int* in, int* out) {
 }
 PROGRAM { RUN_ON_COUNTING(64, 63 + 127); }
 }  // namespace load_is_used_only_after_the_refill_begins
+
+namespace load_with_bank_conflicts_is_used_after_the_refill {  // race optimized
+__global__ void kernel(const int* in, int* out) {
+  __shared__ alignas(128) int tile[128];
+  __shared__ Mbarrier full;
+  const int t = threadIdx.x;
+  if (t == 0) INIT(full, 1);
+  __syncthreads();
+  int value = 0;
+  for (int round = 0; round < 3; ++round) {
+    if (t == 0) {
+      ARRIVE_AND_EXPECT(full, 512);
+      LOAD(tile, in + 128 * round, 512, full);
+    }
+    out[t] += value;
+    WAIT(full, round % 2);
+    value = tile[t % 4 * 32];  // here
+    if (fixed) FENCE();
+    __syncthreads();
+  }
+}
+PROGRAM { RUN_ON_COUNTING(64, 96 + 224); }
+}  // namespace load_with_bank_conflicts_is_used_after_the_refill
 
 namespace ring_of_stages {  // legal
 enum Flaw { none, early_release, producer_parity, lane_releases_alone, extra_load };
