@@ -1,6 +1,8 @@
 #include "estimate/demand.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <map>
 
 #include "estimate/roofline.hpp"
@@ -11,6 +13,22 @@ namespace {
 /// A multiprocessor filters this many texels in a cycle.
 constexpr double texture_lanes = 4;
 
+/// One matrix product of the PTX can become several of the SASS, and ptxas does not always say
+/// which. This is the share of its PTX instruction that each must do, for all the work to be done
+/// once.
+double tensor_share(const std::vector<Step>& steps, const sim::Activity& activity,
+                    const Rates& rates) {
+  double needed = 0, matched = 0;
+  for (const sim::InstructionActivity& ptx : activity.instructions) {
+    if (guess_kind(ptx) == Kind::tensor) needed += ptx.warps * tensor_cycles(ptx, rates);
+  }
+  for (const Step& step : steps) {
+    if (step.instruction->kind == Kind::tensor)
+      matched += step.warps * tensor_cycles(activity.instructions[step.source], rates);
+  }
+  return matched > 0 ? needed / matched : 0;
+}
+
 class DemandCounter {
  public:
   DemandCounter(const std::vector<Step>& steps, const sim::Activity& activity,
@@ -20,11 +38,14 @@ class DemandCounter {
         l1_(replay_in_l1(activity, residency.l1_bytes -
                                        std::min(residency.local_bytes, residency.l1_bytes / 2))),
         l2_(replay_in_l2(activity, rates)),
-        local_l1_misses_(1 -
-                         residency.l1_bytes / std::max(residency.local_bytes, residency.l1_bytes)),
+        waves_(residency.waves),
+        local_l1_misses_(
+            1 -
+            1 / std::max(residency.local_bytes / (rates.l1_keeps_local * residency.l1_bytes), 1.0)),
         local_l2_misses_(
             chance_of_eviction(residency.local_bytes * rates.gpu->multiprocessors, rates)) {
     for (const Step& step : steps) copies_[{step.source, step.instruction->kind}] += step.warps;
+    tensor_share_ = tensor_share(steps, activity, rates);
     for (const Step& step : steps) {
       step_ = &step;
       service_ = {};
@@ -71,6 +92,7 @@ class DemandCounter {
   }
 
   void add_step();
+  void add_product();
   void add_access();
   void add_shared(double requests);
   void add_global(double requests);
@@ -79,13 +101,16 @@ class DemandCounter {
   void read_from_l2(Limiter limiter, double lines, double sectors);
   void write_to_l2(Limiter limiter, double lines, double sectors, double factor = 1);
   void add_dram();
+  [[nodiscard]] double share_of_launch_in_use(std::size_t source) const;
   void add_hottest_atomics();
 
   const sim::Activity& activity_;
   const Rates& rates_;
   std::vector<L1Misses> l1_;
   L2Misses l2_;
+  double waves_;
   double local_l1_misses_, local_l2_misses_;
+  double tensor_share_ = 0;
   std::map<std::pair<std::size_t, Kind>, double> copies_;
   /// For each atomic instruction, the share of its turns that are left once ptxas has merged lanes.
   std::map<std::size_t, double> atomic_shares_;
@@ -126,13 +151,9 @@ void DemandCounter::add_step() {
       service_.latency = rates_.special_latency - schedulers * warp_lanes / rates_.special_lanes;
       break;
     }
-    case Kind::tensor: {
-      const double cycles = tensor_cycles(ptx(), rates_) * ptx().warps / executions_as(kind);
-      use_cycles(Resource::tensor, Limiter::tensor, cycles);
-      service_.cycles = schedulers * cycles;
-      service_.latency = rates_.special_latency;
+    case Kind::tensor:
+      add_product();
       break;
-    }
     case Kind::special_register:
       service_.latency = rates_.special_register_latency;
       break;
@@ -151,8 +172,10 @@ void DemandCounter::add_step() {
       use_load_store(Limiter::shared, 1);
       service_.latency = rates_.shared_latency;
       break;
-    case Kind::branch:
     case Kind::reconverge:
+      use_cycles(Resource::issue, Limiter::issue, rates_.reconverge_slots / schedulers);
+      break;
+    case Kind::branch:
       use_cycles(Resource::issue, Limiter::issue, rates_.branch_slots / schedulers);
       break;
     case Kind::barrier:
@@ -165,6 +188,17 @@ void DemandCounter::add_step() {
         service_.latency = rates_.special_latency;
       }
   }
+}
+
+// A wgmma also reads its matrices from shared memory, which takes longer than a narrow product.
+void DemandCounter::add_product() {
+  const double multiplying = tensor_cycles(ptx(), rates_),
+               reading = operand_passes(ptx(), step_->instruction->reads_shared_a) *
+                         rates_.tensor_flops / rates_.wgmma_flops;
+  const double cycles = std::max(multiplying, reading) * tensor_share_;
+  use_cycles(Resource::tensor, reading > multiplying ? Limiter::shared : Limiter::tensor, cycles);
+  service_.cycles = schedulers * cycles;
+  service_.latency = opcode_of(ptx()) == "wgmma" ? rates_.wgmma_latency : rates_.special_latency;
 }
 
 // The requests of a PTX instruction are shared among its copies. ptxas leaves some plain loads out,
@@ -198,7 +232,10 @@ void DemandCounter::add_shared(double requests) {
   } else if (instruction.lane_bytes > std::max(ptx().lane_bytes, 4U)) {
     passes = shared.merged_passes[instruction.lane_bytes / 16] / shared.count;
   }
-  use_load_store(Limiter::shared, requests * passes);
+  const double at_peer = ptx().peer_passes / shared.passes;
+  use_load_store(Limiter::shared,
+                 requests * passes * std::lerp(1, rates_.peer_pass_cycles, at_peer));
+  service_.latency = std::lerp(rates_.shared_latency, rates_.peer_latency, at_peer);
 }
 
 void DemandCounter::add_global(double requests) {
@@ -211,6 +248,7 @@ void DemandCounter::add_global(double requests) {
     use_load_store(Limiter::l1, service_.executed * warp_lanes / texture_lanes);
   } else if (kind == Kind::bulk_copy) {
     use_cycles(Resource::load_store, Limiter::shared, sectors / sim::sectors_in_line);
+    service_.cycles = lines * rates_.bulk_line_cycles;
   } else {
     use_load_store(Limiter::l1,
                    requests * (global.passes / global.count + rates_.global_request_cycles));
@@ -231,6 +269,7 @@ void DemandCounter::add_global(double requests) {
   const double from_dram = l2_.by_instruction[step_->source].lines_read /
                            std::max(global.lines * misses.lines * activity_.scale, 1.0);
   service_.latency = rates_.l1_latency;
+  service_.lines = lines_each * misses.late_lines;
   service_.misses_l1 = std::min(1.0, lines_each * misses.late_lines);
   service_.misses_l2 = std::min(service_.misses_l1, lines_each * misses.late_lines * from_dram);
 }
@@ -244,6 +283,8 @@ void DemandCounter::add_atomic(double requests) {
   const double turns = requests * share * global.turns / global.count;
   use_load_store(Limiter::atomics, turns);
   use(Resource::l2_writes, Limiter::atomics, turns * rates_.atomic_seconds);
+  use(Resource::hottest_atomics, Limiter::atomics,
+      turns * rates_.atomic_seconds * rates_.atomic_background);
   count_bytes(demand_.bytes.l2, turns * sector_bytes);
   service_.misses_l1 = 1;
 }
@@ -269,7 +310,9 @@ void DemandCounter::add_local() {
     read_from_l2(Limiter::local, each.lines * reaching_l2, each.sectors * reaching_l2);
   }
   const double dram_bytes = each.sectors * sector_bytes * reaching_l2 * local_l2_misses_;
-  use(Resource::dram, Limiter::local, dram_bytes / rates_.dram_bytes_per_second());
+  const double least_bytes = each.lines * rates_.dram_least_bytes * reaching_l2 * local_l2_misses_;
+  use(Resource::dram, Limiter::local,
+      std::max(dram_bytes, least_bytes) / rates_.dram_bytes_per_second());
   count_bytes(demand_.bytes.dram, dram_bytes);
   count_bytes(demand_.bytes.cold_dram, dram_bytes);
   service_.latency = rates_.l1_latency;
@@ -315,6 +358,19 @@ void DemandCounter::add_dram() {
   if (sectors_loaded_ > 0) demand_.bytes.l1_hit_rate = 1 - sectors_missed_ / sectors_loaded_;
 }
 
+// If each part of the grid has addresses of its own, an address gets all its atomics in a part of
+// the launch, while the other addresses are idle.
+double DemandCounter::share_of_launch_in_use(std::size_t source) const {
+  double lines = 0, epochs = 0;
+  for (const sim::SampledLine& line : activity_.lines) {
+    if (line.writer != source) continue;
+    ++lines;
+    epochs += int(std::bit_width(line.written)) - std::countr_zero(line.written);
+  }
+  if (lines == 0) return 1;
+  return std::min(epochs / lines / sim::epochs_in_launch + rates_.atomic_waves / waves_, 1.0);
+}
+
 // The candidates are each sector, with its float atomics, and each group, with all its atomics.
 void DemandCounter::add_hottest_atomics() {
   constexpr std::size_t group = sim::sectors_in_atomic_group, sectors = sim::atomic_buckets * group;
@@ -325,10 +381,11 @@ void DemandCounter::add_hottest_atomics() {
     const bool is_float = atomic.mnemonic.find("f32") != std::string::npos ||
                           atomic.mnemonic.find("f64") != std::string::npos ||
                           atomic.mnemonic.find("f16") != std::string::npos;
+    const double crowding = 1 / share_of_launch_in_use(source);
     std::vector<double>& seconds = by_source[source];
     seconds.resize(all.size());
     for (std::size_t sector = 0; sector < atomic.turns_by_sector.size(); ++sector) {
-      const double turns = atomic.turns_by_sector[sector] * share * activity_.scale;
+      const double turns = atomic.turns_by_sector[sector] * share * crowding * activity_.scale;
       if (is_float) seconds[sector] = turns * rates_.float_atomic_seconds;
       seconds[sectors + sector / group] += turns * rates_.atomic_group_seconds;
     }

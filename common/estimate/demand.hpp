@@ -53,6 +53,7 @@ struct Service {
   double executed = 1;                  ///< The chance that its predicate lets any lane do it.
   double cycles = 0;                    ///< For which it occupies its pipe.
   double latency = 0;                   ///< After that, if it finds its data in L1.
+  double lines = 1;                     ///< That it asks L2 for.
   double misses_l1 = 0, misses_l2 = 0;  ///< The chance that a part of its data is not there.
 };
 
@@ -67,6 +68,7 @@ struct Demand {
 struct Residency {
   double l1_bytes = 0;     ///< What shared memory leaves.
   double local_bytes = 0;  ///< Of all the threads that it holds.
+  double waves = 1;
 };
 
 Demand demand_of(const std::vector<Step>& steps, const sim::Activity& activity,

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <span>
 #include <utility>
 
 namespace course::estimate {
@@ -69,6 +70,28 @@ void cut_off_slow_paths(const MachineCode& code, std::vector<BasicBlock>& blocks
   }
 }
 
+/// How often a warp asks an mbarrier again is an accident of the simulator's schedule. So a loop
+/// that does nothing else counts once. ptxas often puts it after the kernel's end, as a slow path.
+void cut_off_retries(const MachineCode& code, std::vector<BasicBlock>& blocks) {
+  const auto only_polls = [&](std::size_t first, std::size_t last) {
+    const auto loop =
+        std::span(code).subspan(blocks[first].begin, blocks[last].end - blocks[first].begin);
+    return std::ranges::count(loop, Kind::try_wait, &MachineInstruction::kind) == 1 &&
+           std::ranges::none_of(loop, [](const MachineInstruction& instruction) {
+             return accesses_memory(instruction.kind) || instruction.kind == Kind::tensor ||
+                    instruction.kind == Kind::fp32 || instruction.kind == Kind::barrier;
+           });
+  };
+  for (std::size_t number = 0; number < blocks.size(); ++number) {
+    BasicBlock& block = blocks[number];
+    if (!block.target || code[block.end - 1].kind != Kind::branch) continue;
+    const std::size_t target = *block.target;
+    const bool leaves_to_retry =
+        block.polls && block.next && blocks[target].polls && blocks[target].target == target;
+    if (leaves_to_retry || (target <= number && only_polls(target, number))) block.target.reset();
+  }
+}
+
 void mark_live(std::vector<BasicBlock>& blocks) {
   for (std::vector<std::size_t> pending{0}; !pending.empty();) {
     BasicBlock& block = blocks[pending.back()];
@@ -86,7 +109,7 @@ void find_loops(const MachineCode& code, std::vector<BasicBlock>& blocks) {
   for (std::size_t number = 0; number < blocks.size(); ++number) {
     const BasicBlock& block = blocks[number];
     if (block.is_live && block.target && *block.target <= number &&
-        code[block.end - 1].kind == Kind::branch && !block.polls)
+        code[block.end - 1].kind == Kind::branch)
       blocks[*block.target].loop_end = number + 1;
   }
   std::vector<std::size_t> open;
@@ -100,6 +123,11 @@ void find_loops(const MachineCode& code, std::vector<BasicBlock>& blocks) {
     if (block.loop_end != 0) open.push_back(number);
     block.depth = open.size();
   }
+}
+
+/// Arithmetic on 64-bit integers takes several instructions, which look like copies of one.
+bool is_in_pieces(const sim::InstructionActivity& ptx) {
+  return has_modifier(ptx, "s64") || has_modifier(ptx, "u64") || has_modifier(ptx, "b64");
 }
 
 /// How far the count of an instruction's PTX can be trusted as that of its block.
@@ -120,11 +148,13 @@ double votes_of(const MachineInstruction& instruction, const sim::InstructionAct
       return instruction.lane_bytes > std::max(ptx.lane_bytes, 4U) ? 1 : 8;
     case Kind::atomic:
     case Kind::async_copy:
+    case Kind::bulk_copy:
     case Kind::barrier:
+    case Kind::cluster_barrier:
     case Kind::shuffle:
       return opcode == "wmma" ? 0 : 8;
     case Kind::tensor:
-      return opcode == "wmma" ? 0 : 3;
+      return opcode == "mma" ? 3 : 0;
     case Kind::fp32:
     case Kind::half:
     case Kind::fp64:
@@ -132,9 +162,15 @@ double votes_of(const MachineInstruction& instruction, const sim::InstructionAct
       return one_for_one.contains(opcode) ? 3 : 0;
     case Kind::integer:
     case Kind::multiply:
-      return one_for_one.contains(opcode) && instruction.opcode != "MOV" ? 1 : 0;
+      return one_for_one.contains(opcode) && instruction.opcode != "MOV" && !is_in_pieces(ptx) ? 1
+                                                                                               : 0;
+    case Kind::call:
+      return opcode == "div" || opcode == "rem" ? 8 : 0;
     default:
-      return 0;
+      return opcode == "mbarrier" && instruction.opcode == "SYNCS" &&
+                     instruction.kind != Kind::try_wait
+                 ? 8
+                 : 0;
   }
 }
 
@@ -212,7 +248,8 @@ std::vector<Flow> follow_flow(const MachineCode& code, const std::vector<BasicBl
     if (!block.is_live) continue;
     const MachineInstruction& last = code[block.end - 1];
     double& count = flows[number].count;
-    count = block.polls ? flows[number].entries : voted[number].value_or(flows[number].entries);
+    count = block.polls && block.loop_end == 0 ? flows[number].entries
+                                               : voted[number].value_or(flows[number].entries);
     count = std::max(count, flows[number].certain);
     if (block.loop_end == 0 && (block.header || is_in_kernel))
       count = std::min(count, block.header ? flows[*block.header].count : at_start);
@@ -239,9 +276,13 @@ std::vector<Flow> follow_flow(const MachineCode& code, const std::vector<BasicBl
   return flows;
 }
 
-std::size_t next_fetch(const sim::Activity& activity, std::size_t from) {
+/// The next PTX instruction of this kind, or else the last one before.
+std::size_t nearest_of_kind(const sim::Activity& activity, std::size_t from, Kind kind) {
   for (std::size_t index = from; index < activity.instructions.size(); ++index) {
-    if (guess_kind(activity.instructions[index]) == Kind::texture) return index;
+    if (guess_kind(activity.instructions[index]) == kind) return index;
+  }
+  for (std::size_t index = from; index-- > 0;) {
+    if (guess_kind(activity.instructions[index]) == kind) return index;
   }
   return from;
 }
@@ -261,8 +302,9 @@ std::vector<Step> match_with_ptx(const MachineCode& code, const sim::Activity& a
     } else if (callers[steps.size()] != 0) {
       source = callers[steps.size()];
     }
-    // ptxas gives a fetch the line of its coordinates, which come before it.
-    if (instruction.kind == Kind::texture) source = next_fetch(activity, source);
+    // ptxas gives a fetch or a wgmma the line of an operand.
+    if (instruction.kind == Kind::texture || instruction.kind == Kind::tensor)
+      source = nearest_of_kind(activity, source, instruction.kind);
     if (instruction.kind == Kind::call && instruction.target) callers[*instruction.target] = source;
     const sim::InstructionActivity& ptx = activity.instructions[source];
     steps.push_back({&instruction, source, ptx.warps, ptx.longest_warps});
@@ -279,6 +321,7 @@ std::vector<Step> count_executions(const MachineCode& code, const sim::Activity&
 
   std::vector<BasicBlock> blocks = cut_into_blocks(code);
   cut_off_slow_paths(code, blocks);
+  cut_off_retries(code, blocks);
   mark_live(blocks);
   find_loops(code, blocks);
   const std::vector<std::vector<Vote>> votes = collect_votes(steps, blocks, activity);

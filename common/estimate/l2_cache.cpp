@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 namespace course::estimate {
@@ -87,6 +88,21 @@ void follow_line(const sim::SampledLine& line, const auto& evicted, const auto& 
   });
 }
 
+/// For each instruction, the share of its lines that are far from the request's line before them.
+std::vector<double> scattered_shares(const sim::Activity& activity) {
+  constexpr std::uint64_t lines_in_page = 16;
+  std::vector<double> far(activity.instructions.size()), all(far.size());
+  for (std::size_t index = 1; index < activity.trace.size(); ++index) {
+    const sim::TracedAccess &before = activity.trace[index - 1], &access = activity.trace[index];
+    ++all[access.instruction];
+    if (access.warp == before.warp && access.time == before.time &&
+        access.line - before.line > lines_in_page)
+      ++far[access.instruction];
+  }
+  for (std::size_t index = 0; index < far.size(); ++index) far[index] /= std::max(all[index], 1.0);
+  return far;
+}
+
 }  // namespace
 
 double chance_of_eviction(double bytes_since, const Rates& rates) {
@@ -103,6 +119,7 @@ L2Misses replay_in_l2(const sim::Activity& activity, const Rates& rates) {
   const auto when_cold = [&](unsigned epoch, unsigned gap, bool is_first) {
     return is_first ? 1 : when_warm(epoch, gap, is_first);
   };
+  const std::vector<double> scattered = scattered_shares(activity);
   L2Misses misses{std::vector<DramTraffic>(activity.instructions.size())};
   for (const sim::SampledLine& line : activity.lines) {
     misses.least_bytes +=
@@ -111,12 +128,13 @@ L2Misses replay_in_l2(const sim::Activity& activity, const Rates& rates) {
       misses.cold_bytes += line.weight * chance * sectors * sector_bytes;
     });
     follow_line(line, when_warm, [&](int sectors, double chance, bool is_write) {
-      DramTraffic& traffic =
-          misses.by_instruction[is_write || line.read_words == 0 ? line.writer : line.reader];
+      const std::uint32_t source = is_write || line.read_words == 0 ? line.writer : line.reader;
+      DramTraffic& traffic = misses.by_instruction[source];
       const double lines = line.weight * chance, bytes = sectors * sector_bytes;
       traffic.bytes += lines * bytes;
       (is_write ? traffic.write_cost : traffic.read_cost) +=
-          lines * std::max(bytes, rates.dram_least_bytes);
+          lines * std::max(bytes, std::lerp(rates.dram_least_bytes, rates.dram_scattered_bytes,
+                                            scattered[source]));
       if (!is_write) traffic.lines_read += lines;
     });
   }

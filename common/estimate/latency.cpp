@@ -1,6 +1,7 @@
 #include "estimate/latency.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <map>
 #include <utility>
@@ -10,6 +11,7 @@ namespace {
 
 /// A loop is walked twice, so the time of a walk doubles with each level of loops up to this.
 constexpr unsigned deepest_loop = 5;
+constexpr double most_lines_in_flight = 32;
 
 /// A result that is on its way.
 struct Pending {
@@ -58,7 +60,7 @@ class Walk {
   std::array<std::vector<Pending>, scoreboard_count> scoreboards_;
   std::map<Kind, double> pipes_free_at_;
   /// Loads return in order, so one is late if any of those that are under way has missed.
-  double misses_l1_ = 0, misses_l2_ = 0;
+  double misses_l1_ = 0, misses_l2_ = 0, lines_ = 0;
   Pending copies_;
   std::deque<Pending> committed_copies_;
   std::vector<Pending> bulk_loads_;
@@ -104,7 +106,7 @@ void Walk::wait_for(Pending& pending, const Step& step, const Pass& pass) {
     spend(pending.ready - now_, std::min(step.longest_warps * pass.share, pending.count),
           pending.source, pass);
   }
-  if (pending.is_from_memory) misses_l1_ = misses_l2_ = 0;
+  if (pending.is_from_memory) misses_l1_ = misses_l2_ = lines_ = 0;
   pending.count -= step.longest_warps;
 }
 
@@ -128,8 +130,11 @@ Pending Walk::start(const Step& step, const Service& service) {
       (step.instruction->scoreboard || kind == Kind::async_copy || kind == Kind::bulk_copy)) {
     misses_l1_ = std::min(1.0, misses_l1_ + service.misses_l1);
     misses_l2_ = std::min(1.0, misses_l2_ + service.misses_l2);
-    result.ready += misses_l1_ * (rates_.l2_latency - rates_.l1_latency) +
-                    misses_l2_ * (rates_.dram_latency - rates_.l2_latency);
+    lines_ += service.lines;
+    const double slowest =
+        1 + rates_.latency_spread * std::log2(std::clamp(lines_, 1.0, most_lines_in_flight));
+    result.ready += slowest * (misses_l1_ * (rates_.l2_latency - rates_.l1_latency) +
+                               misses_l2_ * (rates_.dram_latency - rates_.l2_latency));
     result.is_from_memory = true;
   }
   return result;
@@ -174,6 +179,9 @@ void Walk::execute(std::size_t index, const Pass& pass) {
       break;
     case Kind::barrier:
       duration += rates_.barrier_latency + warps_in_block_;
+      break;
+    case Kind::cluster_barrier:
+      duration += rates_.cluster_barrier_latency;
       break;
     case Kind::fence:
       duration += rates_.l2_latency;

@@ -48,6 +48,7 @@ Kind kind_of(const binary::Instruction& instruction) {
       {Kind::shuffle, "SHFL REDUX MATCH MOVM"},
       {Kind::vote, "VOTE VOTEU"},
       {Kind::barrier, "BAR"},
+      {Kind::cluster_barrier, "UCGABAR_WAIT"},
       {Kind::fence, "MEMBAR"},
       {Kind::commit_copies, "LDGDEPBAR"},
       {Kind::reconverge, "BSSY BSYNC BREAK WARPSYNC"},
@@ -59,6 +60,8 @@ Kind kind_of(const binary::Instruction& instruction) {
   if (instruction.is("SYNCS.TRYWAIT")) return Kind::try_wait;
   if (instruction.is("WARPGROUP.DEPBAR")) return Kind::wait_for_wgmma;
   if (instruction.is("DEPBAR.LE")) return Kind::wait_for_copies;
+  // A fence within the block does not wait for L2.
+  if (instruction.is("MEMBAR.CTA")) return Kind::other;
   // This branch is for a warp whose lanes have failed to meet, which is rare.
   if (instruction.is("BRA.DIV")) return Kind::other;
   const auto found = kinds.find(instruction.opcode);
@@ -108,6 +111,7 @@ MachineCode reduce(const binary::Listing& listing, std::string_view text) {
       instruction.lane_bytes = 8;
     if (sass.is(sass.opcode + ".128")) instruction.lane_bytes = 16;
     instruction.merges_lanes = sass.is("ATOMS.POPC");
+    instruction.reads_shared_a = sass.operands.size() > 1 && sass.operands[1].starts_with("gdesc");
     read_plan(text, sass.address, instruction);
   }
   return code;
@@ -136,7 +140,7 @@ std::optional<Kind> guess_kind(const sim::InstructionActivity& ptx) {
   static const KindTable kinds = table_of({
       {Kind::other, "bra ret exit call"},
       {Kind::special, "div rem sqrt rsqrt rcp sin cos ex2 lg2 tanh popc clz brev"},
-      {Kind::tensor, "mma wgmma"},
+      {Kind::tensor, "mma"},
       {Kind::load, "ld ldu ldmatrix"},
       {Kind::store, "st stmatrix"},
       {Kind::atomic, "atom red"},
@@ -148,6 +152,7 @@ std::optional<Kind> guess_kind(const sim::InstructionActivity& ptx) {
   });
   const std::string_view opcode = opcode_of(ptx);
   if (opcode == "mov" || opcode == "cvta" || has_modifier(ptx, "param")) return std::nullopt;
+  if (opcode == "wgmma") return has_modifier(ptx, "mma_async") ? Kind::tensor : Kind::other;
   if (opcode == "wmma")
     return has_modifier(ptx, "mma")    ? Kind::tensor
            : has_modifier(ptx, "load") ? Kind::load

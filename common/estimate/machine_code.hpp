@@ -47,6 +47,7 @@ enum class Kind : std::uint8_t {
   branch,
   call,
   exit,  ///< It ends the thread, or returns.
+  cluster_barrier,
 };
 
 constexpr bool accesses_memory(Kind kind) {
@@ -60,9 +61,10 @@ struct MachineInstruction {
   bool is_predicated = false;
   std::optional<std::size_t> target;  ///< The index at which a branch or a call goes on.
   std::uint32_t lane_bytes = 4;       ///< The width of an access, or of a product.
-  bool merges_lanes = false;  ///< It is an atomic that counts the lanes at each address at once.
-  std::uint32_t groups_left =
-      0;  ///< The groups of copies or products that a wait leaves under way.
+  bool merges_lanes = false;    ///< It is an atomic that counts the lanes at each address at once.
+  bool reads_shared_a = false;  ///< It is a wgmma whose first matrix is not in registers.
+  /// The groups of copies or products that a wait leaves under way.
+  std::uint32_t groups_left = 0;
 
   // ptxas plans each warp's timing, and writes its plan into every instruction.
   std::uint32_t stall = 1;                  ///< Cycles until the warp's next instruction.

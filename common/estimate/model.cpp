@@ -58,7 +58,8 @@ Occupancy occupancy_of(const LaunchShape& shape, const binary::Gpu& gpu) {
 Residency residency_of(const LaunchShape& shape, const Rates& rates) {
   const double shared = double(shape.shared_bytes + rates.gpu->reserved_shared_bytes_per_block);
   return {rates.l1_bytes - shared * shape.blocks_per_sm,
-          double(shape.local_bytes) * 32 * warps_in(shape) * blocks_held(shape, *rates.gpu)};
+          double(shape.local_bytes) * 32 * warps_in(shape) * blocks_held(shape, *rates.gpu),
+          occupancy_of(shape, *rates.gpu).waves};
 }
 
 /// Sets the estimate's limiter, its time by limiter, and the costs of its lines.

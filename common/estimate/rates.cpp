@@ -57,7 +57,7 @@ Rates Rates::of(const binary::Gpu& gpu) {
   rates.fp32_lanes = figures.fp32_lanes;
   rates.integer_lanes = figures.integer_lanes;
   rates.special_lanes = figures.special_lanes;
-  rates.tensor_flops = figures.tensor_flops;
+  rates.tensor_flops = rates.wgmma_flops = figures.tensor_flops;
   rates.mma_flops = figures.mma_flops;
   rates.l1_bytes = figures.l1_kibibytes * 1024;
   rates.port_read_bytes = 64;

@@ -31,17 +31,22 @@ struct Rates {
   // The lanes that a multiprocessor's pipes serve in a cycle: `rate` and `barriers`.
   double fp32_lanes = 128, integer_lanes = 64, special_lanes = 16;
   double barrier_lanes = 16;
-  double branch_slots = 1;  ///< The issue slots that a branch costs, besides its own.
-  /// The half-precision FLOPs of its tensor cores in a cycle, and how many of them mma can use.
-  double tensor_flops = 4096, mma_flops = 2200;
+  /// The issue slots that a branch costs besides its own, and an instruction that rejoins lanes.
+  double branch_slots = 1, reconverge_slots = 1;
+  /// The half-precision FLOPs of its tensor cores in a cycle, and how many of them each family of
+  /// instructions reaches.
+  double tensor_flops = 4096, mma_flops = 2200, wgmma_flops = 3630;
 
   // Cycles until a result can be used: `latency`.
   double special_latency = 18, special_register_latency = 25, constant_latency = 30;
   double shared_latency = 23, l1_latency = 33, l2_latency = 285, dram_latency = 710;
+  /// A warp waits for the slowest of its lines. Each doubling of them adds this share.
+  double latency_spread = 0.03;
   double barrier_latency = 5.5, taken_branch_latency = 6;
 
   // L1 and shared memory: `l1`, `banks`, `constant` and `shared-add`.
-  double l1_bytes = 256 * 1024;         ///< With the part that is used as shared memory.
+  double l1_bytes = 256 * 1024;  ///< With the part that is used as shared memory.
+  double l1_keeps_local = 1;     ///< The share of L1 that local memory can fill before it misses.
   double global_request_cycles = 0.25;  ///< What a request costs L1, besides its passes.
   double constant_address_cycles = 2;
   /// A shared atomic that is a loop of compare-and-swap costs this for each turn, and for the
@@ -64,17 +69,29 @@ struct Rates {
   // DRAM: `read`, `copy`, `read-stride` and `write-stride`.
   double dram_efficiency = 0.96;  ///< Of the peak, for whole lines in one direction.
   double dram_turnaround = 0.04;  ///< The share that is added if it reads as much as it writes.
-  double dram_least_bytes = 96;   ///< An access to a line costs at least as much as these.
+  /// An access to a line costs at least as much as these, or if no lane uses a line near it, these.
+  double dram_least_bytes = 88, dram_scattered_bytes = 120;
   double host_bytes_per_second = 24e9;  ///< PCIe 4.0 x16, as published.
 
   // Global atomics, for each turn: `one-address`, `bins` and `spaced-bins`.
   double atomic_group_seconds = 0.73e-9;  ///< Within one group of sectors.
   double float_atomic_seconds = 1.75e-9;  ///< Within one sector, for floats.
   double atomic_seconds = 9.8e-12;        ///< For the whole GPU.
+  double atomic_background = 0.8;  ///< The share of that which also delays the hottest group.
+  double atomic_waves = 1.4;  ///< The atomics of this many waves of blocks are under way together.
+
+  // What compute capability 9.0 adds: `wgmma`, `bulk` and `cluster`. Cycles.
+  double wgmma_latency = 60;
+  double bulk_line_cycles = 2;
+  double cluster_barrier_latency = 55;
+  double peer_latency = 200, peer_pass_cycles = 8;  ///< In another block's shared memory.
 
   // How well two limits overlap, as the p of a p-norm: 1 adds their times, and a large one takes
   // the longer. These are fitted to all of micro_*.cu and fitting.cu.
   double pipe_overlap = 3;              ///< The parts of a multiprocessor with each other.
+  double tensor_overlap = 3;            ///< The tensor cores with the rest of it.
+  double l2_overlap = 3;                ///< L2's reads with its writes.
+  double dram_overlap = 8;              ///< L2 with DRAM.
   double memory_latency_overlap = 1.7;  ///< L2, DRAM and atomics with latency.
   double mixed_latency_overlap = 1.3;   ///< The same, if DRAM turns between reads and writes.
   double pipe_latency_overlap = 2.3;    ///< The multiprocessor with all that.

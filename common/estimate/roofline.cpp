@@ -9,6 +9,8 @@
 namespace course::estimate {
 namespace {
 
+constexpr double warps_in_group = 4;
+
 bool has_any(const sim::InstructionActivity& instruction,
              std::initializer_list<std::string_view> modifiers) {
   return std::ranges::any_of(
@@ -18,7 +20,6 @@ bool has_any(const sim::InstructionActivity& instruction,
 /// One warp's operations, by the shape in the instruction's name, such as m16n8k16. 0 if it is no
 /// matrix product.
 double matrix_flops(const sim::InstructionActivity& instruction) {
-  constexpr double warps_in_group = 4;
   const bool is_wgmma = has_modifier(instruction, "mma_async");
   if (!is_wgmma && !has_modifier(instruction, "mma")) return 0;
   for (std::string_view shape : support::split_views(instruction.mnemonic, '.')) {
@@ -58,9 +59,18 @@ double scalar_flops(const sim::InstructionActivity& instruction) {
 
 }  // namespace
 
+// Each row of either matrix is 32 bytes, so a pass brings four. The warps of a group share b.
+double operand_passes(const sim::InstructionActivity& instruction, bool reads_a) {
+  if (opcode_of(instruction) != "wgmma") return 0;
+  constexpr double rows_of_a = 64, rows_in_pass = 4;
+  std::string_view columns = support::after(instruction.mnemonic, ".m64n");
+  const double rows = double(support::take_number(columns).value_or(0)) + (reads_a ? rows_of_a : 0);
+  return rows / rows_in_pass / warps_in_group;
+}
+
 double tensor_cycles(const sim::InstructionActivity& instruction, const Rates& rates) {
   const double flops_in_cycle =
-      opcode_of(instruction) == "wgmma" ? rates.tensor_flops : rates.mma_flops;
+      opcode_of(instruction) == "wgmma" ? rates.wgmma_flops : rates.mma_flops;
   return matrix_flops(instruction) / flops_in_cycle / speed_of_type(instruction, rates);
 }
 

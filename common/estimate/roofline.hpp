@@ -13,4 +13,7 @@ double tensor_cycles(const sim::InstructionActivity& instruction, const Rates& r
 
 Roofline roofline_of(const sim::Activity& activity, const Rates& rates);
 
+/// One warp's share of the passes through shared memory for a wgmma's matrices. 0 for any other.
+double operand_passes(const sim::InstructionActivity& instruction, bool reads_a);
+
 }  // namespace course::estimate

@@ -92,13 +92,20 @@ double deviation_of_load(const std::vector<RelativeBlock>& blocks, double blocks
 double pipe_seconds(const TimeByResource& times, double slowdown, const Rates& rates) {
   using enum Resource;
   double seconds = std::max({times[issue], times[fp32], times[multiply], times[integer]});
-  for (const Resource other : {fp64, special, tensor})
+  for (const Resource other : {fp64, special})
     seconds = overlapped(seconds, times[other], rates.pipe_overlap);
   seconds *= slowdown;
   for (const double shared : {std::max({times[load_store], times[port_in], times[port_out]}),
                               times[barrier], times[constant]})
     seconds = overlapped(seconds, shared, rates.pipe_overlap);
-  return seconds;
+  return overlapped(seconds, times[tensor] * slowdown, rates.tensor_overlap);
+}
+
+/// The time of the parts that the whole GPU shares.
+double memory_seconds(const TimeByResource& times, const Rates& rates) {
+  using enum Resource;
+  const double l2 = overlapped(times[l2_reads], times[l2_writes], rates.l2_overlap);
+  return std::max(overlapped(l2, times[dram], rates.dram_overlap), times[hottest_atomics]);
 }
 
 /// The times of one mean block.
@@ -139,7 +146,8 @@ Schedule schedule_blocks(const TimeByResource& totals, const GridShape& grid,
 
   Schedule schedule;
   BlockTimes mean{pipe_seconds(totals, 1, rates) / grid.blocks,
-                  pipe_seconds(totals, schedulers, rates) / grid.blocks / grid.warps_in_block};
+                  pipe_seconds(totals, schedulers, rates) / grid.blocks / grid.warps_in_block,
+                  memory_seconds(totals, rates) / grid.blocks};
   for (std::size_t index = 0; index < resource_count; ++index) {
     const auto resource = static_cast<Resource>(index);
     const double each = totals[resource] / grid.blocks;
@@ -148,7 +156,6 @@ Schedule schedule_blocks(const TimeByResource& totals, const GridShape& grid,
     } else if (is_in_multiprocessor(resource)) {
       schedule.alone[resource] = each * load;
     } else {
-      mean.memory = std::max(mean.memory, each);
       schedule.alone[resource] = totals[resource];
     }
   }

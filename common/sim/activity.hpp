@@ -46,7 +46,7 @@ struct Requests {
   }
 };
 
-/// One slice of L2 serves the atomics on this many adjacent sectors.
+/// One slice of L2 serves the atomics on this many sectors: four lines of eight adjacent ones.
 inline constexpr unsigned sectors_in_atomic_group = 16;
 /// Groups of sectors go into this many buckets. It is prime, so that no stride favours a few.
 inline constexpr unsigned atomic_buckets = 251;
@@ -62,6 +62,7 @@ struct InstructionActivity {
   std::uint32_t lane_bytes = 0;  ///< The width of its accesses.
   Requests global, shared, local, constant;
   double host_sectors = 0;  ///< Those of the global sectors that are in the host's memory.
+  double peer_passes = 0;  ///< Those of the shared passes that are in another block of the cluster.
   /// For a global atomic, the turns at each sector of each bucket.
   std::vector<double> turns_by_sector;
 };

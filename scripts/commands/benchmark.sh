@@ -1,11 +1,11 @@
 # shellcheck shell=bash
-# scripts/course benchmark [speed|pocl|growth|cores|verdict|cold]...: the figures of docs/performance.md.
+# scripts/course benchmark [speed|pocl|growth|cores|estimate|verdict|cold]...: the figures of docs/performance.md.
 
 . "$COURSE_ROOT/scripts/lib/benchmark.sh"
-(($#)) || set -- speed pocl growth cores verdict
+(($#)) || set -- speed pocl growth cores estimate verdict
 for part in "$@"; do
   [[ $(type -t "benchmark_$part") == function ]] ||
-    fail "there is no benchmark '$part'." "There are speed, pocl, growth, cores, verdict and cold."
+    fail "there is no benchmark '$part'." "There are speed, pocl, growth, cores, estimate, verdict and cold."
 done
 use_toolchain
 scratch=$(mktemp -d)

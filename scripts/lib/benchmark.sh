@@ -150,6 +150,38 @@ scattered pixels 2000000
 SIZES
 }
 
+# cpu_seconds COMMAND...: the user and system time of a run and its children.
+cpu_seconds() {
+  local TIMEFORMAT='%U %S'
+  { time "$@" >/dev/null 2>&1; } 2>&1 | awk '{ print $1 + $2 }'
+}
+
+# What the estimate adds to a run that keeps the counters. A first run also has to make the SASS.
+benchmark_estimate() {
+  build_targets course-run
+  local flags=(-O2 -arch=compute_75 -lineinfo -cudart=shared) name size round
+  cp -r "$COURSE_BUILD"/lib/{libcourse-cudart.so,course} "$scratch"
+  nvcc "${flags[@]}" -c "$workloads/workloads.cu" -o "$scratch/workloads.o"
+  nvcc "${flags[@]}" "$scratch/workloads.o" -o "$scratch/profiled"
+  nvcc "${flags[@]}" -std=c++20 -I"$COURSE_ROOT/common" "$scratch/workloads.o" \
+    "$workloads/counters_only.cpp" -o "$scratch/counted"
+  printf '%-20s %10s %10s %8s %10s\n' "CPU seconds" counters estimate ratio "first run"
+  while read -r name size; do
+    for ((round = 0; round < ${COURSE_ROUNDS:-5}; round++)); do
+      cpu_seconds simulated "$scratch/counted" "$name" "$size"
+      COURSE_SIM_PROFILE=1 cpu_seconds simulated "$scratch/profiled" "$name" "$size"
+    done | paste - - | awk '{ print $1, $2, $2 / $1 }' >"$scratch/rounds"
+    echo "$(median 3 <"$scratch/rounds")" "$(COURSE_BUILD=$scratch/$name COURSE_SIM_PROFILE=1 \
+      cpu_seconds simulated "$scratch/profiled" "$name" "$size")" |
+      awk -v name="$name $size" '{ printf "%-20s %10.2f %10.2f %8.2f %10.2f\n", name, $1, $2, $3, $4 }'
+  done <<'SIZES'
+add 16000000
+reduce 8000000
+matmul 512
+histogram 16000000
+SIZES
+}
+
 benchmark_verdict() { "$COURSE_ROOT/scripts/course" latency; }
 
 # cold_seconds TARGET: one make in a new clone, with nothing set up and nothing built.

@@ -12,6 +12,12 @@ constexpr std::uint64_t most_blocks_listed = 1 << 14;
 constexpr std::size_t most_waiting_uses = 1 << 18;
 constexpr std::uint64_t traced_waves = 2, most_traced_accesses = 1 << 18;
 
+/// Of eight adjacent lines, two slices of L2 take pairs in turn.
+std::size_t first_sector_in_buckets(std::uint64_t line) {
+  const std::uint64_t group = line / 8 * 2 + line / 2 % 2, in_group = line / 4 % 2 * 2 + line % 2;
+  return group % atomic_buckets * sectors_in_atomic_group + in_group * sectors_in_line;
+}
+
 }  // namespace
 
 ActivityRecorder::ActivityRecorder(const Launch& launch)
@@ -110,6 +116,7 @@ void ActivityRecorder::on_access(const Warp& warp, const Instruction& instructio
   const Place& place = group.region().place;
   if (place.space == Space::shared) {
     activity.shared += shape.cost;
+    if (place.rank && *place.rank != warp.block.rank) activity.peer_passes += shape.cost.passes;
   } else if (place.space == Space::local) {
     activity.local += shape.cost;
   } else if (place.allocation->kind == MemoryKind::constant) {
@@ -132,11 +139,9 @@ void ActivityRecorder::note_global(const Warp& warp, std::uint32_t instruction, 
     const std::uint64_t line = first_line + part.number;
     if (sample_.wants(line)) block.note({line, part.words, instruction, time, operation});
     if (operation == Operation::atomic) {
-      constexpr unsigned lines_in_group = sectors_in_atomic_group / sectors_in_line;
       std::vector<double>& turns = activity_.instructions[instruction].turns_by_sector;
       turns.resize(std::size_t{atomic_buckets} * sectors_in_atomic_group);
-      const std::size_t first = line / lines_in_group % atomic_buckets * sectors_in_atomic_group +
-                                line % lines_in_group * sectors_in_line;
+      const std::size_t first = first_sector_in_buckets(line);
       for (unsigned sector = 0; sector < sectors_in_line; ++sector)
         turns[first + sector] += part.turns[sector];
     } else if (block.is_traced) {

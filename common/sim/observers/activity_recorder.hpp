@@ -98,6 +98,7 @@ class ActivityRecorder final : public Observer {
   void list_instructions();
   void merge(ActivityRecorder& other);
   void count_executions();
+  void find_waiting();
   void summarize_blocks();
   void weigh_lines(const Memory& memory);
 

@@ -19,6 +19,11 @@ bool reads_clock(const ptx::Instruction& instruction) {
   });
 }
 
+bool polls_mbarrier(const InstructionActivity& instruction) {
+  return instruction.warps > 0 && (instruction.mnemonic.starts_with("mbarrier.try_wait") ||
+                                   instruction.mnemonic.starts_with("mbarrier.test_wait"));
+}
+
 }  // namespace
 
 void ActivityRecorder::list_instructions() {
@@ -63,6 +68,7 @@ void ActivityRecorder::merge(ActivityRecorder& other) {
     to.local += from.local;
     to.constant += from.constant;
     to.host_sectors += from.host_sectors;
+    to.peer_passes += from.peer_passes;
     to.turns_by_sector.resize(std::max(to.turns_by_sector.size(), from.turns_by_sector.size()));
     for (std::size_t sector = 0; sector < from.turns_by_sector.size(); ++sector)
       to.turns_by_sector[sector] += from.turns_by_sector[sector];
@@ -101,8 +107,16 @@ void ActivityRecorder::count_executions() {
     folded.threads = instructions[index].threads;
     folded.longest_warps = instructions[index].longest_warps;
   }
+}
 
+// cuda::barrier reads the clock and sleeps too, but only until the other threads arrive.
+void ActivityRecorder::find_waiting() {
   constexpr double reads_in_a_wait = 32;
+  const std::vector<InstructionActivity>& instructions = activity_.instructions;
+  if (std::ranges::any_of(instructions, polls_mbarrier)) {
+    activity_.waiting_cycles = 0;
+    return;
+  }
   activity_.waits_for_clock = std::ranges::any_of(clock_reads_, [&](std::uint32_t index) {
     return instructions[index].longest_warps > reads_in_a_wait * double(activity_.blocks_run);
   });
@@ -146,6 +160,7 @@ void ActivityRecorder::weigh_lines(const Memory& memory) {
 Activity ActivityRecorder::finish(const Memory& memory) {
   for (ActivityRecorder& other : other_cores_) merge(other);
   count_executions();
+  find_waiting();
   summarize_blocks();
   weigh_lines(memory);
   std::ranges::stable_sort(activity_.trace, {}, [](const TracedAccess& access) {

@@ -60,7 +60,9 @@ __global__ void private_histogram(const int* in, int* bins, int n, int count) {
   for (int i = threadIdx.x; i < count; i += blockDim.x) atomicAdd(&bins[i], own[i]);
 }
 
-__global__ void global_histogram(const int* in, int* bins) { atomicAdd(&bins[in[thread_index()]], 1); }
+__global__ void global_histogram(const int* in, int* bins) {
+  atomicAdd(&bins[in[thread_index()]], 1);
+}
 __global__ void largest(const int* in, int* most) { atomicMax(most, in[thread_index()]); }
 __global__ void sums_of_segments(const float* in, float* sums, int length) {
   atomicAdd(&sums[thread_index() / length], in[thread_index()]);
@@ -243,8 +245,8 @@ __global__ void softmax_by_block(const float* in, float* out, int columns) {
   for (int j = t; j < columns; j += 256) out[first + j] = expf(in[first + j] - most) / sum;
 }
 
-__global__ void sparse_rows_by_warp(const int* columns, const float* values, const float* x, float* y,
-                                    int length) {
+__global__ void sparse_rows_by_warp(const int* columns, const float* values, const float* x,
+                                    float* y, int length) {
   const int row = thread_index() / 32;
   float sum = 0;
   for (int j = row * length + threadIdx.x % 32; j < (row + 1) * length; j += 32)
@@ -293,21 +295,22 @@ void cases() {
            random_ints(4 * mega, bins), small, 4 * mega, bins);
   }
   for (const int bins : {100, 1000, 16 * kilo})
-    kernel("histogram/global"s / bins, global_histogram, threads(mega), random_ints(mega, bins), small);
+    kernel("histogram/global"s / bins, global_histogram, threads(mega), random_ints(mega, bins),
+           small);
   kernel("largest", largest, threads(2 * mega), bits, floats(1));
   for (const int length : {8, 1024})
     kernel("segments"s / length, sums_of_segments, threads(mega), small, small, length);
   kernel("stencil-in-tiles", stencil_in_tiles, {dim3(48, 96), dim3(32, 16)}, small, small, 1536);
   for (const int side : {128, 224}) {
-    kernel("seven-points"s / side, seven_points, {dim3(side / 32, side / 8, side), dim3(32, 8)}, big,
-           big, side);
+    kernel("seven-points"s / side, seven_points, {dim3(side / 32, side / 8, side), dim3(32, 8)},
+           big, big, side);
   }
   kernel("grey", to_grey, threads(4 * mega), small, small);
   kernel("records", scale_records, threads(256 * kilo), small, small);
   kernel("private-counts/16", count_privately<16>, threads(64 * kilo), random_ints(2 * mega, 1024),
          small, 32);
-  kernel("private-counts/256", count_privately<256>, threads(32 * kilo), random_ints(2 * mega, 1024),
-         small, 64);
+  kernel("private-counts/256", count_privately<256>, threads(32 * kilo),
+         random_ints(2 * mega, 1024), small, 64);
   kernel("bubble-sort", bubble_sort, threads(64 * kilo, 128), random, small, 24);
   kernel("divisors", common_divisors, threads(512 * kilo), bits, small);
   kernel("remainders", remainders, threads(256 * kilo), bits, small, 12345);
@@ -320,8 +323,8 @@ void cases() {
     kernel("two-paths"s / group, two_paths, threads(256 * kilo), small, group, 400);
   kernel("bodies/few", bodies, threads(4 * kilo), random, small, 2048);
   kernel("bodies/many", bodies, threads(128 * kilo), random, small, 256);
-  kernel("tiles/float", product_in_tiles<float, 32>, {dim3(16, 16), dim3(32, 32)}, small, small, small,
-         512, 512);
+  kernel("tiles/float", product_in_tiles<float, 32>, {dim3(16, 16), dim3(32, 32)}, small, small,
+         small, 512, 512);
   kernel("tiles/double", product_in_tiles<double, 16>, {dim3(32, 32), dim3(16, 16)}, small, small,
          small, 512, 256);
   kernel("scan/tree", scan_by_tree, {2048, 512}, small, small);

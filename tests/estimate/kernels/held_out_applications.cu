@@ -77,8 +77,8 @@ __global__ void rotate_image(const float* in, float* out, int side) {
   const float u = 0.6f * x + 0.35f * y, v = 0.6f * y + 0.35f * (side - 1 - x);
   const int i = int(v) * side + int(u);
   const float a = u - floorf(u), b = v - floorf(v);
-  out[y * side + x] =
-      (1 - b) * ((1 - a) * in[i] + a * in[i + 1]) + b * ((1 - a) * in[i + side] + a * in[i + side + 1]);
+  out[y * side + x] = (1 - b) * ((1 - a) * in[i] + a * in[i + 1]) +
+                      b * ((1 - a) * in[i + side] + a * in[i + side + 1]);
 }
 
 __global__ void convolution_layer(const float* in, const float* weights, float* out, int side,
@@ -185,13 +185,16 @@ __global__ void lorenz(double* out, int steps) {
   out[thread_index()] = x + y + z;
 }
 
-__global__ void lennard_jones(const float4* atoms, const int* neighbours, float4* forces, int count) {
+__global__ void lennard_jones(const float4* atoms, const int* neighbours, float4* forces,
+                              int count) {
   const float4 own = atoms[thread_index()];
   float4 force{};
   for (int n = 0; n < count; ++n) {
-    const float4 other = atoms[thread_index() + 1 + neighbours[n * thread_count() + thread_index()]];
+    const float4 other =
+        atoms[thread_index() + 1 + neighbours[n * thread_count() + thread_index()]];
     const float dx = own.x - other.x, dy = own.y - other.y, dz = own.z - other.z;
-    const float inverse = 1 / (dx * dx + dy * dy + dz * dz + 0.1f), sixth = inverse * inverse * inverse;
+    const float inverse = 1 / (dx * dx + dy * dy + dz * dz + 0.1f),
+                sixth = inverse * inverse * inverse;
     const float strength = inverse * sixth * (48 * sixth - 24);
     force.x += dx * strength, force.y += dy * strength, force.z += dz * strength;
   }
@@ -324,8 +327,8 @@ void cases() {
   kernel("lennard-jones", lennard_jones, threads(64 * kilo, 128), random,
          random_ints(2 * mega, 2000), small, 32);
   kernel("march-rays", march_rays, {dim3(64, 64), dim3(16, 16)}, small, 1024);
-  kernel("decision-trees", decision_trees, threads(128 * kilo), random, random_ints(4096, 16), small,
-         8);
+  kernel("decision-trees", decision_trees, threads(128 * kilo), random, random_ints(4096, 16),
+         small, 8);
   kernel("substitute", substitute, threads(256 * kilo), bits, bits, small, 10);
   kernel("channels-last", channels_last, threads(3 * mega), small, small, 64 * kilo, 48);
   kernel("running-sums", running_sums_of_rows, threads(8 * kilo, 128), small, small, 300);

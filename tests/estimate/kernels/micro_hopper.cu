@@ -3,9 +3,11 @@
 
 #include "timing.cuh"
 
-__device__ unsigned shared_address(const void* pointer) { return __cvta_generic_to_shared(pointer); }
+__device__ unsigned shared_address(const void* pointer) {
+  return __cvta_generic_to_shared(pointer);
+}
 
-#define EIGHT(i) \
+#define EIGHT(i)                                                                              \
   "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3]), "+f"(d[i + 4]), "+f"(d[i + 5]), \
       "+f"(d[i + 6]), "+f"(d[i + 7])
 
@@ -39,7 +41,8 @@ __global__ void products(float* out, int steps) {
       }
     }
     asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
-    asm volatile("wgmma.wait_group.sync.aligned 0;" : EIGHT(0), EIGHT(8), EIGHT(16), EIGHT(24)::"memory");
+    asm volatile("wgmma.wait_group.sync.aligned 0;"
+                 : EIGHT(0), EIGHT(8), EIGHT(16), EIGHT(24)::"memory");
   }
   float sum = 0;
   for (const float each : d) sum += each;
@@ -51,8 +54,9 @@ __global__ void bulk_copies(const char* in, char* out, int bytes, int pieces) {
   extern __shared__ uint4 piece[];
   __shared__ std::uint64_t full;
   const unsigned barrier = shared_address(&full), buffer = shared_address(piece);
-  asm volatile("mbarrier.init.shared::cta.b64 [%0], 1; fence.proxy.async.shared::cta;" ::"r"(barrier)
-               : "memory");
+  asm volatile(
+      "mbarrier.init.shared::cta.b64 [%0], 1; fence.proxy.async.shared::cta;" ::"r"(barrier)
+      : "memory");
   for (int i = 0; i < pieces; ++i) {
     const int offset = (i * gridDim.x + blockIdx.x) * bytes;
     asm volatile(
@@ -63,7 +67,8 @@ __global__ void bulk_copies(const char* in, char* out, int bytes, int pieces) {
         : "memory");
     for (unsigned has_arrived = 0; has_arrived == 0;) {
       asm volatile(
-          "{ .reg .pred p;\nmbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2;\nselp.u32 %0, 1, 0, p; }"
+          "{ .reg .pred p;\nmbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2;\nselp.u32 %0, 1, "
+          "0, p; }"
           : "=r"(has_arrived)
           : "r"(barrier), "r"(i % 2)
           : "memory");

@@ -73,6 +73,10 @@ template <class T>
 __global__ void add_at_random(T* bins, unsigned mask, int spacing) {
   atomicAdd(&bins[(scramble(thread_index()) & mask) * spacing], T(1));
 }
+// Two lines take twice as long if one slice of L2 serves both.
+__global__ void add_to_two_lines(int* bins, int other_line) {
+  atomicAdd(&bins[thread_index() / 32 % 2 * other_line * 32 + threadIdx.x % 32], 1);
+}
 __global__ void add_side_by_side(float* bins, unsigned mask) {
   atomicAdd(&bins[thread_index() & mask], 1.0f);
 }
@@ -136,10 +140,12 @@ void cases() {
   kernel("one-address/int", add_to_one<int>, threads(mega), floats(1), 0);
   kernel("one-address/float-by-warp", add_to_one<float>, threads(mega), floats(1), 31);
   kernel("one-address/tickets", take_tickets, threads(mega), floats(1), floats(mega));
-  for (const int bins : {8, 32, 256, 4 * kilo, mega}) {
+  for (const int bins : {8, 32, 64, 128, 256, 512, 4 * kilo, mega}) {
     kernel("bins"s / bins, add_at_random<int>, threads(mega), floats(bins), bins - 1, 1);
     kernel("float-bins"s / bins, add_at_random<float>, threads(mega), floats(bins), bins - 1, 1);
   }
+  for (const int line : {1, 2, 3, 4, 5, 6, 7, 8})
+    kernel("two-lines"s / line, add_to_two_lines, threads(mega), floats(kilo), line);
   for (const int spacing : {8, 32, 256})
     kernel("spaced-bins"s / spacing, add_at_random<int>, threads(mega), floats(32 * spacing), 31,
            spacing);
