@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "recorded.hpp"
-#include "toolchain/tools.hpp"
+#include "timed_program.hpp"
 
 namespace course::test {
 namespace {
@@ -19,22 +18,11 @@ struct Point {
   [[nodiscard]] double error() const { return std::abs(estimated / measured - 1); }
 };
 
-void add_points(const std::string& program, std::vector<Point>& points) {
-  const support::ScratchFolder folder;
-  const std::string root = COURSE_ROOT, built = folder.path() / program;
-  std::vector<std::string> flags{"-std=c++20", "-arch=compute_90", "-cudart=shared", "-I" + root,
-                                 "-I" + root + "/common"};
-  for (const char* lesson : {"14-occupancy", "16-matmul", "17-tensor-cores"})
-    flags.push_back(fmt::format("-I{}/tests/lessons/{}/starter", root, lesson));
-  flags.insert(flags.end(),
-               {"-o", built, fmt::format("{}/tests/estimate/kernels/{}.cu", root, program)});
-  const support::Outcome compiled = support::run(toolchain::nvcc(flags, folder.path()));
-  INFO(compiled.out);
-  REQUIRE(compiled.ok());
-  for (const auto& [name, measured] : recorded_times(program)) {
-    INFO(name);
-    const estimate::Estimate estimated = only_kernel(profile_on_h200({built, name})).estimate;
-    points.push_back({name, measured, estimated.seconds * 1e6, estimated.limiter});
+void add_points(const std::string& name, std::vector<Point>& points) {
+  const TimedProgram program(name);
+  for (const auto& [each, measured] : recorded_times(name)) {
+    const estimate::Estimate estimated = program.estimate_of(each);
+    points.push_back({each, measured, estimated.seconds * 1e6, estimated.limiter});
   }
 }
 
@@ -96,6 +84,7 @@ TEST_CASE("The estimate is near an H200's time for kernels that it was not fitte
           "[.][held-out]") {
   std::vector<Point> points;
   add_points("held_out", points);
+  add_points("held_out_applications", points);
   add_points("held_out_lessons", points);
   std::ranges::sort(points, {}, &Point::error);
   double mean = 0;
