@@ -56,6 +56,8 @@ Kind kind_of(const binary::Instruction& instruction) {
       {Kind::call, "CALL"},
       {Kind::exit, "EXIT RET"},
   });
+  // ptxas puts loads that never run in front of an asynchronous copy, as padding.
+  if (instruction.predicate == "@!PT") return Kind::other;
   if (instruction.is("ATOMS.CAST") || instruction.is("ATOM.CAST")) return Kind::compare_and_swap;
   if (instruction.is("SYNCS.TRYWAIT")) return Kind::try_wait;
   if (instruction.is("WARPGROUP.DEPBAR")) return Kind::wait_for_wgmma;

@@ -12,7 +12,7 @@
 namespace course::estimate {
 namespace {
 
-/// Two of three held-out kernels are within the first: see docs/estimate.md. The second is a guess.
+/// Three of four held-out kernels are within the first (docs/estimate.md). The second is a guess.
 constexpr double measured_error = 0.15, unchecked_error = 0.3;
 /// As in Nsight Compute, latency is the limiter if no resource is busy for this share of the time.
 constexpr double busy_enough = 0.6;

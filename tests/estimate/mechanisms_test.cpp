@@ -41,4 +41,10 @@ TEST_CASE("Atomics take turns at a slice of L2, among the blocks that run togeth
               {{"histogram/global/100", Limiter::atomics}, {"segments/1024", Limiter::atomics}});
 }
 
+TEST_CASE("Asynchronous copies bring each byte through L2 once", "[.][mechanisms]") {
+  constexpr double threads = 132 * 256, rounds = 128;
+  CHECK_THAT(TimedProgram("micro_mixed").estimate_of("ahead/2").bytes.l2,
+             Catch::Matchers::WithinRel(threads * (rounds * 16 + 4), 0.01));
+}
+
 }  // namespace course::test
