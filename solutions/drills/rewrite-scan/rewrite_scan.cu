@@ -36,7 +36,9 @@ __device__ unsigned look_back(Status* statuses, int tile) {
       __nv_atomic_load(&statuses[other], &status, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE);
     }
     const unsigned totals = __ballot_sync(all_lanes, status.state == State::running_total);
-    sum += __shfl_sync(all_lanes, warp_scan(status.value), totals != 0 ? __ffs(totals) - 1 : 31);
+    // Add up as far as the nearest running total, or all 32 lanes if there is none.
+    const int last_lane = __ffs(totals | 1u << 31) - 1;
+    sum += __shfl_sync(all_lanes, warp_scan(status.value), last_lane);
     if (totals != 0) return sum;
   }
 }
@@ -67,9 +69,10 @@ __global__ void scan_kernel(const unsigned* in, unsigned* out, int n, int* next_
   if (warp == 0) {
     const unsigned own = lane < warps_per_block ? warp_sums[lane] : 0;
     const unsigned through = warp_scan(own);
-    if (lane == 31) publish(&statuses[tile], {State::own_sum, through});
+    const unsigned tile_sum = __shfl_sync(all_lanes, through, 31);
+    if (lane == 0) publish(&statuses[tile], {State::own_sum, tile_sum});
     const unsigned before = look_back(statuses, tile);
-    if (lane == 31) publish(&statuses[tile], {State::running_total, before + through});
+    if (lane == 0) publish(&statuses[tile], {State::running_total, before + tile_sum});
     if (lane < warps_per_block) warp_sums[lane] = before + through - own;
   }
   __syncthreads();
