@@ -104,7 +104,7 @@ const Checks checks({.parameters = {"vertices", "mean edges", "size", "percent r
                                {60, 3000, 4, 50},
                                {9000, 1, 3000, 34},
                                {6001, 20, 1025, 60}},
-                     .largest = {{30'000'000, 66, 10'000'000, 90}},
+                     .largest = {{90'000'000, 22, 30'000'000, 90}},
                      .fast = "edges are loaded in whole sectors, and few take an atomic",
                      .measured = {{4096, 48, 1024, 90}},
                      .targets = cost_targets});
