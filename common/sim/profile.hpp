@@ -49,6 +49,8 @@ struct Counters {
   std::uint64_t bulk_load_bytes = 0, bulk_store_bytes = 0;
   /// The bytes of those bulk loads during which their block went on loading from shared memory.
   std::uint64_t overlapped_bulk_load_bytes = 0;
+  /// Bulk stores that might still read shared memory when their block ended.
+  std::uint64_t unawaited_bulk_stores = 0;
   Traffic global_loads, global_stores, global_atomics;
   Traffic shared_loads, shared_stores, shared_atomics;
   Traffic local_loads, local_stores;
@@ -68,6 +70,7 @@ struct Counters {
     bulk_load_bytes += other.bulk_load_bytes;
     bulk_store_bytes += other.bulk_store_bytes;
     overlapped_bulk_load_bytes += other.overlapped_bulk_load_bytes;
+    unawaited_bulk_stores += other.unawaited_bulk_stores;
     global_loads += other.global_loads;
     global_stores += other.global_stores;
     global_atomics += other.global_atomics;

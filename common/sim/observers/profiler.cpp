@@ -100,6 +100,14 @@ Traffic count_traffic(AccessGroup group, Operation operation) {
   return traffic;
 }
 
+void Profiler::on_block_end(const Block& block, BlockEnding ending) {
+  if (ending != BlockEnding::finished) return;
+  for (const auto& operation : block.pending.all()) {
+    if (operation->access.kind != AsyncKind::bulk_store || operation->source_is_read) continue;
+    ++lines_[operation->instruction.site].counters.unawaited_bulk_stores;
+  }
+}
+
 void Profiler::on_instruction(const Warp& warp, const Instruction& instruction, LaneMask active,
                               LaneMask executing) {
   Counters& counters = lines_[warp.site(instruction, first_lane(active))].counters;

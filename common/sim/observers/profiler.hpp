@@ -23,6 +23,7 @@ class Profiler final : public Observer {
 
   [[nodiscard]] Needs needs() const override { return {.one_core = false}; }
   Observer& for_another_core() override { return other_cores_.emplace_back(program_); }
+  void on_block_end(const Block& block, BlockEnding ending) override;
   void on_instruction(const Warp& warp, const Instruction& instruction, LaneMask active,
                       LaneMask executing) override;
   void on_access(const Warp& warp, const Instruction& instruction, const Request& request,
