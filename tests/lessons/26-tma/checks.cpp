@@ -76,6 +76,11 @@ void require_bulk_copies(const Cost& cost) {
        .count = [](const Counters& c) { return c.global_loads.bytes + c.global_stores.bytes; },
        .at_most = 0,
        .advice = "Let the threads work only on the tiles in shared memory."});
+  require_mark(cost, {.what = "stores may still read shared memory when their block ends",
+                      .count = [](const Counters& c) { return c.unawaited_bulk_stores; },
+                      .at_most = 0,
+                      .advice = "Let the thread that stores call commit_stores() each time, and "
+                                "wait_for_stores_to_read() after the last."});
 }
 
 void require_no_bank_conflicts(const Cost& cost) {

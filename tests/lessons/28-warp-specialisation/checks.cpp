@@ -222,6 +222,10 @@ TEST_CASE_METHOD(Check, "a tile is stored while the next is multiplied", "[store
                       .count = [](const Counters& c) { return c.global_stores.bytes; },
                       .at_most = 0,
                       .advice = "Let the TMA store c: send each box through the warp's Outbox."});
+  require_mark(cost, {.what = "boxes may still be read from shared memory when their block ends",
+                      .count = [](const Counters& c) { return c.unawaited_bulk_stores; },
+                      .at_most = 0,
+                      .advice = "Let each consumer warp call drain() after its last box."});
   const auto sass = hopper_sass(cost);
   const std::size_t hidden = during_wgmma(sass, "UTMASTG").size();
   const std::string figure = fmt::format("{} boxes can be sent while a wgmma is under way", hidden);
