@@ -23,6 +23,7 @@ constexpr int most_rows = 1 << 24;
 constexpr int most_cols = 1 << 22;
 // Its rows look fit for float4, but its matrices start one float past a 16-byte boundary.
 constexpr Shape unaligned{2, 1024, {.before = 1}};
+constexpr Shape square{100, 100};
 
 // Results below the smallest normal float may become 0.
 constexpr Tolerance tolerance{.relative = 1e-4, .absolute = 1e-30};
@@ -54,7 +55,9 @@ constexpr Scores extremes[] = {
      "of these scores."},
     {"one score far above the rest",
      [](std::span<float> row, int number) {
-       row[number == 0 ? 0 : number == 1 ? row.size() - 1 : any_of(row)] += 200;
+       // In a square matrix each column has its turn, so a maximum must look at all of them.
+       const std::size_t far = number == 0 ? 0 : number == 1 ? row.size() - 1 : any_of(row);
+       row[row.size() <= square.cols ? number % row.size() : far] += 200;
      },
      "Every thread needs the maximum of the whole row, and a sum that was made with a smaller "
      "maximum must be rescaled."},
@@ -190,7 +193,7 @@ TEST_CASE_METHOD(Check, "softmax_warp is right at every shape", "[warp][step:1][
 }
 
 TEST_CASE_METHOD(Check, "and for huge and masked scores", "[warp-extremes][step:1][gpu]") {
-  require_extremes(softmax_warp, {6, GENERATE(100, 5)});
+  require_extremes(softmax_warp, GENERATE(square, Shape{6, 5}));
 }
 
 TEST_CASE_METHOD(Check, "the lanes of a warp share a row", "[lanes][step:1]") {
@@ -211,7 +214,7 @@ TEST_CASE_METHOD(Check, "softmax_short is right at every shape", "[short][step:2
 
 TEST_CASE_METHOD(Check, "and for huge and masked scores in short rows",
                  "[short-extremes][step:2][gpu]") {
-  require_extremes(softmax_short, {6, GENERATE(2000, 100, 5)});
+  require_extremes(softmax_short, GENERATE(Shape{6, 2000}, square, Shape{6, 5}));
 }
 
 TEST_CASE_METHOD(Check, "a short row is read once", "[read-once][step:2]") {
@@ -242,7 +245,7 @@ TEST_CASE_METHOD(Check, "softmax_long is right at every shape", "[long][step:3][
 
 TEST_CASE_METHOD(Check, "and for huge and masked scores in long rows",
                  "[long-extremes][step:3][gpu]") {
-  require_extremes(softmax_long, {4, GENERATE(9001, 100)});
+  require_extremes(softmax_long, GENERATE(Shape{4, 9001}, square));
 }
 
 TEST_CASE_METHOD(Check, "a block reads a long row twice", "[online][step:3]") {
