@@ -13,7 +13,7 @@ __global__ void scores_kernel(const half* q, const half* k, float* scores, int t
 
 // Step 1 of lesson 20, in place, with a block of one warp for each row. No row is all masked.
 __global__ void softmax_kernel(float* scores, int tokens) {
-  float* row = scores + blockIdx.x * tokens;
+  float* row = scores + (blockIdx.y * tokens + blockIdx.x) * tokens;
   float largest = -INFINITY;
   for (int key = threadIdx.x; key < tokens; key += 32) largest = fmaxf(largest, row[key]);
   for (int distance = 16; distance > 0; distance /= 2) {
@@ -40,7 +40,7 @@ void attention_unfused(const half* q, const half* k, const half* v, half* out, i
   const dim3 blocks(tiles_in(tokens, threads_per_block), tokens, heads);
   scores_kernel<<<blocks, threads_per_block, 0, stream>>>(q, k, scores, tokens, causal);
   CUDA_CHECK(cudaGetLastError());
-  softmax_kernel<<<heads * tokens, 32, 0, stream>>>(scores, tokens);
+  softmax_kernel<<<dim3(tokens, heads), 32, 0, stream>>>(scores, tokens);
   CUDA_CHECK(cudaGetLastError());
   mix_kernel<<<dim3(tokens, heads), head_size, 0, stream>>>(scores, v, out, tokens);
   CUDA_CHECK(cudaGetLastError());
