@@ -150,7 +150,8 @@ void LateLoadCheck::check_refill(const Warp& warp, const Actor& issuer, AccessGr
                     issuer.thread))
         continue;
       warp.core.checks.mistakes.add(
-          {issuer, AsyncHazard{.why = is_slow(load.pattern) ? AsyncHazard::Why::unfenced : AsyncHazard::Why::unfenced_quick_load,
+          {issuer, AsyncHazard{.why = is_slow(load.pattern) ? AsyncHazard::Why::unfenced
+                                                            : AsyncHazard::Why::unfenced_quick_load,
                                .place = group.region().place,
                                .offset = load.pattern.offsets[*lane],
                                .later = {AsyncKind::bulk_load, true},

@@ -46,7 +46,7 @@ struct AsyncHazard {
     opened_early,      ///< Its mbarrier's phase ended without it, after `announced` bytes.
     // The earlier access is a thread's own, and the later one is asynchronous.
     unordered,
-    unfenced,  ///< They are in order, but no proxy fence lies between them.
+    unfenced,             ///< They are in order, but no proxy fence lies between them.
     unfenced_quick_load,  ///< The same, for a load with too few bank conflicts to be overtaken.
     // There is no later access, since the block has ended.
     block_ended,
