@@ -119,6 +119,8 @@ Finding unfinished(Draft& draft, const AsyncHazard& hazard) {
           : fmt::format("read from {} before its {} is sure to have arrived", place,
                         noun_for(kind));
   if (hazard.wait_site != no_site) draft.cite(hazard.wait_site);
+  if (kind == AsyncKind::bulk_store && hazard.later.kind == kind && hazard.later.writes)
+    draft.say("Two bulk stores write the same bytes. Is a box sent twice, or to the wrong place?");
   return draft.finish(FindingKind::missing_wait, message,
                       hazard.barrier ? mbarrier_cure(draft, hazard) : group_cure(hazard));
 }
