@@ -38,6 +38,8 @@ Cases cases() {
   Cases all{{8, 2, 1, 0},   {1, 0, -1, 0},  {1, 0, -1, 1},       {2, 1, 0, 0},    {3, 2, -1, 0},
             {33, 32, 1, 0}, {257, 0, 0, 0}, {1023, 1022, -1, 0}, {5000, 0, -1, 1}};
   for (int step = 0; step < 32; ++step) all.push_back({2200, 67 * step + 1, step % 3 - 1, 0});
+  constexpr int beyond_floats = (1 << 24) + 1;  // The first index that a float cannot hold
+  all.push_back({beyond_floats + 1, beyond_floats, 1, 0});
   return joined(all,
                 {{1'100'003, 1'100'002, 1, 0}, {600'001, 140'000, -1, 0}, {100'003, 70'001, 0, 0}});
 }

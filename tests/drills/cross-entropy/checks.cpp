@@ -11,7 +11,8 @@ void pose(Problem& p) {
   const Index rows = p["rows"], classes = p["classes"];
   const Values label = whole_numbers(0, classes - 1);
   // Of every six rows, one lies far above zero, one far below, and one all over the range. In one
-  // most classes are ruled out, and in one the last class outweighs the rest.
+  // most classes are ruled out, with the rest near -1,000 every other time. In one the last class
+  // outweighs the rest.
   const auto logit = [=, value = uniform(-4, 4)](Index i) -> double {
     const Index row = i / classes, c = i % classes;
     const double x = value(i);
@@ -23,7 +24,7 @@ void pose(Problem& p) {
       case 3:
         return x * 250;
       case 4:
-        return x < 3 && c != label(row) ? -HUGE_VAL : x;
+        return x < 3 && c != label(row) ? -HUGE_VAL : (row % 12 == 4 ? x / 4 - 999 : x);
       case 5:
         return x;
       default:

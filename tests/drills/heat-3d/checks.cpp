@@ -10,7 +10,7 @@ namespace {
 void pose(Problem& p) {
   const Index depth = p["depth"], height = p["height"], width = p["width"];
   const Index plane = height * width;
-  const float rate = uniform(0.05, 1.0 / 6)(0);
+  const float rate = depth == 2 ? 0 : uniform(0.05, 1.0 / 6)(0);  // 0 still copies the box.
   const auto in = p.input<float>("in", depth * plane, uniform(-50, 100));
   const auto out = p.output<float>("out", in.size(), {.columns = width});
   out.expect([=](Index i) -> Expected {

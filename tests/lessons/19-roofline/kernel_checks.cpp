@@ -187,7 +187,17 @@ TEST_CASE_METHOD(Check, "curve does little arithmetic, all in float", "[arithmet
                       .at_most = 64,
                       .advice = "On paper, a sample takes 7 multiply-adds. Each power of x is only "
                                 "one product away from the last."});
-  require_coalesced(cost, 1.25, "Let neighbouring lanes take neighbouring samples.");
+  // A ratio of sectors to bytes would be diluted by the coefficients, which all lanes share.
+  require_mark(cost, {.what = "excessive sectors for each 32 samples",
+                      .count =
+                          [](const Counters& c) {
+                            return c.global_loads.sectors - c.global_loads.ideal_sectors +
+                                   c.global_stores.sectors - c.global_stores.ideal_sectors;
+                          },
+                      .per = measured_size / 32.0,
+                      .at_most = 2,
+                      .draw = Draw::sectors,
+                      .advice = "Let neighbouring lanes take neighbouring samples."});
 }
 
 TEST_CASE_METHOD(Check, "column_sums is right for every shape", "[sums][step:4][gpu][slow]") {

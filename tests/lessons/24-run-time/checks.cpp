@@ -243,6 +243,7 @@ TEST_CASE_METHOD(Check, "the compiler knows the shape", "[specialized][step:3]")
   const Problem problem(shape);
   const Cost cost = cost_of([&] { filter(problem.job()); });
   problem.require_right();
+  note(fmt::format("With weights of {} x {}:", shape.rows, shape.columns));
   const double multiply_adds = static_cast<double>(shape.outputs()) * shape.rows * shape.columns;
   require_mark(cost, {.what = "loads for each multiply-add",
                       .count =
@@ -265,7 +266,7 @@ TEST_CASE_METHOD(Check, "the compiler knows the shape", "[specialized][step:3]")
   require_coalesced(cost, 1.5, "Let the 32 lanes of a warp lie side by side in one row.");
 }
 
-TEST_CASE_METHOD(Check, "each shape is compiled and loaded once", "[once][step:4]") {
+TEST_CASE_METHOD(Check, "each shape is compiled and loaded once", "[once][step:4][slow]") {
   const auto solve = [](Shape shape) {
     const Problem problem(shape);
     filter(problem.job());
@@ -273,6 +274,11 @@ TEST_CASE_METHOD(Check, "each shape is compiled and loaded once", "[once][step:4
   };
   solve({20, 40, 2, 3});
   solve({20, 40, 3, 1});
+  // Many small shapes come in between. They show a key that two shapes share, and a bounded cache.
+  for (int rows = 1; rows <= 9; ++rows) {
+    for (int columns = 1; columns <= 9 && rows * columns <= 16; ++columns)
+      solve({3, 5, rows, columns});
+  }
   const int created_before = programs_created;
   const int loads = count_loads(observe([&] {
     solve({35, 17, 2, 3});
