@@ -17,8 +17,12 @@ void require_wgmma_fence(const Cost& cost) {
     const auto ptx = listing_of(call.launch->symbol, "compute_90a");
     const auto products = ptx.find("wgmma.mma_async");
     if (products.empty()) continue;
-    REQUIRE_OR_SAY(ptx.count("wgmma.fence") > 0,
-                   "The kernel's PTX has no wgmma.fence, so its sums are undefined.\n{}\nMake that "
+    const auto first = std::ranges::find_if(ptx.instructions, [](const auto& instruction) {
+      return instruction.is("wgmma.fence") || instruction.is("wgmma.mma_async");
+    });
+    REQUIRE_OR_SAY(first->is("wgmma.fence"),
+                   "The kernel's PTX has no wgmma.fence before its first wgmma, so its sums are "
+                   "undefined.\n{}\nMake that "
                    "fence before the first wgmma of each slice.",
                    at_instruction(products.front(), "needs it"));
   }
