@@ -341,8 +341,11 @@ TEST_CASE_METHOD(Check, "dy and h are read once", "[one-pass][step:3][slow]") {
 }
 
 TEST_CASE_METHOD(Check, "dgamma and dbeta are right at every shape", "[parameters][step:4][gpu]") {
-  const Shape shape = any_shape();
-  if (is_large(shape)) return;  // A sample of the blocks cannot tell.
+  // A sample of the blocks cannot tell whether their sums are combined rightly. So in place of
+  // the large shapes, one runs whole that is tall enough to fill the GPU with blocks.
+  const Shape drawn = any_shape();
+  if (is_large(drawn) && drawn.rows != tallest.rows) return;
+  const Shape shape = is_large(drawn) ? Shape{45'000, 8} : drawn;
   CASE("rows = {}, cols = {}", shape.rows, shape.cols);
   const Backward problem(shape);
   problem.solve();

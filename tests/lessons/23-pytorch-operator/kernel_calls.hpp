@@ -208,12 +208,13 @@ void check_largest_strides(Pass pass) {
 }
 
 void check_manners(Pass pass) {
-  const int part = GENERATE(0, 1, 2, 3, 4);
+  const int part = GENERATE(0, 1, 2, 3, 4, 5);
   if (part == 0) check_stream(pass);
   if (part == 1) check_errors(pass);
   if (part == 2) check_largest(pass, 3'000'000, 1000);
   if (part == 3) check_largest(pass, 1000, 3'000'000);
   if (part == 4) check_largest_strides(pass);
+  if (part == 5) check_largest(pass, 1, 3'000'000'000);
 }
 
 }  // namespace

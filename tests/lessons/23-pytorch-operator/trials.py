@@ -180,6 +180,9 @@ def gradient() -> str:
             grads = {
                 "a contiguous gradient": random(*shape, dtype=dtype),
                 "the gradient of a sum, whose strides are 0": random(1, dtype=dtype).expand(shape),
+                "a gradient with gaps between its rows": random(
+                    *shape[:-1], shape[-1] + 3, dtype=dtype
+                )[..., 3:],
             }
             for kind, grad in grads.items():
                 with trying(f"The backward pass on {what}, in {dtype}, with {kind}"):
@@ -219,6 +222,7 @@ def softmax() -> str:
             with doubling_outputs():
                 require_doubled(ours(scores), plain, "softmax_rows")
     require_refusal("softmax of torch.float64", lambda: ours(random(2, 3).double()))
+    require_refusal("softmax of torch.bfloat16", lambda: ours(random(2, 3).bfloat16()))
     return ""
 
 

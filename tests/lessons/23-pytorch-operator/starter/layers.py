@@ -1,4 +1,8 @@
-"""Your layer norm and attention as operators, for train.py. You need not edit this file."""
+"""Your layer norm and attention as operators, for train.py. You need not edit this file.
+
+These have no fakes, and norm_backward launches a kernel itself, so torch.compile cannot trace
+them. For your own operators, follow examples/cube.py.
+"""
 
 from typing import Any
 
