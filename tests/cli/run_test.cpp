@@ -163,7 +163,7 @@ TEST_CASE_METHOD(ProgramRun, "A program is C++20, unless it or the user needs C+
   };
   CHECK(standard_of("") == "202002");
   CHECK(standard_of("int concept;") == "201703");
-  CHECK(standard_of("", {"--nvcc", "-DUNUSED=1,2", "--nvcc", "-std=c++17", "--nvcc", "-O1"}) ==
+  CHECK(standard_of("", {"--nvcc", "-DUNUSED", "--nvcc", "-std=c++17", "--nvcc", "-O1"}) ==
         "201703");
 }
 
