@@ -38,8 +38,8 @@ struct Barrier {
 
   // Returns once this phase is complete. It must be the current phase, or the one before.
   __device__ void wait(unsigned phase) {
-    unsigned complete = 0;
-    while (complete == 0) {
+    while (true) {
+      unsigned complete = 0;
       asm volatile(
           "{ .reg .pred p;"
           "  mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2;"
@@ -47,6 +47,7 @@ struct Barrier {
           : "=r"(complete)
           : "r"(shared_address(this)), "r"(phase % 2)
           : "memory");
+      if (complete != 0) return;
     }
   }
 };

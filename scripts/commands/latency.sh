@@ -56,8 +56,9 @@ for id in "${@:-}"; do
     folders+=("$COURSE_ROOT/solutions/drills/$id")
     continue
   fi
-  [[ $id =~ ^([0-9]|$) ]] && compgen -G "$COURSE_ROOT/solutions/$id*" >/dev/null ||
+  if [[ ! $id =~ ^([0-9]|$) ]] || ! compgen -G "$COURSE_ROOT/solutions/$id*" >/dev/null; then
     fail "there is no solution of '$id'."
+  fi
   folders+=("$COURSE_ROOT/solutions/${id:-[0-9]}"*/)
 done
 printf '%-24s %10s %10s %8s %12s\n' lesson "nvcc alone" "saved" ratio unchanged

@@ -13,7 +13,7 @@ __global__ void add_squares_kernel(const __half* x, __half* y, int n) {
     const float4 x_vector = reinterpret_cast<const float4*>(x)[thread];
     float4 y_vector = reinterpret_cast<float4*>(y)[thread];
     // These copies only give the same registers another type.
-    __half2 xs[4], ys[4];
+    __half2_raw xs[4], ys[4];
     memcpy(xs, &x_vector, sizeof xs);
     memcpy(ys, &y_vector, sizeof ys);
     for (int pair = 0; pair < 4; ++pair) ys[pair] = __hfma2(xs[pair], xs[pair], ys[pair]);

@@ -21,7 +21,7 @@ void pose(Problem& p) {
       const int byte = packed[i / 2];
       const double scale = scales[i / 32];
       sum += (byte % 16 - 8) * scale * x[c];
-      sum += (byte / 16 - 8) * scale * x[c + 1];
+      sum += ((byte >> 4) - 8) * scale * x[c + 1];
     }
     return sum;
   });
