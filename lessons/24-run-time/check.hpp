@@ -7,14 +7,14 @@
 #include <cstdio>
 #include <cstdlib>
 
-#define DRIVER_CHECK(call)                                             \
-  do {                                                                 \
-    if (const CUresult status = (call); status != CUDA_SUCCESS) {      \
-      const char* name = "an unknown error";                           \
-      cuGetErrorName(status, &name);                                   \
-      std::fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, name);   \
-      std::exit(EXIT_FAILURE);                                         \
-    }                                                                  \
+#define DRIVER_CHECK(call)                                           \
+  do {                                                               \
+    if (const CUresult status = (call); status != CUDA_SUCCESS) {    \
+      const char* name = "an unknown error";                         \
+      cuGetErrorName(status, &name);                                 \
+      std::fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, name); \
+      std::exit(EXIT_FAILURE);                                       \
+    }                                                                \
   } while (0)
 
 #define NVRTC_CHECK(call)                                                                   \

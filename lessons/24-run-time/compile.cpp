@@ -6,6 +6,4 @@
 
 // TODO 2: Ask the driver for the GPU's compute capability, and add the option for its cubin.
 // Compile the source, and return the cubin or throw the log. Destroy the program in either case.
-std::string compile(const std::string& source, std::vector<std::string> options) {
-  return {};
-}
+std::string compile(const std::string& source, std::vector<std::string> options) { return {}; }
