@@ -1,4 +1,5 @@
 course_tests(sim harness sim sim-internals)
+add_dependencies(test-sim driver)  # It encodes the tensor maps.
 
 # programs.cu includes this list twice. Each whole program gets a namespace, as each shape has.
 file(GLOB shapes CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" shapes/*.cuh)
