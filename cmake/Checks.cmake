@@ -6,7 +6,8 @@ function(checks_program id library)
   course_part(checks-${id})
   target_link_libraries(checks-${id} PRIVATE ${library})
   target_link_options(checks-${id} PRIVATE -no-pie LINKER:--unresolved-symbols=ignore-in-object-files)
-  target_compile_options(checks-${id} PRIVATE -fPIC)
+  # A check works out its reference on the CPU at each verdict, and is compiled only once.
+  target_compile_options(checks-${id} PRIVATE -fPIC -O1)
   set_target_properties(checks-${id} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/checks"
     POSITION_INDEPENDENT_CODE OFF)

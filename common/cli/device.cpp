@@ -84,6 +84,11 @@ Devices choose_devices(std::string text) {
   return {.real = search.gpu};
 }
 
+const binary::Gpu* twin_of(const RealGpu& real) {
+  const binary::Gpu* const named = binary::find_gpu(support::replace_all(real.name, "NVIDIA", ""));
+  return named != nullptr ? named : binary::find_gpu(real.architecture.sm_name());
+}
+
 support::Environment simulated_on(const binary::Gpu& gpu) {
   const std::string number = gpu.is_future() ? "future" : gpu.architecture.sm_name();
   return grading::simulator_environment(

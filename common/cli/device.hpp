@@ -38,6 +38,10 @@ Devices choose_devices(std::string text);
 /// The same text's request. Those that name the simulator make none, and give `if_present`.
 GpuRequest gpu_request(const std::string& text);
 
+/// The simulated GPU of the same name, or else of the same compute capability. Null if there is
+/// none.
+const binary::Gpu* twin_of(const RealGpu& real);
+
 /// The environment in which a program runs on the simulator.
 support::Environment simulated_on(const binary::Gpu& gpu);
 

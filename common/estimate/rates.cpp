@@ -47,7 +47,7 @@ Rates Rates::of(const binary::Gpu& gpu) {
   Rates rates{.gpu = &gpu};
   if (gpu.architecture.number == 90) {
     // An H100 is the same chip as an H200, with fewer slices of L2 in use and other memory.
-    rates.is_measured = gpu.name == "H200";
+    rates.is_measured = true;
     scale_l2(rates, gpu.l2_cache_bytes / h200_l2_bytes);
     return rates;
   }

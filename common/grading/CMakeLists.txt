@@ -16,6 +16,8 @@ else()
 endif()
 course_part(grading)
 set_target_properties(grading PROPERTIES UNITY_BUILD_BATCH_SIZE 0 OUTPUT_NAME course-grading)
+# It goes over every element of every array at each verdict, as the drills' harness does.
+target_compile_options(grading PRIVATE -O1 -fno-semantic-interposition)
 target_link_libraries(grading PUBLIC Catch2::Catch2 fmt::fmt CUDA::cudart ${CMAKE_DL_LIBS})
 target_link_options(grading INTERFACE LINKER:--wrap=main)
 
@@ -26,8 +28,7 @@ file(GLOB drill_sources CONFIGURE_DEPENDS drill/*.cpp)
 add_library(drill-harness ${grading_type} ${drill_sources})
 course_part(drill-harness)
 set_target_properties(drill-harness PROPERTIES UNITY_BUILD_BATCH_SIZE 0 OUTPUT_NAME course-drills)
-# It goes over every element of every array, at each verdict.
-target_compile_options(drill-harness PRIVATE -O1)
+target_compile_options(drill-harness PRIVATE -O1 -fno-semantic-interposition)
 target_link_libraries(drill-harness PUBLIC grading)
 
 # What `course` links an answer with, after the lesson's checks: one argument a line.

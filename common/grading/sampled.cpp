@@ -1,6 +1,8 @@
 #include "grading/sampled.hpp"
 
 #include <algorithm>
+#include <array>
+#include <functional>
 
 #include "binary/store_bound.hpp"
 #include "grading/architectures.hpp"
@@ -19,20 +21,45 @@ double bytes_of(const sim::SampledBlock& block, Access access, const void* alloc
   return bytes;
 }
 
+using Place = std::array<std::uint64_t, 3>;
+
+Place place_of(const sim::SampledBlock& block, const Launch& launch) {
+  const auto [width, height, depth] = launch.grid;
+  return {block.index % width, block.index / width % height, block.index / width / height};
+}
+
+// A grid may be too large in any of its dimensions. The blocks from an idle one to the grid's far
+// corner are taken to be idle too, unless the sample has a busy one among them.
+std::uint64_t blocks_past_the_data(const Launch& launch, const std::vector<Place>& busy,
+                                   const std::vector<Place>& idle) {
+  std::uint64_t most = 0;
+  for (const Place& start : idle) {
+    const auto is_further = [&](const Place& place) {
+      return std::ranges::equal(place, start, std::greater_equal{});
+    };
+    if (std::ranges::any_of(busy, is_further)) continue;
+    std::uint64_t blocks = 1;
+    for (std::size_t axis = 0; axis < start.size(); ++axis)
+      blocks *= launch.grid[axis] - start[axis];
+    most = std::max(most, blocks);
+  }
+  return most;
+}
+
 double most_bytes_of_launch(const Launch& launch, Access access, const void* allocation) {
-  const std::vector<sim::SampledBlock> blocks = sampled_blocks(launch);
   double sampled = 0;
   double busiest = 0;
-  std::size_t busy_end = 0;  // The sampled blocks from here on are idle.
-  for (std::size_t i = 0; i < blocks.size(); ++i) {
-    const double bytes = bytes_of(blocks[i], access, allocation);
+  std::vector<Place> busy, idle;
+  for (const sim::SampledBlock& block : launch.profile.sample.blocks) {
+    const double bytes = bytes_of(block, access, allocation);
     sampled += bytes;
     busiest = std::max(busiest, bytes);
-    if (bytes > 0) busy_end = i + 1;
+    (bytes > 0 ? busy : idle).push_back(place_of(block, launch));
   }
-  // Where the grid ends in idle blocks, those that lie between them are taken to be idle too.
-  const std::uint64_t end = busy_end < blocks.size() ? blocks[busy_end].index : blocks_in(launch);
-  return sampled + busiest * static_cast<double>(end - busy_end);
+  const std::uint64_t unknown =
+      blocks_in(launch) -
+      std::max<std::uint64_t>(blocks_past_the_data(launch, busy, idle), idle.size()) - busy.size();
+  return sampled + busiest * static_cast<double>(unknown);
 }
 
 bool ran_whole(const Launch& launch) {

@@ -18,6 +18,8 @@ namespace {
 support::Environment tool_environment() {
   return {{"LC_ALL", "C"},               // We read the messages, so they must not be translated.
           {"LD_PRELOAD", std::nullopt},  // It may name the simulator.
+          // Compilers grow their heaps page by page, which takes a fifth of their time.
+          {"GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864"},
           {"NVCC_APPEND_FLAGS", std::nullopt},
           {"NVCC_PREPEND_FLAGS", std::nullopt},
           {"MAKEFLAGS", std::nullopt},

@@ -10,14 +10,14 @@ namespace {
 // No folder of it is where a lesson's would be.
 cli::Exercise twice_exercise() {
   const fs::path folder = fixture("twice");
-  return cli::load_exercise({.kind = "drill",
-                             .id = "twice",
-                             .learner_folder = folder / "starter",
-                             .starter_folder = folder / "starter",
-                             .solution_folder = folder / "solution",
-                             .checks_folder = folder,
-                             .checks_target = "checks-twice",
-                             .checks_objects = "twice-objects.txt"},
+  return cli::with_settings({{.kind = "drill",
+                              .id = "twice",
+                              .learner_folder = folder / "starter",
+                              .starter_folder = folder / "starter",
+                              .solution_folder = folder / "solution",
+                              .checks_folder = folder,
+                              .checks_target = "checks-twice",
+                              .checks_objects = "twice-objects.txt"}},
                             folder / "settings.toml");
 }
 

@@ -51,6 +51,22 @@ TEST_CASE("Mutants of equal lines have different names, and each changes its own
   CHECK(mutants[1].text == "{\n  f();\n  \n}\n");
 }
 
+TEST_CASE("Only a change inside a function of the GPU alone keeps the host's code") {
+  const auto keeps_host_code = [](const std::string& text) {
+    const auto mutants = cli::mutants_of("a.cu", text, "");
+    REQUIRE(mutants.size() == 1);
+    return mutants.front().keeps_host_code;
+  };
+  CHECK(keeps_host_code("__global__ void k(int* p) { for (;;) { *p = 7; } }"));
+  CHECK(keeps_host_code("struct S { __device__ int f() { return 7; } };"));
+  CHECK_FALSE(keeps_host_code("__global__ void k() {} int f() { return 7; }"));
+  CHECK_FALSE(keeps_host_code("__global__ void k(); int f() { return 7; }"));
+  CHECK_FALSE(keeps_host_code("__global__ void __launch_bounds__(7) k() {}"));
+  CHECK_FALSE(keeps_host_code("__host__ __device__ int f() { return 7; }"));
+  CHECK_FALSE(keeps_host_code("constexpr __device__ int f() { return 7; }"));
+  CHECK_FALSE(keeps_host_code("__device__ int table[] = {7};"));
+}
+
 TEST_CASE("A script or a sheet loses lines, flags and items") {
   CHECK(names_of("answers.txt", "# a - 1\nnvcc -c a.cu\ngpus = T4, A100\ncount = 3\n") ==
         Words{"[drop nvcc -c a.cu]", "nvcc [drop -c] a.cu", "[drop gpus = T4, A100]",

@@ -19,7 +19,6 @@ foreach(name IN LISTS drills)
   checks_program(${name} drill-harness ${name}/checks.cpp)
   # `lint` reads all drills as one file.
   set_target_properties(checks-${name} PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
-  target_compile_options(checks-${name} PRIVATE -Og)
   if(NOT name STREQUAL sampled)
     set_property(TARGET checks-${name} PROPERTY EXCLUDE_FROM_ALL ON)
   endif()

@@ -12,7 +12,7 @@ constexpr const char* scenarios = COURSE_TEST_PROGRAMS "/scenarios";
 constexpr double elements = 1 << 20;
 
 estimate::Estimate estimate_of(const std::string& scenario, support::Environment environment = {}) {
-  return only_kernel(profile_on_h200({scenarios, scenario}, std::move(environment))).estimate;
+  return only_kernel(profile_of({scenarios, scenario}, std::move(environment))).estimate;
 }
 
 /// What a scenario measures with events, in a run that is not profiled.
@@ -57,7 +57,7 @@ TEST_CASE("The least bytes and the FLOPs of saxpy are those that one counts on p
 }
 
 TEST_CASE("A stride of 32 floats moves a pair of sectors for each load, and one for each store") {
-  const estimate::KernelProfile strided = only_kernel(profile_on_h200({scenarios, "stride-32"}));
+  const estimate::KernelProfile strided = only_kernel(profile_of({scenarios, "stride-32"}));
   CHECK(strided.estimate.limiter == Limiter::dram);
   CHECK_THAT(strided.estimate.bytes.least, WithinRel(8 * elements, 0.005));
   // One wave's lines fill over half of L2, so a few leave it between their load and their store.
@@ -93,12 +93,11 @@ TEST_CASE("A GPU for which ptxas makes no SASS gets an estimate from the PTX") {
 }
 
 TEST_CASE("printf makes no global requests") {
-  CHECK(only_kernel(profile_on_h200({scenarios, "printf"})).profile.total.global_loads.requests ==
-        0);
+  CHECK(only_kernel(profile_of({scenarios, "printf"})).profile.total.global_loads.requests == 0);
 }
 
 TEST_CASE("A grid that is too large is estimated from a sample, and the host sees no result") {
-  const Simulation run = profile_on_h200({scenarios, "enormous"});
+  const Simulation run = profile_of({scenarios, "enormous"});
   CHECK(run.code == 3);
   CHECK(run.out.empty());
   CHECK(run.report.findings.empty());

@@ -1,8 +1,9 @@
-// Holds the estimate to an H200's times for kernels that it was never tuned to. It also prints the
-// table and draws the plot of docs/estimate.md.
+// Holds the estimate to the times of an H100 and an H200 for kernels that it was never tuned to. It
+// also prints the table and draws the plot of docs/estimate.md.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <catch2/generators/catch_generators.hpp>
 #include <cmath>
 
 #include "timed_program.hpp"
@@ -18,10 +19,10 @@ struct Point {
   [[nodiscard]] double error() const { return std::abs(estimated / measured - 1); }
 };
 
-void add_points(const std::string& name, std::vector<Point>& points) {
+void add_points(const std::string& name, const std::string& gpu, std::vector<Point>& points) {
   const TimedProgram program(name);
-  for (const auto& [each, measured] : recorded_times(name)) {
-    const estimate::Estimate estimated = program.estimate_of(each);
+  for (const auto& [each, measured] : recorded_times(name, gpu)) {
+    const estimate::Estimate estimated = program.estimate_of(each, gpu);
     points.push_back({each, measured, estimated.seconds * 1e6, estimated.limiter});
   }
 }
@@ -80,12 +81,13 @@ std::string plot(const std::vector<Point>& points) {
 
 }  // namespace
 
-TEST_CASE("The estimate is near an H200's time for kernels that it was not fitted to",
+TEST_CASE("The estimate is near the GPU's time for kernels that it was not fitted to",
           "[.][held-out]") {
+  const std::string gpu = GENERATE("h100", "h200");
   std::vector<Point> points;
-  add_points("held_out", points);
-  add_points("held_out_applications", points);
-  add_points("held_out_lessons", points);
+  for (const char* name :
+       {"held_out", "held_out_applications", "held_out_lessons", "held_out_tensor"})
+    add_points(name, gpu, points);
   std::ranges::sort(points, {}, &Point::error);
   double mean = 0;
   for (const Point& point : points) {
@@ -94,10 +96,13 @@ TEST_CASE("The estimate is near an H200's time for kernels that it was not fitte
                point.estimated, 100 * (point.estimated / point.measured - 1), name(point.limiter));
   }
   const double median = points[points.size() / 2].error(), ordered = share_in_order(points);
-  const std::string picture = COURSE_TEST_PROGRAMS "/estimate.svg";
-  support::write_file(picture, plot(points));
-  fmt::print("{} kernels: median error {:.1f}%, mean {:.1f}%, pairs in order {:.1f}%. See {}\n",
-             points.size(), 100 * median, 100 * mean, 100 * ordered, picture);
+  fmt::print("{} kernels on an {}: median error {:.1f}%, mean {:.1f}%, pairs in order {:.1f}%.\n",
+             points.size(), gpu, 100 * median, 100 * mean, 100 * ordered);
+  if (gpu == "h200") {
+    const std::string picture = COURSE_TEST_PROGRAMS "/estimate.svg";
+    support::write_file(picture, plot(points));
+    fmt::print("The plot is {}\n", picture);
+  }
   CHECK(median < 0.2);
   CHECK(mean < 0.2);
   CHECK(ordered > 0.95);

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # record.sh FOLDER: times the programs in kernels/ on a GPU, and writes a .csv for each into FOLDER.
-# Needs nvcc, an H100 or H200, and about a minute. h200/ is from driver 580 and CUDA 13.0.
+# Needs nvcc, an H100 or H200, and about a minute. h100/ and h200/ are from driver 580 and CUDA 13.0.
 set -euo pipefail
 out=$(realpath "$1")
 cd "$(dirname "$0")/../.."

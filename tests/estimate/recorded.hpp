@@ -13,18 +13,21 @@
 
 namespace course::test {
 
-/// The microseconds that an H200 took for each case of a program in kernels/.
-inline std::map<std::string, double> recorded_times(const std::string& program) {
+/// The microseconds that the GPU took for each case of a program in kernels/.
+inline std::map<std::string, double> recorded_times(const std::string& program,
+                                                    const std::string& gpu = "h200") {
   std::map<std::string, double> times;
-  for (const std::string& row : support::lines_of(support::read_file("h200/" + program + ".csv"))) {
+  for (const std::string& row :
+       support::lines_of(support::read_file(gpu + "/" + program + ".csv"))) {
     const std::vector<std::string> fields = support::split(row, ',');
     times[fields.at(0)] = std::stod(fields.at(1));
   }
   return times;
 }
 
-inline Simulation profile_on_h200(const std::vector<std::string>& command,
-                                  support::Environment environment = {}) {
+/// On an H200, unless the environment names another GPU.
+inline Simulation profile_of(const std::vector<std::string>& command,
+                             support::Environment environment = {}) {
   environment.insert({{model::env::gpu, "H200"}, {model::env::profile, "1"}});
   return simulate(command, environment);
 }

@@ -34,9 +34,10 @@ class TimedProgram {
     REQUIRE(compiled.ok());
   }
 
-  [[nodiscard]] estimate::Estimate estimate_of(const std::string& one_case) const {
+  [[nodiscard]] estimate::Estimate estimate_of(const std::string& one_case,
+                                               const std::string& gpu = "h200") const {
     INFO(one_case);
-    return only_kernel(profile_on_h200({built_, one_case})).estimate;
+    return only_kernel(profile_of({built_, one_case}, {{model::env::gpu, gpu}})).estimate;
   }
 
  private:

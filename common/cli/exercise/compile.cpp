@@ -109,8 +109,11 @@ std::string with_source_of_asm(const std::string& complaints, support::Process n
   return at_asm_statement(run_build_tool(nvcc, answer).value_or(complaints), nvcc.folder);
 }
 
+enum class Code { host_and_device, device };
+
 fs::path compile_source(const std::string& source, const Words& flags, const Exercise& exercise,
-                        const Answer& answer, const BuildOptions& options) {
+                        const Answer& answer, const BuildOptions& options,
+                        Code code = Code::host_and_device) {
   const bool is_cuda = source.ends_with(".cu");
   Words argv{is_cuda ? toolchain::toolkit_program("nvcc") : toolchain::host_compiler(),
              "-std=c++20", "-I", course_include_folder()};
@@ -122,8 +125,10 @@ fs::path compile_source(const std::string& source, const Words& flags, const Exe
     append_words(argv, {"-g1", "-fPIC", "-isystem", toolchain::toolkit_include_folder()});
   }
   append_words(argv, provide(exercise.needs).compile_flags);
-  const std::string object = source + ".o";
-  append_words(argv, {"-MD", "-MF", "includes.d", "-c", source, "-o", object});
+  const bool is_whole = code == Code::host_and_device;
+  const std::string object = source + (is_whole ? ".o" : ".fatbin");
+  append_words(argv,
+               {"-MD", "-MF", "includes.d", is_whole ? "-c" : "-fatbin", source, "-o", object});
 
   const toolchain::Recipe recipe{argv, inputs_of(source, answer.files), course_headers_stamp()};
   // This changes nothing in the object, so it is no part of the recipe.
@@ -142,6 +147,39 @@ fs::path compile_source(const std::string& source, const Words& flags, const Exe
     return true;
   };
   return answer_cache().entry(recipe, build) / object;
+}
+
+// nvcc names what is private to a source after its folder, which differs from build to build.
+bool names_private_device_code(const fs::path& object) {
+  const std::string bytes = support::read_file(object);
+  return support::contains(bytes, "_INTERNAL_") || support::contains(bytes, "_GLOBAL__N__");
+}
+
+fs::path with_device_code(const fs::path& object, const fs::path& fatbin, const Answer& answer,
+                          const BuildOptions& options) {
+  const Words argv{toolchain::toolkit_program("objcopy"), "--update-section",
+                   ".nv_fatbin=" + fatbin.string(), object, object.filename()};
+  const auto build = [&](const fs::path& folder) {
+    if (const auto complaints = run_build_tool(build_tool(argv, folder, options), answer)) {
+      throw std::runtime_error("objcopy failed:\n" + *complaints);
+    }
+    return true;
+  };
+  return answer_cache().entry({argv}, build) / object.filename();
+}
+
+fs::path object_of(const std::string& source, const Words& flags, const Exercise& exercise,
+                   const Answer& answer, const BuildOptions& options) {
+  if (const Answer* other = options.same_host_code; other != nullptr && !exercise.rdc) {
+    fs::path object = compile_source(source, flags, exercise, *other, options);
+    if (inputs_of(source, answer.files) == inputs_of(source, other->files)) return object;
+    if (source.ends_with(".cu") && !names_private_device_code(object)) {
+      const fs::path fatbin =
+          compile_source(source, flags, exercise, answer, options, Code::device);
+      return with_device_code(object, fatbin, answer, options);
+    }
+  }
+  return compile_source(source, flags, exercise, answer, options);
 }
 
 fs::path link_device_code(const std::vector<fs::path>& objects, const Words& flags,
@@ -175,7 +213,7 @@ std::vector<fs::path> compile_objects(const Exercise& exercise, const Answer& an
   std::vector<std::string> errors(objects.size());
   support::in_parallel(objects.size(), options.jobs, [&](std::size_t index) {
     try {
-      objects[index] = compile_source(exercise.sources[index], flags, exercise, answer, options);
+      objects[index] = object_of(exercise.sources[index], flags, exercise, answer, options);
     } catch (const BuildError& error) {
       errors[index] = error.what();  // The first in the exercise's order, not the first to finish.
     }

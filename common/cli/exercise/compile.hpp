@@ -22,6 +22,9 @@ struct BuildOptions {
   std::vector<std::string> extra_nvcc_flags;
   int jobs = 1;
   const std::atomic<bool>* cancel = nullptr;
+  /// An answer that differs from this one only inside functions that run on the GPU alone. Its host
+  /// code is then used again, which leaves a third of nvcc's work.
+  const Answer* same_host_code = nullptr;
   double time_limit = 180;  ///< Seconds for each run of a compiler
 };
 

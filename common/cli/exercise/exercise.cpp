@@ -52,10 +52,6 @@ std::string Exercise::heading() const { return support::capitalized(label()) + "
 
 std::string Exercise::make_command() const { return "make " + kind + '-' + id; }
 
-Exercise load_exercise(const ExerciseLayout& layout, const fs::path& settings_file) {
-  return with_settings({layout}, settings_file);
-}
-
 Exercise with_settings(Exercise exercise, const fs::path& settings_file) {
   using toml_file::text;
   using toml_file::texts;

@@ -62,10 +62,8 @@ struct Exercise : ExerciseLayout {
   [[nodiscard]] bool is_drill() const { return kind == "drill"; }
 };
 
+/// `exercise` brings its layout, and any defaults for `editable`, `architectures` and `steps`.
 /// Throws, with the file and line, if the settings are not valid.
-Exercise load_exercise(const ExerciseLayout& layout, const std::filesystem::path& settings_file);
-
-/// The same, where `exercise` has defaults of its own for `editable`, `architectures` and `steps`.
 Exercise with_settings(Exercise exercise, const std::filesystem::path& settings_file);
 
 }  // namespace course::cli

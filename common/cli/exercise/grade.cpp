@@ -92,8 +92,9 @@ class Grader {
   }
 
   [[nodiscard]] fs::path build(std::vector<std::string> extra_flags) const {
-    return build_checks(exercise_, answer_,
-                        {std::move(extra_flags), options_.jobs, options_.cancel});
+    return build_checks(
+        exercise_, answer_,
+        {std::move(extra_flags), options_.jobs, options_.cancel, options_.same_host_code});
   }
 
   [[nodiscard]] CheckRun run_of(const fs::path& program) const {

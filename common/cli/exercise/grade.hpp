@@ -25,6 +25,7 @@ struct GradeOptions {
   int jobs = support::core_count();
   double time_limit = 0;      ///< For each check; 0 takes the exercise's
   bool reuse_results = true;  ///< Takes the verdicts of an unchanged answer from the cache
+  const Answer* same_host_code = nullptr;  ///< See BuildOptions
   bool show_progress = false;
   const std::atomic<bool>* cancel = nullptr;  ///< Once it is set, the result means nothing
 };

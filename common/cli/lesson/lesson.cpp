@@ -43,7 +43,7 @@ Lesson load_lesson(const std::string& name) {
                               .checks_folder = checks,
                               .checks_target = "checks-" + id,
                               .checks_objects = id + "-objects.txt"};
-  return load_exercise(layout, checks / "lesson.toml");
+  return with_settings({layout}, checks / "lesson.toml");
 }
 
 }  // namespace

@@ -163,6 +163,21 @@ void change_launches(const std::string& code, std::vector<Change>& changes) {
 
 }  // namespace
 
+bool is_in_device_function(const std::string& text, std::size_t offset) {
+  const std::string code = code_only(text);
+  std::vector<std::string> heads;  // What stands before each brace that is open
+  for (std::size_t at = 0, start = 0; (at = code.find_first_of("{};", start)) < offset;
+       start = at + 1) {
+    if (code[at] == '{') heads.push_back(code.substr(start, at - start));
+    if (code[at] == '}' && !heads.empty()) heads.pop_back();
+  }
+  return std::ranges::any_of(heads, [](const std::string& head) {
+    const auto has = [&](std::string_view word) { return support::contains(head, word); };
+    return (has("__global__") || has("__device__")) && support::trim(head).ends_with(')') &&
+           !has("__host__") && !has("constexpr");
+  });
+}
+
 std::vector<Change> changes_of_cpp(const std::string& text) {
   const std::string code = code_only(text);
   std::vector<Change> changes;

@@ -72,10 +72,12 @@ std::vector<Mutant> mutants_of(const std::string& file, const std::string& solut
   for (const Change& change : changes) {
     const auto line = std::ranges::count(std::string_view(solution).substr(0, change.offset), '\n');
     if (given[line] && !support::contains(lines[line], "<<<")) continue;
-    Mutant mutant{.file = file,
-                  .line = static_cast<int>(line) + 1,
-                  .name = file + ": " + describe_change(solution, change),
-                  .text = solution};
+    Mutant mutant{
+        .file = file,
+        .line = static_cast<int>(line) + 1,
+        .name = file + ": " + describe_change(solution, change),
+        .text = solution,
+        .keeps_host_code = is_cpp(file) && is_in_device_function(solution, change.offset)};
     mutant.text.replace(change.offset, change.length, change.replacement);
     if (const int times = ++times_named[mutant.name]; times > 1) {
       mutant.name += fmt::format(" ({})", times);

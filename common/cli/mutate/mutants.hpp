@@ -22,6 +22,9 @@ struct Change {
 /// and a product from a pointer.
 std::vector<Change> changes_of_cpp(const std::string& text);
 
+/// Whether this place is in the body of a kernel, or of a function that only kernels can call.
+bool is_in_device_function(const std::string& text, std::size_t offset);
+
 /// Dropped lines, flags and items of a list, and changed numbers: for scripts and answer sheets.
 std::vector<Change> changes_of_text(const std::string& text);
 
@@ -31,6 +34,7 @@ struct Mutant {
   /// "scale.cu: if (i [< -> <=] n) {". It has no line number, so that it outlasts edits elsewhere.
   std::string name;
   std::string text;  ///< Of the whole file
+  bool keeps_host_code = false;
 };
 
 /// The mutants of the lines that a learner writes, which are those that the starter does not have,

@@ -38,9 +38,12 @@ Fate MutantTrial::fate_of(const Mutant& mutant) {
   answer.files.at(mutant.file) = mutant.text;
   const auto quicker =
       mutant.file == exercise_.architectures ? std::nullopt : for_one_gpu(exercise_, answer);
+  const auto quicker_solution = for_one_gpu(exercise_, solution_);
   for (const std::string& check : likeliest_killers_first(mutant.file)) {
     const bool is_quick = quicker && std::ranges::count(one_gpu_checks_, check) > 0;
-    const ExerciseResult result = run_one_check(is_quick ? *quicker : answer, check);
+    const Answer& unchanged = is_quick ? *quicker_solution : solution_;
+    const ExerciseResult result = run_one_check(is_quick ? *quicker : answer, check,
+                                                mutant.keeps_host_code ? &unchanged : nullptr);
     if (!result.build_error.empty()) return Fate::does_not_build;
     if (result.checks.front().is_fine()) continue;
     if (is_quick || one_gpu_checks_.empty()) note_killer(mutant.file, check);
@@ -49,8 +52,10 @@ Fate MutantTrial::fate_of(const Mutant& mutant) {
   return Fate::survived;
 }
 
-ExerciseResult MutantTrial::run_one_check(const Answer& answer, const std::string& check) const {
+ExerciseResult MutantTrial::run_one_check(const Answer& answer, const std::string& check,
+                                          const Answer* same_host_code) const {
   GradeOptions options = options_;
+  options.same_host_code = same_host_code;
   options.only_checks = {check};
   return grade(exercise_, answer, options);
 }

@@ -23,7 +23,8 @@ class MutantTrial {
   Fate fate_of(const Mutant& mutant);
 
  private:
-  [[nodiscard]] ExerciseResult run_one_check(const Answer& answer, const std::string& check) const;
+  [[nodiscard]] ExerciseResult run_one_check(const Answer& answer, const std::string& check,
+                                             const Answer* same_host_code = nullptr) const;
   std::vector<std::string> likeliest_killers_first(const std::string& file);
   void note_killer(const std::string& file, const std::string& check);
 

@@ -38,13 +38,8 @@ support::Process process_of(const Runnable& program, const SubjectOptions& optio
 
 void RecordedProgram::declare(Options& options) {
   subject_options.declare(options);
-  options.add("--with", run_options.packages, "A conda-forge package for a Python script")
-      .one_value_each = true;
-  options.add("--report", run_options.report_file, "Write the findings to this file as JSON");
-  options.add("--timeout", run_options.time_limit, "Seconds for each run: 60, or 0 for no limit");
-  options.add("--profile", run_options.profile,
-              "Estimate each kernel's time and limiter, and count each line's costs");
-  options.add("--strict", run_options.strict, "Fail on notes too");
+  run_options.declare_run(options);
+  run_options.declare_findings(options);
 }
 
 ExitCode RecordedProgram::build() {

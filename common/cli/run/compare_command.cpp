@@ -36,15 +36,9 @@ class Compare : public Command {
         .add("files", request_.files,
              "Two versions of a program, and then any source files that both are built with")
         .required = true;
-    options.add("--device", request_.device, device_help);
-    options.add("--nvcc", request_.nvcc_flags, "More flags for nvcc, in quotes").joins_repeats =
-        true;
-    options.add("--with", request_.packages, "A conda-forge package for Python scripts")
-        .one_value_each = true;
-    options.add("--timeout", request_.time_limit,
-                "Seconds that each may run: 60, or 0 for no limit");
+    request_.declare_program(options);
+    request_.declare_run(options);
     options.add("--json", json_, "Print both profiles and the result as JSON");
-    options.after_dashes = &request_.arguments;
   }
 
   ExitCode run() override {

@@ -101,6 +101,25 @@ InputKind kind_of_files(const RunRequest& request) {
 
 }  // namespace
 
+void RunRequest::declare_program(Options& options) {
+  options.add("--device", device, device_help);
+  options.add("--nvcc", nvcc_flags, "More flags for nvcc, in quotes").joins_repeats = true;
+  options.after_dashes = &arguments;
+}
+
+void RunRequest::declare_run(Options& options) {
+  options.add("--with", packages, "A conda-forge package for a Python script, as pytorch")
+      .one_value_each = true;
+  options.add("--timeout", time_limit, "Seconds for each run: 60, or 0 for no limit");
+}
+
+void RunRequest::declare_findings(Options& options) {
+  options.add("--report", report_file, "Write the findings to this file as JSON");
+  options.add("--profile", profile,
+              "Estimate each kernel's time and limiter, and count each line's costs");
+  options.add("--strict", strict, "Fail on notes too, such as memory that is never freed");
+}
+
 InputKind check_request(const RunRequest& request) {
   check_options(request);
   const InputKind kind = kind_of_files(request);

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "cli/command.hpp"
+
 namespace course::cli {
 
 struct RunRequest {
@@ -17,6 +19,13 @@ struct RunRequest {
   double time_limit = 60;
   bool profile = false;
   bool strict = false;
+
+  /// --device, --nvcc and the program's arguments
+  void declare_program(Options& options);
+  /// --with and --timeout
+  void declare_run(Options& options);
+  /// --report, --profile and --strict
+  void declare_findings(Options& options);
 };
 
 enum class InputKind { sources, executable, python_script };

@@ -7,18 +7,10 @@
 #include "cli/run/program.hpp"
 #include "cli/run/python_script.hpp"
 #include "support/files.hpp"
-#include "support/text.hpp"
 #include "support/typed.hpp"
 
 namespace course::cli {
 namespace {
-
-/// The simulated GPU of the same name, or else of the same compute capability. Null if there is
-/// none.
-const binary::Gpu* twin_of(const RealGpu& real) {
-  const binary::Gpu* const named = binary::find_gpu(support::replace_all(real.name, "NVIDIA", ""));
-  return named != nullptr ? named : binary::find_gpu(real.architecture.sm_name());
-}
 
 class Run : public Command {
   void declare(Options& options) override {
@@ -26,18 +18,9 @@ class Run : public Command {
         .add("files", request_.files,
              "The .cu and .cpp files of one program, a built program, or a Python script")
         .required = true;
-    options.add("--device", request_.device, device_help);
-    options.add("--nvcc", request_.nvcc_flags, "More flags for nvcc, in quotes").joins_repeats =
-        true;
-    options.add("--with", request_.packages, "A conda-forge package for the script, as pytorch")
-        .one_value_each = true;
-    options.add("--report", request_.report_file, "Write the findings to this file as JSON");
-    options.add("--timeout", request_.time_limit, "Seconds that it may run: 60, or 0 for no limit");
-    options.add("--profile", request_.profile,
-                "Estimate each kernel's time and limiter, and count each line's costs");
-    options.add("--strict", request_.strict,
-                "Fail on notes too, such as memory that is never freed");
-    options.after_dashes = &request_.arguments;
+    request_.declare_program(options);
+    request_.declare_run(options);
+    request_.declare_findings(options);
   }
 
   ExitCode run() override {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 namespace course::device {
 namespace {
@@ -27,7 +28,9 @@ const MachineKernel& MachineKernels::of(const LoadedKernel& kernel, const binary
     machine = {};  // The estimate then goes by the PTX, and gives a larger error.
   }
   // The calls of a kernel with no functions of its own are to the driver's, such as printf.
-  if (kernel.needs().functions.size() > 1 && estimate::calls_other_code(machine.code))
+  const bool is_first_use = !std::exchange(machine.was_used, true);
+  if (is_first_use && kernel.needs().functions.size() > 1 &&
+      estimate::calls_other_code(machine.code))
     machine.code.clear();
   return machine;
 }

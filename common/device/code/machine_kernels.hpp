@@ -18,6 +18,7 @@ struct MachineKernel {
   /// Empty if the tools are missing or do not know the GPU, or if a part of the code is elsewhere
   estimate::MachineCode code;
   std::optional<binary::KernelResources> resources;
+  bool was_used = false;  ///< Else it was only compiled along with another kernel of its module
 };
 
 class MachineKernels {

@@ -45,7 +45,8 @@ bool LaunchTimer::wants_activity(const Operation& operation, const sim::Launch& 
 
   if (histories_.size() >= most_histories) histories_.clear();
   History& history = histories_[key_of(launch)];
-  const bool has_same_arguments = std::exchange(history.arguments, hash_of(task)) == hash_of(task);
+  const auto arguments = hash_of(task);
+  const bool has_same_arguments = std::exchange(history.arguments, arguments) == arguments;
   const bool is_in_same_interval =
       std::exchange(history.interval, clock_.interval()) == clock_.interval();
   if (!history.prediction) return true;

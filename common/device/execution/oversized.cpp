@@ -50,8 +50,7 @@ bool OversizedLaunches::would_show_results(const Operation& operation) const {
 std::string OversizedLaunches::what_is_missing() const {
   return fmt::format(
       "{} in the time allowed (see --timeout). The estimates from there on are from samples of "
-      "blocks, and the "
-      "program's results are not known",
+      "blocks, and the program's results are not known",
       first_.value());
 }
 

@@ -6,6 +6,8 @@
 #include "estimate/kernel_profile.hpp"
 #include "sim/module.hpp"
 
+#include <map>
+#include <string>
 #include <vector>
 
 namespace course::device {
@@ -20,6 +22,7 @@ class ProfileTotals {
 
  private:
   std::vector<estimate::KernelProfile> kernels_;
+  std::map<std::string, std::string> full_names_;  ///< By symbol
 };
 
 }  // namespace course::device

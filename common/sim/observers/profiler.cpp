@@ -27,13 +27,13 @@ Traffic sector_traffic(AccessGroup group) {
 
 /// The passes that these lanes take: the largest number of distinct words wanted from one bank.
 unsigned passes_of(AccessGroup group, LaneMask lanes) {
-  const unsigned width = std::max(group.bytes(), bank_bytes),
-                 banks = bank_count * bank_bytes / width;
+  const unsigned width_log = std::bit_width(std::max(group.bytes(), bank_bytes)) - 1,
+                 last_bank = (bank_count * bank_bytes >> width_log) - 1;
   std::array<Lanes<std::uint32_t>, bank_count> words;
   std::array<unsigned, bank_count> wanted{};
   for_each_lane(lanes, [&](unsigned lane) {
-    const std::uint32_t word = (group.region().first + group.offset(lane)) / width,
-                        bank = word % banks;
+    const std::uint32_t word = (group.region().first + group.offset(lane)) >> width_log,
+                        bank = word & last_bank;
     const auto end = words[bank].begin() + wanted[bank];
     if (std::find(words[bank].begin(), end, word) == end) words[bank][wanted[bank]++] = word;
   });

@@ -3,6 +3,7 @@
 A trial that fails writes its reason to failure.txt. One that passes writes a remark to passed.txt.
 """
 
+import gc
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -13,6 +14,9 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.nn import functional
+
+# Searching PyTorch's own objects for garbage would take a fifth of a trial's time.
+gc.disable()
 
 sys.path.insert(0, str(Path.cwd()))
 import bridge
@@ -265,3 +269,4 @@ if __name__ == "__main__":
         Path("passed.txt").write_text({trial.__name__: trial for trial in trials}[NAME]())
     except Wrong as wrong:
         Path("failure.txt").write_text(str(wrong))
+    gc.freeze()  # Python searches once more as it ends.

@@ -100,6 +100,16 @@ void require_early_fragments(const Cost& cost) {
   note(figure);
 }
 
+void require_single_copies() {
+  constexpr Shape one_block{128, 128, 512};
+  require_mark(require_product(matmul_pipeline, one_block),
+               {.what = "bytes loaded per element of a and b",
+                .count = [](const Counters& c) { return c.global_loads.bytes; },
+                .per = 1.0 * (one_block.m + one_block.n) * one_block.k,
+                .at_most = 3,
+                .advice = "Request each slice of a and of b in only one turn of the inner loop."});
+}
+
 }  // namespace
 
 TEST_CASE_METHOD(Check, "matmul_lanes is within tolerance", "[lanes][step:1][gpu]") {
@@ -137,6 +147,7 @@ TEST_CASE_METHOD(Check, "the tensor cores work while fragments are loaded", "[ea
   require_hidden_loads(cost, "HMMA", 16,
                        "Request a slice in each turn, and wait for it in a later turn.");
   require_early_fragments(cost);
+  require_single_copies();
   require_whole_gpu(matmul_pipeline);
 }
 

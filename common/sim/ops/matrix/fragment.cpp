@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <string>
 
 namespace course::sim::matrix {
@@ -64,9 +65,12 @@ Fragment::Fragment(Role role, Dimensions shape, Element type)
 }
 
 Position Fragment::origin(unsigned tile) const {
-  const unsigned across = (transposed ? rows : columns) / (4 * run);
-  const unsigned row = 8 * (tile % stacked + tile / (stacked * across) * stacked);
-  const unsigned column = 4 * run * (tile / stacked % across);
+  // Every size is a power of two, and divisions would take much of the time of an mma.
+  const auto divided = [](unsigned count, unsigned by) { return count >> std::countr_zero(by); };
+  const unsigned across = divided(transposed ? rows : columns, 4 * run);
+  const unsigned stack = divided(tile, stacked);
+  const unsigned row = 8 * ((tile & (stacked - 1)) + divided(stack, across) * stacked);
+  const unsigned column = 4 * run * (stack & (across - 1));
   return transposed ? Position{column, row} : Position{row, column};
 }
 

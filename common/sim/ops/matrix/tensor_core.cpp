@@ -61,6 +61,31 @@ void multiply_floats(Matrices& matrices, Product how) {
   }
 }
 
+/// These shapes are a single step of the tensor cores, as a wgmma is, and can take its fast path.
+bool is_like_wgmma(Product how) {
+  const auto [m, n, depth] = dimensions(how.shape);
+  return bits_of(how.a) == 16 && m == WideMatrices::m && depth == 16 && how.c == how.d;
+}
+
+void multiply_like_wgmma(Matrices& matrices, Product how) {
+  const auto narrowed = [](const u64* words) {
+    std::array<u16, 16> line{};
+    std::copy_n(words, line.size(), line.begin());
+    return std::bit_cast<Line>(line);
+  };
+  WideMatrices wide;
+  const unsigned n = wide.n = dimensions(how.shape).n;
+  for (unsigned column = 0; column < n; ++column)
+    wide.b[column] = narrowed(&matrices.b[16 * column]);
+  for (unsigned row = 0; row < WideMatrices::m; ++row) {
+    wide.a[row] = narrowed(&matrices.a[16 * row]);
+    std::copy_n(&matrices.c[row * n], n, wide.c[row].begin());
+  }
+  multiply(wide, how);
+  for (unsigned row = 0; row < WideMatrices::m; ++row)
+    std::copy_n(wide.c[row].begin(), n, &matrices.c[row * n]);
+}
+
 /// For mma, sm_90 widens these to f16, and adds C last with an ordinary addition.
 void multiply_8_bit_floats(Matrices& matrices, Product how) {
   const auto c = std::exchange(matrices.c, {});
@@ -101,6 +126,7 @@ void multiply_integers(Matrices& matrices, Product how) {
 void multiply(Matrices& matrices, Product how) {
   if (how.d == Element::s32) return multiply_integers(matrices, how);
   if (bits_of(how.a) == 8) return multiply_8_bit_floats(matrices, how);
+  if (is_like_wgmma(how)) return multiply_like_wgmma(matrices, how);
   if (how.d != Element::f64) return multiply_floats(matrices, how);
   const HostRounding rounding(how.rounding);
   fold(matrices, how, [](u64 sum, u64 a, u64 b) {
