@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "binary/elf.hpp"
 #include "cli/device.hpp"
 #include "cli/exercise/diagnostics.hpp"
 #include "cli/exercise/includes.hpp"
@@ -149,10 +150,15 @@ fs::path compile_source(const std::string& source, const Words& flags, const Exe
   return answer_cache().entry(recipe, build) / object;
 }
 
-// nvcc names what is private to a source after its folder, which differs from build to build.
+// The host's code registers kernels and variables by name. nvcc names those that are private to a
+// source after its folder, which differs from build to build.
 bool names_private_device_code(const fs::path& object) {
   const std::string bytes = support::read_file(object);
-  return support::contains(bytes, "_INTERNAL_") || support::contains(bytes, "_GLOBAL__N__");
+  const binary::Elf elf(bytes);
+  return std::ranges::any_of(elf.sections(), [&](const binary::Elf::Section& section) {
+    const std::string_view text = section.name.starts_with(".rodata") ? elf.contents(section) : "";
+    return support::contains(text, "_INTERNAL_") || support::contains(text, "_GLOBAL__N__");
+  });
 }
 
 fs::path with_device_code(const fs::path& object, const fs::path& fatbin, const Answer& answer,

@@ -37,7 +37,7 @@ const Checks checks({.parameters = {"n", "entries"},
                                {1025, 25'345},
                                {3000, 50'000},
                                {20'001, 20'000}},
-                     .largest = {{1'000'000'000, 50'000}, {1'000'000'000, 1000}},
+                     .largest = {{1'000'000'000, 1000}, {1'000'000'000, 50'000}},
                      .fast = "a table that fits is used from shared memory",
                      .measured = {{131'072, 20'000}},
                      .targets = targets});

@@ -291,7 +291,7 @@ TEST_CASE_METHOD(Check, "the forward pass is right at every shape", "[forward][s
 
 TEST_CASE_METHOD(Check, "and for rows that are tiny, huge or all zeros", "[scales][step:1][gpu]") {
   const auto [size, epsilon] =
-      GENERATE(table<float, float>({{1e-3F, 1e-5F}, {1e-2F, 1e-3F}, {0, 1e-6F}, {1e6F, 1e-5F}}));
+      GENERATE(table<float, float>({{1e-3F, 1e-5F}, {1e-2F, 1e-3F}, {0, 1e-12F}, {1e6F, 1e-5F}}));
   CASE("values near {}, epsilon = {}", size, epsilon);
   advise("Add the epsilon that you are given to the variance, before you take the square root.");
   const Forward problem({5, 264}, size, epsilon);

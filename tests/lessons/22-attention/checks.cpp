@@ -24,8 +24,9 @@ constexpr Size marked{1, 512};
 constexpr Size spread_marked{1, 65536};
 
 /// Elements lie evenly within `spread` of `centre`, which moves by `slope` with each token.
+/// Those of the first token are larger by `lead`.
 struct Range {
-  float centre, spread, slope = 0;
+  float centre, spread, slope = 0, lead = 0;
 };
 
 struct Inputs {
@@ -67,6 +68,12 @@ constexpr Inputs extremes[] = {
      {0, 0.25, -0.25},
      {0, 1},
      "Keep the largest of all scores so far, and not only of this tile."},
+    {"a first score far above the others",
+     {1, 0},
+     {0, 0.05, 0, 1.05},
+     {90, 10},
+     "Keep the sum of the weights in float. Each later weight is too small to change a half that "
+     "holds 1, but together they count."},
     equal_scores,
 };
 
@@ -103,6 +110,7 @@ class Problem {
     for (std::size_t i = 0; i < values.size(); ++i) {
       const auto token = static_cast<int>(i / head_size % size_.tokens);
       values[i] = range.centre + range.spread * values[i] + range.slope * static_cast<float>(token);
+      if (token == 0) values[i] += range.lead;
     }
     return {values.begin(), values.end()};
   }
