@@ -140,7 +140,7 @@ TEST_CASE_METHOD(Check, "matmul is right with more tiles than multiprocessors",
 }
 
 TEST_CASE_METHOD(Check, "matmul is right when a long tile follows another", "[long-tiles][slow]") {
-  constexpr Shape shape{.m = longest_side, .n = 256, .k = 1616};  // 256 tiles of 26 slices
+  constexpr Shape shape{.m = longest_side, .n = 256, .k = 1776};  // 256 tiles of 28 slices
   CASE("m = {}, n = {}, k = {}", shape.m, shape.n, shape.k);
   require_product_in_sample(shape);
 }
