@@ -139,8 +139,11 @@ TEST_CASE_METHOD(Check, "each load moves four floats", "[wide][step:4]") {
 }
 
 TEST_CASE_METHOD(Check, "matmul_prefetch is right for any shape", "[prefetch][step:5][gpu]") {
-  // Whole tiles, for step 6: with no slice, one and three, and with m and n apart.
-  require_any_shape(matmul_prefetch, {{128, 128, 0}, {256, 128, 8}, {128, 256, 24}});
+  // Whole tiles, for step 6: with no slice, one and three, and with m and n apart. Then each side
+  // alone is one too long.
+  require_any_shape(
+      matmul_prefetch,
+      {{128, 128, 0}, {256, 128, 8}, {128, 256, 24}, {129, 128, 8}, {128, 129, 8}, {128, 128, 9}});
 }
 
 TEST_CASE_METHOD(Check, "arithmetic hides the wait for the next slice", "[ahead][step:5]") {
