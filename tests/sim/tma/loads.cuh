@@ -122,14 +122,14 @@ namespace library_barrier_expects_too_many_bytes {  // sync
 __global__ void kernel(const int* in, int* out) {
   __shared__ alignas(16) int tile[64];
   __shared__ cuda::barrier<cuda::thread_scope_block> full;
-  if (threadIdx.x == 0) init(&full, 64);
+  if (threadIdx.x == 0) init(&full, 2);
   __syncthreads();
   const int bytes = threadIdx.x != 0 ? 0 : fixed ? 256 : 512;
   if (bytes != 0) cuda::device::memcpy_async_tx(tile, in, cuda::aligned_size_t<16>(256), full);
   full.wait(cuda::device::barrier_arrive_tx(full, 1, bytes));  // here
-  out[threadIdx.x] = tile[threadIdx.x];
+  out[62 + threadIdx.x] = tile[62 + threadIdx.x];
 }
-PROGRAM { RUN_ON_COUNTING(64, 63); }
+PROGRAM { RUN_ON_COUNTING(2, 63); }
 }  // namespace library_barrier_expects_too_many_bytes
 
 namespace barrier_counts_threads_that_only_wait {  // sync
