@@ -68,13 +68,13 @@ constexpr Inputs extremes[] = {
      {0, 0.25, -0.25},
      {0, 1},
      "Keep the largest of all scores so far, and not only of this tile."},
+    equal_scores,
     {"a first score far above the others",
      {1, 0},
      {0, 0.05, 0, 1.05},
      {90, 10},
      "Keep the sum of the weights in float. Each later weight is too small to change a half that "
      "holds 1, but together they count."},
-    equal_scores,
 };
 
 class Problem {
