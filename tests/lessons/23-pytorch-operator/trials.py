@@ -15,11 +15,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-# Searching PyTorch's own objects for garbage would take a fifth of a trial's time.
-gc.disable()
-
 sys.path.insert(0, str(Path.cwd()))
 import bridge
+
+# Searching PyTorch's own objects for garbage would take a fifth of a trial's time.
+gc.disable()
 
 NAME, SEED, DEVICE = sys.argv[1], int(sys.argv[2]) % 2**32, sys.argv[3]
 TOLERANCES = {torch.float32: 1e-5, torch.float64: 1e-12, torch.bfloat16: 1e-2}
