@@ -237,7 +237,8 @@ TEST_CASE_METHOD(Check, "and for the largest image", "[large][step:3]") {
 
 TEST_CASE_METHOD(Check, "the compiler knows the shape", "[specialized][step:3]") {
   const bool is_largest = GENERATE(false, true);
-  const Shape shape{128, 128, is_largest ? 9 : random_integer(5, 8),
+  // Blocks of any usual shape fill this image, so that no idle thread counts.
+  const Shape shape{64, 256, is_largest ? 9 : random_integer(5, 8),
                     is_largest ? 9 : random_integer(5, 8)};
   CASE("{}", shape.name());
   const Problem problem(shape);
@@ -256,6 +257,7 @@ TEST_CASE_METHOD(Check, "the compiler knows the shape", "[specialized][step:3]")
                       .advice = "The 8 outputs of a thread share most of their inputs. The "
                                 "compiler sees that, and loads each only once, if `rows` and "
                                 "`columns` are constants and both loops are unrolled."});
+  require_coalesced(cost, 1.5, "Let the 32 lanes of a warp lie side by side in one row.");
   require_mark(cost, {.what = "instructions for each multiply-add",
                       .count = [](const Counters& c) { return c.thread_instructions; },
                       .per = multiply_adds,
@@ -263,7 +265,6 @@ TEST_CASE_METHOD(Check, "the compiler knows the shape", "[specialized][step:3]")
                       .advice = "Counting the loops and working out addresses costs more than the "
                                 "sum itself. With constant bounds, and both loops unrolled, the "
                                 "compiler does that work."});
-  require_coalesced(cost, 1.5, "Let the 32 lanes of a warp lie side by side in one row.");
 }
 
 TEST_CASE_METHOD(Check, "each shape is compiled and loaded once", "[once][step:4][slow]") {
